@@ -1,0 +1,216 @@
+/**
+ * One frame of a scene as plain data: all that the tracer is told.
+ *
+ * Every number is finite and every index in range. Coordinates are right-handed and colours linear Rec. 709.
+ * What is the same in two places, or in two frames, is the same object: the tracer stores a `Mesh`, `Image` or
+ * `EnvironmentImage` once, and keeps what it built for it from frame to frame, by identity.
+ */
+export interface Frame {
+  settings: RenderSettings;
+  camera: Camera;
+  environment: Environment;
+  instances: readonly Instance[];
+  lights: readonly Light[];
+}
+
+export type Vector = readonly [x: number, y: number, z: number];
+export type Color = readonly [r: number, g: number, b: number];
+
+/** An affine map as 12 numbers: three rows of four, with the translation last in each row. */
+export type Matrix = readonly number[];
+
+export interface RenderSettings {
+  width: number;
+  height: number;
+  /** Per pixel; with `noise`, the most that a pixel gets. */
+  samples: number;
+  /** N allows N + 1 scatterings; 0 is direct light. */
+  maxBounces: number;
+  /** An unsigned 32-bit integer. */
+  seed: number;
+  /** `box` is one pixel wide; `smooth` is a quadratic B-spline, two pixels wide. */
+  filter: "box" | "smooth";
+  /** Sampling stops where the relative standard error is below this. */
+  noise?: number;
+  /** The camera sees alpha 0 in place of the environment, which still lights the scene. */
+  transparent: boolean;
+  passes: boolean;
+  denoise: boolean;
+}
+
+export interface Placement {
+  /** Local to world, invertible; in mid-shutter if there is `motion`. It may mirror and shear. */
+  transform: Matrix;
+  /** For motion blur: two or more transforms, evenly spaced from the shutter's opening to its closing. */
+  motion?: readonly Matrix[];
+}
+
+/** Looks along local -z with +y up. Its transform is rigid. */
+export type Camera = Placement &
+  (
+    | {
+        type: "perspective";
+        /** The tangent of half the vertical field of view. */
+        tanHalfFov: number;
+        /** 0 is a pinhole. */
+        lensRadius: number;
+        focusDistance: number;
+      }
+    | { type: "orthographic"; halfHeight: number }
+  );
+
+export type Environment =
+  | { type: "color"; color: Color }
+  /** Blends by (y + 1) / 2. */
+  | { type: "gradient"; bottom: Color; top: Color }
+  /** A world direction d is looked up at `toMap` · d: u = 0.5 + atan2(z, x) / 2π, and v = acos(y) / π from the top. */
+  | { type: "image"; image: EnvironmentImage; intensity: number; toMap: Matrix };
+
+export interface EnvironmentImage {
+  width: number;
+  height: number;
+  /** RGB from the top row down, none negative. */
+  pixels: Float32Array;
+}
+
+export interface Instance extends Placement {
+  /** One sphere, or any number of meshes. */
+  parts: readonly Part[];
+  /** For the object id pass: from 1 up, and the same in every frame. */
+  id: number;
+  /** Whether its transform or vertices differ in any frame of the scene. The others are built into one tree, once. */
+  animated: boolean;
+}
+
+export interface Part {
+  shape: Mesh | Sphere;
+  material: Material;
+}
+
+/** Radius 1 about the local origin. Its u and v are those of an environment map. */
+export interface Sphere {
+  type: "sphere";
+}
+
+/** Triangles, counter-clockwise from outside in local space. They may be degenerate, and normals may be unusable. */
+export interface Mesh {
+  type: "mesh";
+  /** xyz per vertex. */
+  positions: Float32Array;
+  indices: Uint32Array;
+  /** xyz per vertex. Absent: flat shading. */
+  normals?: Float32Array;
+  /** xyz and the bitangent's sign per vertex. Absent: the tracer derives them from the UVs. */
+  tangents?: Float32Array;
+  /** uv per vertex, with v = 0 at an image's top row. */
+  uv0?: Float32Array;
+  uv1?: Float32Array;
+  /** Linear RGBA per vertex. It multiplies the material's `color` and opacity. */
+  colors?: Float32Array;
+}
+
+export interface Image {
+  width: number;
+  height: number;
+  /** 8-bit, from the top row down, alpha not premultiplied. Decoded on demand, so that only the tracer holds pixels. */
+  decode(): Promise<{ channels: 3 | 4; pixels: Uint8Array }>;
+}
+
+export type Wrap = "repeat" | "clamp" | "mirror";
+
+export type Texture = {
+  uvSet: 0 | 1;
+  /** [a, b, c, d, e, f] looks up (a u + b v + c, d u + e v + f). */
+  uvTransform: readonly number[];
+} & (
+  | { type: "image"; image: Image; srgb: boolean; wrapU: Wrap; wrapV: Wrap; filter: "nearest" | "linear" }
+  /** Unit squares: `even` where floor(u) + floor(v) is even. */
+  | { type: "checker"; even: Color; odd: Color }
+);
+
+/** `value` times the texture's RGB. */
+export interface ColorInput {
+  value: Color;
+  texture?: Texture;
+}
+
+/** `value` times one channel of the texture (0 to 3; alpha is always linear), plus `offset`. */
+export interface NumberInput {
+  value: number;
+  texture?: Texture;
+  channel?: 0 | 1 | 2 | 3;
+  offset?: number;
+}
+
+/** A tangent-space normal map, with +y toward an image's top. */
+export interface NormalMap {
+  texture: Texture;
+  scale: number;
+}
+
+export interface Opacity {
+  alpha: NumberInput;
+  /** Opaque from this alpha up and absent below it. Without it, alpha is the share of light that is stopped. */
+  cutoff?: number;
+}
+
+/** glTF's metallic-roughness model and its extensions. Absent parts are off. Both faces look alike. */
+export interface PbrMaterial {
+  type: "pbr";
+  color: ColorInput;
+  metallic: NumberInput;
+  roughness: NumberInput;
+  /** At least 1. Specular-glossiness materials use 1000, which makes `specularColor` the reflectance. */
+  ior: number;
+  specular: NumberInput;
+  specularColor: ColorInput;
+  normalMap?: NormalMap;
+  /** Radiance, from both faces. */
+  emission?: ColorInput;
+  opacity?: Opacity;
+  /** Through a thin wall, unless there is a `volume`. */
+  transmission?: NumberInput;
+  /** Makes the mesh a solid. `absorption` is per unit of world length. */
+  volume?: { absorption: Color };
+  clearcoat?: { weight: NumberInput; roughness: NumberInput; normalMap?: NormalMap };
+  sheen?: { color: ColorInput; roughness: NumberInput };
+  /** `direction` is the cosine and sine of the rotation; `texture` holds a direction in RG and a strength in B. */
+  anisotropy?: { strength: number; direction: readonly [number, number]; texture?: Texture };
+}
+
+export type Material =
+  | { type: "lambertian"; color: ColorInput }
+  | { type: "metal"; color: ColorInput; fuzz: number }
+  | { type: "glass"; color: ColorInput; ior: number; roughness: NumberInput }
+  /** `color` is radiance, from both faces. */
+  | { type: "emissive"; color: ColorInput }
+  /** Shows `color` whatever the light, and lights nothing. */
+  | { type: "unlit"; color: ColorInput; opacity?: Opacity }
+  /** The camera sees through it, less the light that other objects keep from it; that shadow lands in alpha too. */
+  | { type: "shadow-catcher" }
+  | PbrMaterial;
+
+export type Light = {
+  /** Colour times intensity. */
+  intensity: Color;
+  shadows: boolean;
+} & (
+  | {
+      type: "directional";
+      /** Of travel; a unit vector. */
+      direction: Vector;
+      /** The sine of the angular radius; 0 gives hard shadows. */
+      sinRadius: number;
+    }
+  | {
+      type: "point";
+      position: Vector;
+      falloff: "inverse-square" | "inverse" | "none";
+      /** Above 0, shadows are soft. */
+      radius: number;
+      /** The radius of a ball of radiance `intensity` that only the camera sees; 0 for none. */
+      marker: number;
+      /** Makes it a spot light, with glTF's falloff from the inner angle to the outer. */
+      cone?: { direction: Vector; cosInner: number; cosOuter: number };
+    }
+);
