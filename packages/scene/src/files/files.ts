@@ -1,0 +1,44 @@
+import { SceneError } from "../error.js";
+import type { Overrides } from "../settings.js";
+
+/** One file's mention of another. */
+export interface Reference {
+  /** The name that the file goes by. It follows from what the scene's files say, never from where they lie. */
+  name: string;
+  /** The name of the file that mentions it. */
+  from: string;
+  /** As written there, with forward slashes. */
+  path: string;
+  /** Set when a model is the one asking: its name, and a test that a file outside its folder must pass. */
+  guard?: { model: string; vet: (bytes: Uint8Array) => Promise<boolean> };
+}
+
+/** Where a scene's files come from. Names are keys: they may hold `..` or start with `/`, so never open one. */
+export interface Files {
+  /** Whether the file exists. Once found, it can be read by its name. */
+  find(reference: Reference): Promise<boolean>;
+  read(name: string): Promise<Uint8Array>;
+  /** Where the file lies, if it is on this machine's disk. */
+  path(name: string): string | undefined;
+}
+
+export interface SceneSource {
+  /** The name of the scene file or bare model. */
+  entry: string;
+  files: Files;
+  /** Their `environment` is a name in `files`. */
+  overrides: Overrides;
+}
+
+/** The files of a job: these names, as `inspectScene` listed them, and nothing else. */
+export function storedFiles(names: Iterable<string>, read: (name: string) => Promise<Uint8Array>): Files {
+  const known = new Set(names);
+  return {
+    find: async ({ name }) => known.has(name),
+    read: async (name) => {
+      if (!known.has(name)) throw new SceneError(`${name} is not among the job's files.`);
+      return read(name);
+    },
+    path: () => undefined,
+  };
+}

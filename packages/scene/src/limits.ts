@@ -1,0 +1,31 @@
+import { SceneError } from "./error.js";
+
+/** Input past these is refused before memory is set aside for it. docs/formats.md lists them. */
+export const LIMITS = {
+  pictureSide: 32_768,
+  picturePixels: 16_384 * 16_384,
+  samples: 1_048_576,
+  bounces: 1024,
+  frameNumber: 1_000_000,
+  frameCount: 100_000,
+  /** In one model, counting an instanced mesh once. */
+  triangles: 50_000_000,
+  vertices: 150_000_000,
+  instances: 2_000_000,
+  nodeDepth: 1000,
+  texturePixels: 16_384 * 16_384,
+  environmentPixels: 16_384 * 8192,
+  yamlAliases: 10_000,
+  sceneFileBytes: 64 * 1024 * 1024,
+  /** What Node reads in one piece. */
+  fileBytes: 2 * 1024 * 1024 * 1024 - 1,
+  /** The arrays of one glTF file, once decompressed. */
+  decodedBytes: 4 * 1024 * 1024 * 1024,
+} as const;
+
+/** Refuses `count` things, such as "triangles", if that is over `limit`. */
+export function checkLimit(place: string, count: number, things: string, limit: number): void {
+  if (count <= limit) return;
+  const [found, allowed] = [count, limit].map((number) => number.toLocaleString("en-US"));
+  throw new SceneError(`${place}: ${found} ${things} is over the limit of ${allowed}.`);
+}

@@ -1,0 +1,3 @@
+export * from "./functions.js";
+export * from "./matrix.js";
+export * from "./vector.js";

@@ -1,0 +1,68 @@
+import type { Matrix, Vector } from "../frame.js";
+import { cosDegrees, sinDegrees } from "./functions.js";
+import { cross, dot, normalize, scale, subtract } from "./vector.js";
+
+export const IDENTITY: Matrix = [1, 0, 0, 0, 0, 1, 0, 0, 0, 0, 1, 0];
+
+/** The map that takes the axes to `x`, `y` and `z`, and the origin to `origin`. */
+export function fromColumns(x: Vector, y: Vector, z: Vector, origin: Vector = [0, 0, 0]): Matrix {
+  return [x[0], y[0], z[0], origin[0], x[1], y[1], z[1], origin[1], x[2], y[2], z[2], origin[2]];
+}
+
+/** Columns 0 to 2 are the axes, and column 3 is the translation. */
+export const column = (m: Matrix, index: number): Vector => [m[index], m[4 + index], m[8 + index]];
+
+export const translation = ([x, y, z]: Vector): Matrix => [1, 0, 0, x, 0, 1, 0, y, 0, 0, 1, z];
+export const scaling = ([x, y, z]: Vector): Matrix => [x, 0, 0, 0, 0, y, 0, 0, 0, 0, z, 0];
+
+/** Counter-clockwise when the unit vector `axis` points at the viewer. */
+export function rotation(axis: Vector, degrees: number): Matrix {
+  const [x, y, z] = axis;
+  const [c, s] = [cosDegrees(degrees), sinDegrees(degrees)];
+  const t = 1 - c;
+  return fromColumns(
+    [t * x * x + c, t * x * y + s * z, t * x * z - s * y],
+    [t * x * y - s * z, t * y * y + c, t * y * z + s * x],
+    [t * x * z + s * y, t * y * z - s * x, t * z * z + c],
+  );
+}
+
+/** A rigid map to `position` whose -z is `forward`, and whose +y is as near to `up` as it can be. */
+export function lookAlong(position: Vector, forward: Vector, up: Vector): Matrix {
+  const back = normalize(subtract([0, 0, 0], forward));
+  const right = normalize(cross(up, back));
+  return fromColumns(right, cross(back, right), back, position);
+}
+
+/** Applies `b`, then `a`. */
+export function multiply(a: Matrix, b: Matrix): Matrix {
+  const product = [];
+  for (let row = 0; row < 12; row += 4) {
+    for (let i = 0; i < 4; i++) product.push(a[row] * b[i] + a[row + 1] * b[4 + i] + a[row + 2] * b[8 + i]);
+    product[row + 3] += a[row + 3];
+  }
+  return product;
+}
+
+/** Negative for a map that mirrors. */
+export const determinant = (m: Matrix): number => dot(column(m, 0), cross(column(m, 1), column(m, 2)));
+
+export function invert(m: Matrix): Matrix {
+  const [x, y, z, origin] = [column(m, 0), column(m, 1), column(m, 2), column(m, 3)];
+  const factor = 1 / determinant(m);
+  const inverse = [];
+  for (const cofactors of [cross(y, z), cross(z, x), cross(x, y)]) {
+    const row = scale(cofactors, factor);
+    inverse.push(row[0], row[1], row[2], 0 - dot(row, origin));
+  }
+  return inverse;
+}
+
+export function transformDirection(m: Matrix, [x, y, z]: Vector): Vector {
+  return [m[0] * x + m[1] * y + m[2] * z, m[4] * x + m[5] * y + m[6] * z, m[8] * x + m[9] * y + m[10] * z];
+}
+
+export function transformPoint(m: Matrix, point: Vector): Vector {
+  const [x, y, z] = transformDirection(m, point);
+  return [x + m[3], y + m[7], z + m[11]];
+}

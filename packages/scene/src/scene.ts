@@ -1,0 +1,34 @@
+import type { Frame, RenderSettings } from "./frame.js";
+import type { OutputSettings } from "./settings.js";
+
+/** What is known about a scene before any mesh or texture is decoded. */
+export interface SceneOutline {
+  render: RenderSettings;
+  output: OutputSettings;
+  fps: number;
+  /** What to render when no frames are asked for: the scene file's list, a turntable's turn, or else frame 1. */
+  frames: number[];
+  /** The animation runs from frame 1 to this one, which is 1 for a still scene. */
+  lastFrame: number;
+  /** Every file that the scene needs, the entry first. `path` is absent for one that is not on this disk. */
+  files: { name: string; path?: string }[];
+  /** One line each, for the user. */
+  warnings: string[];
+}
+
+export interface SceneStatistics {
+  instances: number;
+  /** Counting every instance. */
+  triangles: number;
+  /** Counting an instanced mesh once. */
+  uniqueTriangles: number;
+  lights: number;
+  textures: number;
+}
+
+export interface Scene extends SceneOutline {
+  /** Of frame 1. */
+  statistics: SceneStatistics;
+  /** Frame 1 is at 0 seconds. Before and after its animation, the scene stands still. */
+  frame(number: number): Promise<Frame>;
+}

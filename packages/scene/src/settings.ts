@@ -1,0 +1,64 @@
+// The settings that scene files, the command line and the farm's API share. This module loads only zod/mini.
+import * as z from "zod/mini";
+import { SceneError } from "./error.js";
+import { LIMITS } from "./limits.js";
+
+export { formatFrames, parseFrames } from "./frame-list.js";
+export { LIMITS } from "./limits.js";
+
+export const TONE_MAPS = ["clamp", "max-to-one", "neutral", "agx"] as const;
+export type ToneMap = (typeof TONE_MAPS)[number];
+
+const whole = (least: number, most: number): z.ZodMiniInt => z.int().check(z.gte(least), z.lte(most));
+
+export const outputSettingsSchema = z.strictObject({
+  toneMap: z.enum(TONE_MAPS).check(z.describe("How light above 1 is brought into range.")),
+  exposure: z
+    .union([z.number().check(z.gte(-64), z.lte(64)), z.literal("auto")])
+    .check(z.describe("In stops, or auto to meter the first frame.")),
+  transfer: z.enum(["srgb", "linear"]).check(z.describe("How values are encoded.")),
+});
+
+/** These shape PNG and video only. An `auto` exposure is metered on frame 1, whatever frames are rendered. */
+export type OutputSettings = z.infer<typeof outputSettingsSchema>;
+
+/** Checks a frame's `RenderSettings`. */
+export const renderSettingsSchema = z.strictObject({
+  width: whole(1, LIMITS.pictureSide).check(z.describe("In pixels.")),
+  height: whole(1, LIMITS.pictureSide).check(z.describe("In pixels.")),
+  samples: whole(1, LIMITS.samples).check(z.describe("Per pixel; with noise, the most that a pixel gets.")),
+  maxBounces: whole(0, LIMITS.bounces).check(z.describe("N allows N + 1 scatterings; 0 is direct light.")),
+  seed: whole(0, 0xffff_ffff).check(z.describe("Another seed gives other noise.")),
+  filter: z.enum(["box", "smooth"]).check(z.describe("The pixel filter.")),
+  noise: z.optional(
+    z.number().check(z.gt(0), z.lte(1), z.describe("Sampling stops where the relative error is below this.")),
+  ),
+  transparent: z.boolean().check(z.describe("The camera sees alpha 0 in place of the environment.")),
+  passes: z.boolean().check(z.describe("Adds albedo, normal, depth, object id and sample count to an EXR.")),
+  denoise: z.boolean().check(z.describe("Filters the noise out of the finished picture.")),
+});
+
+export const timingSchema = z.strictObject({
+  fps: z.number().check(z.gte(0.001), z.lte(1000), z.describe("Frames a second. Frame 1 is at 0 seconds.")),
+  shutter: z.number().check(z.gte(0), z.lte(1), z.describe("Motion blur: the share of a frame that is exposed.")),
+  clip: z.string().check(z.maxLength(1000), z.describe("The glTF animation to play: a name, a number, all or none.")),
+});
+
+/** What the command line can change about a scene. `--size` is `width` and `height`. */
+export const overridesSchema = z.partial(
+  z.strictObject({
+    ...renderSettingsSchema.shape,
+    ...outputSettingsSchema.shape,
+    ...timingSchema.shape,
+    environment: z.string().check(z.minLength(1), z.maxLength(4096), z.describe("An .hdr or .exr file.")),
+    turntable: whole(1, LIMITS.frameCount).check(z.describe("Turns the scene once in this many frames.")),
+  }),
+);
+export type Overrides = z.infer<typeof overridesSchema>;
+
+/** Reads `1920x1080`, in either letter case. */
+export function parseSize(text: string): { width: number; height: number } {
+  const match = /^(\d+) ?[x×] ?(\d+)$/i.exec(text.trim());
+  if (!match) throw new SceneError(`The size "${text}" should be a width and a height, such as 1920x1080.`);
+  return { width: Number(match[1]), height: Number(match[2]) };
+}
