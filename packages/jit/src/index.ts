@@ -1,1 +1,9 @@
-export {};
+export * from "./control.js";
+export * from "./lanes.js";
+export * from "./math.js";
+export { atomicAdd, loadByte, loadFloat, loadFloats, loadInt, loadInts, lookUp, ROW, store, WORD } from "./memory.js";
+export * from "./module.js";
+export * from "./run.js";
+export * from "./struct.js";
+export { Bool, bool, type BoolLike, Float, float, type FloatLike, Int, int, type IntLike, LANES } from "./values.js";
+export * from "./vec3.js";

@@ -1,0 +1,12 @@
+import type { Material } from "@rayfarm/scene/frame";
+import { lambertian } from "./lambertian.js";
+import type { MaterialDefinition, MaterialInputs, Shader } from "./material.js";
+
+/** The shadow catcher scatters nothing: the integrator deals with it. */
+export type SurfaceMaterial = Exclude<Material, { type: "shadow-catcher" }>;
+
+const definitions: { [Data in SurfaceMaterial as Data["type"]]?: MaterialDefinition<Data> } = { lambertian };
+
+export function shaderOf(material: SurfaceMaterial, inputs: MaterialInputs): Shader {
+  return (definitions[inputs.choice(material.type)] as MaterialDefinition<SurfaceMaterial>)(material, inputs);
+}

@@ -1,0 +1,131 @@
+import { type Bytes, op, unsigned, ValueType } from "./opcodes.js";
+
+/** A `pure` instruction may move or go, a `read` may only go if it is unused, and an `effect` stays where it is. */
+type Purity = "constant" | "pure" | "read" | "effect";
+
+interface Scope {
+  open: boolean;
+}
+
+/** One instruction, and the value that it gives. */
+export interface Node {
+  readonly code: Bytes;
+  readonly args: readonly Node[];
+  readonly type: ValueType | undefined;
+  readonly purity: Purity;
+  readonly scope: Scope;
+  uses: number;
+  /** Whether it is written out inside its only user, with no local variable between them. */
+  inline: boolean;
+  local: number;
+}
+
+const EVERYWHERE: Scope = { open: true };
+
+export function constantNode(code: Bytes, type: ValueType): Node {
+  return { code, args: [], type, purity: "constant", scope: EVERYWHERE, uses: 0, inline: true, local: -1 };
+}
+
+/** The instructions of the function that is being staged. */
+export class Body {
+  static #current: Body | undefined;
+
+  readonly #nodes: Node[] = [];
+  readonly #locals: ValueType[];
+  readonly #parameterCount: number;
+  #scope: Scope = { open: true };
+
+  /** The lanes that assignments reach, inside a branch that only some lanes take. */
+  mask: Node | undefined;
+
+  constructor(
+    parameters: readonly ValueType[],
+    /** Gives the address at which the module keeps these constants. */
+    readonly addressOf: (data: Float32Array) => number,
+  ) {
+    this.#locals = [...parameters];
+    this.#parameterCount = parameters.length;
+  }
+
+  static get current(): Body {
+    if (Body.#current === undefined) throw new Error("Staged values work only while a function is being defined.");
+    return Body.#current;
+  }
+
+  /** Makes this the body that staged operations append to. */
+  record<T>(stage: () => T): T {
+    const outer = Body.#current;
+    Body.#current = this;
+    try {
+      return stage();
+    } finally {
+      Body.#current = outer;
+      this.#scope.open = false;
+    }
+  }
+
+  append(code: Bytes, args: readonly Node[], type: ValueType | undefined, purity: Purity): Node {
+    if (args.some((arg) => !arg.scope.open)) {
+      throw new Error("A staged value was used outside the branch, loop or function that made it. Use a variable.");
+    }
+    const node = { code, args, type, purity, scope: this.#scope, uses: 0, inline: false, local: -1 };
+    this.#nodes.push(node);
+    return node;
+  }
+
+  effect(code: Bytes, ...args: Node[]): void {
+    this.append(code, args, undefined, "effect");
+  }
+
+  /** Values made in `stage` cannot be used after it. */
+  scoped(stage: () => void): void {
+    const outer = this.#scope;
+    this.#scope = { open: true };
+    stage();
+    this.#scope.open = false;
+    this.#scope = outer;
+  }
+
+  newLocal(type: ValueType): number {
+    return this.#locals.push(type) - 1;
+  }
+
+  readLocal(local: number): Node {
+    return this.append([...op.localGet, ...unsigned(local)], [], this.#locals[local], "read");
+  }
+
+  /** The function's entry in the code section, without the instructions whose values are never used. */
+  encode(): number[] {
+    const live = this.#nodes.toReversed().filter((node) => {
+      if (node.purity !== "effect" && node.uses === 0) return false;
+      for (const arg of node.args) {
+        arg.uses++;
+        arg.inline = arg.purity === "constant" || (arg.purity === "pure" && arg.uses === 1 && arg.scope === node.scope);
+      }
+      return true;
+    });
+
+    const code: number[] = [];
+    const write = (node: Node): void => {
+      for (const arg of node.args) {
+        if (arg.inline) write(arg);
+        else code.push(op.localGet[0], ...unsigned(arg.local));
+      }
+      for (const byte of node.code) code.push(byte);
+    };
+    for (const node of live.reverse()) {
+      if (node.inline) continue;
+      write(node);
+      if (node.type === undefined) continue;
+      node.local = this.newLocal(node.type);
+      code.push(op.localSet[0], ...unsigned(node.local));
+    }
+
+    const locals = this.#locals.slice(this.#parameterCount);
+    return unsigned(locals.length).concat(
+      locals.flatMap((type) => [1, type]),
+      code,
+      op.end,
+    );
+  }
+}
