@@ -1,1 +1,6 @@
-export {};
+export { createDeveloper, type Look, type PixelFormat } from "./develop.js";
+export { meterExposure } from "./meter.js";
+export type { Picture } from "./picture.js";
+export { areaOf, cellsAround, denoiseSource, intersect, planBuckets, rectOf, tracedArea, type Size } from "./rects.js";
+export { paste, stitch } from "./stitch.js";
+export { encodePng, writeImage, type ImageFormat } from "./write.js";

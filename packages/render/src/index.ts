@@ -1,1 +1,2 @@
-export {};
+export { renderFrame, type FrameOptions } from "./render-frame.js";
+export { Tracer } from "./tracer.js";

@@ -1,0 +1,18 @@
+const LARGEST_HALF = 0x7bff;
+
+/**
+ * The bits of the IEEE half nearest to the float with these bits, ties to even. Values past 65,504 stop there,
+ * since an infinite pixel spoils every filter that a compositor runs over it.
+ */
+export function halfBits(floatBits: number): number {
+  const sign = (floatBits >>> 16) & 0x8000;
+  const magnitude = floatBits & 0x7fffffff;
+  const exponent = (magnitude >>> 23) - 127 + 15;
+  if (exponent > 0) return sign | Math.min(shiftRounding(magnitude - ((127 - 15) << 23), 13), LARGEST_HALF);
+  if (exponent < -10) return sign;
+  return sign | shiftRounding((magnitude & 0x7fffff) | 0x800000, 14 - exponent);
+}
+
+function shiftRounding(value: number, bits: number): number {
+  return (value + (1 << (bits - 1)) - 1 + ((value >>> bits) & 1)) >>> bits;
+}

@@ -1,0 +1,26 @@
+import type { Rect, Tile } from "@rayfarm/core/tile";
+import type { RenderSettings } from "@rayfarm/scene/frame";
+import { intersect, rectOf } from "./rects.js";
+
+/** A finished frame. Encoders read it in bands of rows from the top down, so it need never be in memory at once. */
+export interface Picture {
+  settings: Pick<RenderSettings, "width" | "height" | "transparent" | "passes" | "denoise">;
+  /** The part to write. Absent: everything. */
+  region?: Rect;
+  /** Gives exactly `band`, with the channels of `channelsOf(settings)`. */
+  read(band: Rect): Tile | Promise<Tile>;
+}
+
+/** The height of a ZIP block in EXR. */
+export const BAND_ROWS = 16;
+
+export function regionOf(picture: Picture): Rect {
+  return picture.region ?? rectOf(picture.settings);
+}
+
+export async function* bandsOf(picture: Picture): AsyncGenerator<Tile> {
+  const region = regionOf(picture);
+  for (let y = region.y; y < region.y + region.height; y += BAND_ROWS) {
+    yield await picture.read(intersect({ ...region, y, height: BAND_ROWS }, region));
+  }
+}
