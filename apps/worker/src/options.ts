@@ -1,0 +1,23 @@
+export interface WorkerOptions {
+  url: string;
+  token: string;
+  threads: number;
+  /** The folder for fetched files. Workers on one machine may share it. */
+  cache: string;
+  /** Default: 20 GiB. Files of loaded scenes are kept even past it. */
+  cacheBytes?: number;
+  /** Default: the host's name. */
+  name?: string;
+  /** Of the JSON lines on stderr: a pino level. Default: `info`. */
+  logLevel?: string;
+}
+
+export interface RunningWorker {
+  /**
+   * Resolves when it has been drained or closed. Rejects with a `FarmError` if the coordinator refuses its token,
+   * version or test render. A coordinator or Redis that is down is waited for.
+   */
+  stopped: Promise<void>;
+  /** Hands its buckets back and stops, within two seconds. For SIGTERM and SIGINT. */
+  close(): Promise<void>;
+}

@@ -1,0 +1,69 @@
+import type { IncomingMessage } from "node:http";
+import { pipeline } from "node:stream";
+import { FarmError, type Transport } from "../transport.js";
+
+export const DEFAULT_PORT = 7400;
+export const DEFAULT_URL = `http://127.0.0.1:${DEFAULT_PORT}`;
+
+/** Event streams speak every two seconds, so this much silence means trouble. */
+const SILENCE_MS = 6000;
+
+const REASONS: Record<string, string> = {
+  ECONNREFUSED: "nothing listens there. Start a farm with `rayfarm up`, or set RAYFARM_URL",
+  ENOTFOUND: "there is no such host. Check RAYFARM_URL",
+  EPROTO: "it does not speak TLS. Try http://",
+  DEPTH_ZERO_SELF_SIGNED_CERT: "its certificate is self-signed. Name that certificate's file in NODE_EXTRA_CA_CERTS",
+  UNABLE_TO_VERIFY_LEAF_SIGNATURE: "its certificate's issuer is unknown. Name the issuer's file in NODE_EXTRA_CA_CERTS",
+};
+
+/** Node's own HTTP client starts sooner than `fetch` and costs less for each request. */
+export function nodeTransport(url: string, token: string | undefined): Transport {
+  const base = parseFarmUrl(url);
+  const root = base.origin + base.pathname.replace(/\/+$/, "");
+  const secret = token?.trim() ?? "";
+  if (!/^[\x21-\x7e]*$/.test(secret)) {
+    throw new FarmError("unauthorized", "The token holds spaces or characters that no token has. Copy it again.");
+  }
+  const client = base.protocol === "https:" ? import("node:https") : import("node:http");
+
+  return async ({ method, path, headers, body, silenceMs = SILENCE_MS, signal }) => {
+    const explain = (cause: unknown): unknown => {
+      if (signal?.aborted) return signal.reason;
+      const { code = "", message, path: file } = cause as NodeJS.ErrnoException;
+      // A file that cannot be read for an upload is no fault of the network.
+      if (file !== undefined) return cause;
+      return new FarmError("unreachable", `Cannot reach the farm at ${root}: ${REASONS[code] ?? message}.`, { cause });
+    };
+    async function* chunks(response: IncomingMessage): AsyncGenerator<Uint8Array> {
+      try {
+        yield* response;
+      } catch (cause) {
+        throw explain(cause);
+      }
+    }
+
+    signal?.throwIfAborted();
+    const request = (await client).request(root + path, {
+      method,
+      headers: { ...headers, ...(secret && { authorization: `Bearer ${secret}` }) },
+      timeout: silenceMs,
+      signal,
+    });
+    request.on("timeout", () => request.destroy(new Error(`no answer came in ${silenceMs / 1000} s`)));
+    return new Promise((resolve, reject) => {
+      const fail = (cause: unknown): void => reject(explain(cause));
+      request.on("error", fail);
+      request.on("response", (response) => resolve({ status: response.statusCode ?? 0, body: chunks(response) }));
+      if (body === undefined || typeof body === "string" || body instanceof Uint8Array) request.end(body);
+      else pipeline(body instanceof Blob ? body.stream() : body, request, (cause) => cause && fail(cause));
+    });
+  };
+}
+
+function parseFarmUrl(url: string): URL {
+  const text = url.trim();
+  const whole = text.includes("://") ? text : `http://${text}`;
+  const parsed = URL.canParse(whole) ? new URL(whole) : undefined;
+  if (parsed?.protocol === "http:" || parsed?.protocol === "https:") return parsed;
+  throw new FarmError("rejected", `The farm's address is ${JSON.stringify(url)}; it should be like ${DEFAULT_URL}.`);
+}

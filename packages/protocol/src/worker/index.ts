@@ -1,0 +1,3 @@
+// What passes between a coordinator and its workers.
+export * from "./client.js";
+export * from "./messages.js";

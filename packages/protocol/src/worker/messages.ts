@@ -1,0 +1,109 @@
+import { LIMITS } from "@rayfarm/scene/settings";
+import * as z from "zod";
+import { frameNumberSchema, hashSchema, jobSettingsSchema, labelSchema, rectSchema } from "../job.js";
+
+const idSchema = z.string().regex(/^[\w-]{1,100}$/);
+
+export const bucketTaskSchema = z.strictObject({
+  id: idSchema,
+  job: idSchema,
+  kind: z.enum(["trace", "denoise"]),
+  frame: frameNumberSchema,
+  rect: rectSchema,
+});
+export type BucketTask = z.infer<typeof bucketTaskSchema>;
+
+/** Done once for a job: `open` finds its settings, `meter` its exposure, and `preview` a coarse picture. */
+export const errandTaskSchema = z.strictObject({
+  id: idSchema,
+  job: idSchema,
+  kind: z.enum(["open", "meter", "preview"]),
+});
+export type ErrandTask = z.infer<typeof errandTaskSchema>;
+
+/** The data of a BullMQ job, whose id is the task's. A worker claims it from the coordinator before it starts. */
+export const taskSchema = z.discriminatedUnion("kind", [bucketTaskSchema, errandTaskSchema]);
+export type Task = z.infer<typeof taskSchema>;
+
+const MOST_HELD = 64;
+
+export const joinRequestSchema = z.object({
+  id: idSchema,
+  name: labelSchema,
+  version: labelSchema,
+  proof: hashSchema.describe("Of a tiny fixed render."),
+  threads: z.int().min(1).max(4096),
+  tasks: z.array(taskSchema).max(MOST_HELD).describe("What it was doing when the coordinator went away."),
+});
+export type JoinRequest = z.infer<typeof joinRequestSchema>;
+
+export const joinReplySchema = z.object({
+  redis: z.string(),
+  queue: z.string(),
+  leaseMs: z.number().describe("A worker that is silent for this long loses its tasks."),
+});
+export type JoinReply = z.infer<typeof joinReplySchema>;
+
+export const heartbeatSchema = z.strictObject({
+  tasks: z.array(idSchema).max(MOST_HELD),
+  jobs: z.array(idSchema).max(MOST_HELD).describe("Those whose scenes it has loaded."),
+  mode: z.enum(["work", "rest", "drain"]).describe("The mode that it was last given."),
+});
+export type Heartbeat = z.infer<typeof heartbeatSchema>;
+
+/** The answer to a heartbeat, which the coordinator holds back until it has news or the next one is due. */
+export const ordersSchema = z.object({
+  abort: z.array(idSchema),
+  unload: z.array(idSchema),
+  mode: heartbeatSchema.shape.mode,
+});
+export type Orders = z.infer<typeof ordersSchema>;
+
+/** `skip`: nobody needs it any more. `return`: it goes back in the queue for another worker. */
+export const verdictSchema = z.enum(["go", "skip", "return"]);
+export type Verdict = z.infer<typeof verdictSchema>;
+
+/** The longest side of a coarse preview. */
+export const PREVIEW_SIZE = 128;
+
+export const findingSchema = z.discriminatedUnion("kind", [
+  z.strictObject({
+    kind: z.literal("open"),
+    settings: jobSettingsSchema,
+    frames: z.array(frameNumberSchema).min(1).max(LIMITS.frameCount),
+  }),
+  z.strictObject({ kind: z.literal("meter"), exposure: z.number() }),
+  z.strictObject({
+    kind: z.literal("preview"),
+    width: z.int().min(1).max(PREVIEW_SIZE),
+    height: z.int().min(1).max(PREVIEW_SIZE),
+    pixels: z.base64().describe("The whole first frame, as linear RGBA in 32-bit floats."),
+  }),
+]);
+export type Finding = z.infer<typeof findingSchema>;
+
+export const failureSchema = z.strictObject({
+  /** `scene` fails the job and `worker` counts against the machine. A `crash` may be the fault of either. */
+  blame: z.enum(["scene", "worker", "crash"]),
+  message: z.string().max(10_000),
+});
+export type Failure = z.infer<typeof failureSchema>;
+
+const whole = z.coerce.number().int();
+
+/** Names a rectangle of a frame in a query. */
+export const placeQuerySchema = z.strictObject({
+  frame: whole,
+  x: whole.min(0),
+  y: whole.min(0),
+  width: whole.min(1),
+  height: whole.min(1),
+});
+
+/** Says all about an upload, so that it can be stored whatever the coordinator has forgotten. */
+export const uploadQuerySchema = placeQuerySchema.extend({
+  task: idSchema,
+  kind: bucketTaskSchema.shape.kind,
+  ms: z.coerce.number().min(0).max(1e12),
+  hash: hashSchema,
+});
