@@ -16,7 +16,11 @@ export const LIMITS = {
   texturePixels: 16_384 * 16_384,
   environmentPixels: 16_384 * 8192,
   yamlAliases: 10_000,
-  sceneFileBytes: 64 * 1024 * 1024,
+  jsonBytes: 256 * 1024 * 1024,
+  yamlBytes: 16 * 1024 * 1024,
+  polygonCorners: 100_000,
+  /** The size of any coordinate or intensity, so that its square fits a 32-bit float. */
+  magnitude: 1e15,
   /** What Node reads in one piece. */
   fileBytes: 2 * 1024 * 1024 * 1024 - 1,
   /** The arrays of one glTF file, once decompressed. */

@@ -3,8 +3,9 @@ import { expect, test } from "vitest";
 import * as math from "./index.js";
 
 const between = (min: number, max: number) => fc.double({ min, max, noNaN: true });
-const near = (actual: number, expected: number) =>
+function near(actual: number, expected: number) {
   expect(Math.abs(actual - expected)).toBeLessThanOrEqual(2e-15 * Math.max(1, Math.abs(expected)));
+}
 
 test.each([
   ["sin", -1e5, 1e5],

@@ -48,12 +48,11 @@ export function multiply(a: Matrix, b: Matrix): Matrix {
 export const determinant = (m: Matrix): number => dot(column(m, 0), cross(column(m, 1), column(m, 2)));
 
 export function invert(m: Matrix): Matrix {
-  const [x, y, z, origin] = [column(m, 0), column(m, 1), column(m, 2), column(m, 3)];
-  const factor = 1 / determinant(m);
+  const [adjugate, factor] = [cofactors(m), 1 / determinant(m)];
   const inverse = [];
-  for (const cofactors of [cross(y, z), cross(z, x), cross(x, y)]) {
-    const row = scale(cofactors, factor);
-    inverse.push(row[0], row[1], row[2], 0 - dot(row, origin));
+  for (let i = 0; i < 3; i++) {
+    const row = scale(column(adjugate, i), factor);
+    inverse.push(row[0], row[1], row[2], 0 - dot(row, column(m, 3)));
   }
   return inverse;
 }
@@ -66,3 +65,12 @@ export function transformPoint(m: Matrix, point: Vector): Vector {
   const [x, y, z] = transformDirection(m, point);
   return [x + m[3], y + m[7], z + m[11]];
 }
+
+/** Carries oriented areas as `m` carries points. It is the inverse's transpose times the determinant. */
+export function cofactors(m: Matrix): Matrix {
+  const [x, y, z] = [column(m, 0), column(m, 1), column(m, 2)];
+  return fromColumns(cross(y, z), cross(z, x), cross(x, y));
+}
+
+export const sameNumbers = (a: readonly number[], b: readonly number[]): boolean =>
+  a.length === b.length && a.every((value, i) => value === b[i]);

@@ -1,0 +1,113 @@
+import { areParallel } from "../description/consistency.js";
+import type { CameraEntry } from "../description/schema.js";
+import type { Camera, Matrix, Vector } from "../frame.js";
+import { column, cosDegrees, length, lookAlong, scale, sinDegrees, subtract } from "../math/index.js";
+import type { ModelCamera } from "../models/model.js";
+import { problemAt } from "../text/validate.js";
+import type { Extent } from "./extent.js";
+import { frame, uprightBasis, type Framing } from "./framing.js";
+import { curveOf } from "./keyframes.js";
+import type { Plan } from "./plan.js";
+
+export type Lens = Camera extends infer Each
+  ? Each extends Camera
+    ? Omit<Each, "transform" | "motion">
+    : never
+  : never;
+
+export interface Rig {
+  /** Rigid. */
+  transform(seconds: number): Matrix;
+  lens(seconds: number): Lens;
+  /** The world's up, as the camera has it. */
+  up: Vector;
+  /** What a turntable goes around. */
+  pivot: Vector;
+  /** Set if the view was found by framing. */
+  framing?: Framing;
+}
+
+const DEFAULT_FOV = 40;
+/** A longer lens flatters a single object. */
+const FRAMING_FOV = 30;
+
+const tanHalf = (degrees: number): number => sinDegrees(degrees / 2) / cosDegrees(degrees / 2);
+
+/** The scene file's camera, else a model's, else one that frames `measure()`. Its lens settings apply to all three. */
+export function rigCamera(
+  plan: Plan,
+  {
+    fps,
+    aspect,
+    modelCamera,
+    measure,
+  }: { fps: number; aspect: number; modelCamera?: ModelCamera; measure: () => Extent },
+): Rig {
+  const entry: CameraEntry = plan.description.camera ?? {};
+  const vector = (key: "position" | "lookAt" | "up", seconds: number): Vector | undefined => {
+    const value = curves[key].at(seconds);
+    return value.length === 0 ? undefined : [value[0], value[1], value[2]];
+  };
+  const number = (key: "fov" | "lensRadius" | "focusDistance" | "height", seconds: number): number | undefined =>
+    curves[key].at(seconds)[0];
+  const listed = (value?: number | readonly number[]): readonly number[] | undefined =>
+    typeof value === "number" ? [value] : value;
+  const curves = Object.fromEntries(
+    (["position", "lookAt", "up", "fov", "lensRadius", "focusDistance", "height"] as const).map((key) => [
+      key,
+      curveOf(entry.keyframes, (keyframe) => listed(keyframe[key]), listed(entry[key]) ?? [], fps),
+    ]),
+  );
+
+  const up = vector("up", 0) ?? [0, 1, 0];
+  const framing =
+    vector("position", 0) || modelCamera
+      ? undefined
+      : frame(measure(), {
+          up,
+          aspect,
+          // An orthographic view is framed as a very long lens would be.
+          tanHalfFov: tanHalf(entry.type === "orthographic" ? 2 : (number("fov", 0) ?? FRAMING_FOV)),
+          turning: plan.overrides.turntable !== undefined,
+        });
+  const positionAt = (seconds: number): Vector => framing?.position ?? vector("position", seconds) ?? [0, 0, 0];
+  const lookAt = (seconds: number): Vector => framing?.lookAt ?? vector("lookAt", seconds) ?? [0, 0, 0];
+
+  const transform = (seconds: number): Matrix => {
+    if (modelCamera) {
+      const m = modelCamera.transform(seconds);
+      return aim(column(m, 3), scale(column(m, 2), -1), column(m, 1));
+    }
+    const forward = subtract(lookAt(seconds), positionAt(seconds));
+    const givenUp = vector("up", seconds);
+    if (!framing && (length(forward) === 0 || (givenUp && areParallel(givenUp, forward)))) {
+      const problem = `make it look at its own position, or along up, near frame ${Math.round(seconds * fps) + 1}.`;
+      throw problemAt(plan.document, ["camera", "keyframes"], problem);
+    }
+    return aim(positionAt(seconds), forward, givenUp ?? up);
+  };
+
+  const lens = (seconds: number): Lens => {
+    const own = modelCamera?.projection;
+    const fov = number("fov", seconds);
+    const tanHalfFov =
+      fov === undefined && own?.type === "perspective"
+        ? own.tanHalfFov
+        : tanHalf(fov ?? (framing ? FRAMING_FOV : DEFAULT_FOV));
+    const distance = length(subtract(lookAt(seconds), column(transform(seconds), 3))) || 1;
+    if ((entry.type ?? own?.type) === "orthographic") {
+      const fitting = own?.type === "orthographic" ? own.halfHeight : (framing?.halfHeight ?? distance * tanHalfFov);
+      return { type: "orthographic", halfHeight: (number("height", seconds) ?? 2 * fitting) / 2 };
+    }
+    const lensRadius = number("lensRadius", seconds) ?? 0;
+    return { type: "perspective", tanHalfFov, lensRadius, focusDistance: number("focusDistance", seconds) ?? distance };
+  };
+  return { transform, lens, up, pivot: framing?.center ?? lookAt(0), framing };
+}
+
+/** Looking straight down with no `up` given, the top of the picture is the world's back. */
+function aim(position: Vector, forward: Vector, up: Vector): Matrix {
+  if (length(forward) === 0) return aim(position, [0, 0, -1], up);
+  if (!areParallel(forward, up)) return lookAlong(position, forward, up);
+  return lookAlong(position, forward, scale(column(uprightBasis(forward), 2), forward[1] < 0 ? -1 : 1));
+}

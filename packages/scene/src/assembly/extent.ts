@@ -1,0 +1,108 @@
+import type { Instance, Matrix, Mesh, Part, Vector } from "../frame.js";
+import { add, cofactors, column, determinant, dot, length, pow, scale, transformDirection } from "../math/index.js";
+import { remember } from "../remember.js";
+
+/** With more vertices than this in all, a mesh that is used many times is measured by its box. */
+const MOST_VERTICES = 2_000_000;
+
+/** Measures a set of instances, to frame them. Shadow catchers are only a stage, and do not count. */
+export class Extent {
+  private readonly items: { shape: Part["shape"]; transform: Matrix; points?: Float32Array }[];
+
+  constructor(instances: readonly Pick<Instance, "parts" | "transform">[]) {
+    this.items = instances.flatMap(({ parts, transform }) =>
+      parts.filter(({ material }) => material.type !== "shadow-catcher").map(({ shape }) => ({ shape, transform })),
+    );
+    const uses = new Map<Part["shape"], number>();
+    let vertices = 0;
+    for (const { shape } of this.items) {
+      uses.set(shape, (uses.get(shape) ?? 0) + 1);
+      if (shape.type === "mesh") vertices += shape.indices.length / 6;
+    }
+    const points = new Map<Mesh, Float32Array>();
+    for (const item of this.items) {
+      const { shape } = item;
+      if (shape.type !== "mesh") continue;
+      const isBoxed = vertices > MOST_VERTICES && (uses.get(shape) ?? 0) > 1;
+      item.points = remember(points, shape, () => (isBoxed ? boxCorners(usedPositions(shape)) : usedPositions(shape)));
+    }
+  }
+
+  get isEmpty(): boolean {
+    return this.items.length === 0;
+  }
+
+  /** The largest dot product of `direction` with any point. */
+  reach(direction: Vector): number {
+    const [x, y, z] = direction;
+    let most = -Infinity;
+    for (const { transform: m, points } of this.items) {
+      const local: Vector = [
+        x * m[0] + y * m[4] + z * m[8],
+        x * m[1] + y * m[5] + z * m[9],
+        x * m[2] + y * m[6] + z * m[10],
+      ];
+      most = Math.max(most, dot(direction, column(m, 3)) + (points ? reachOf(points, local) : length(local)));
+    }
+    return most;
+  }
+
+  /** The mean of the outward normals, by area: zero for closed shapes, and a unit vector for one flat sheet. */
+  facing(): Vector {
+    const areas = new Map<Mesh, { oriented: Vector; total: number }>();
+    let sum: Vector = [0, 0, 0];
+    let whole = 0;
+    for (const { shape, transform } of this.items) {
+      const volume = determinant(transform);
+      const { oriented, total } = shape.type === "mesh" ? remember(areas, shape, () => areaOf(shape)) : BALL_AREA;
+      const turned = scale(transformDirection(cofactors(transform), oriented), Math.sign(volume));
+      sum = add(sum, turned);
+      whole += Math.max(total * pow(Math.abs(volume), 2 / 3), length(turned));
+    }
+    return whole > 0 ? scale(sum, 1 / whole) : sum;
+  }
+}
+
+const BALL_AREA = { oriented: [0, 0, 0] as Vector, total: 4 * Math.PI };
+
+function reachOf(points: Float32Array, [x, y, z]: Vector): number {
+  let most = -Infinity;
+  for (let i = 0; i < points.length; i += 3) {
+    const along = x * points[i] + y * points[i + 1] + z * points[i + 2];
+    if (along > most) most = along;
+  }
+  return most;
+}
+
+/** Files often hold vertices that no triangle uses. */
+function usedPositions({ positions, indices }: Mesh): Float32Array {
+  const isUsed = new Uint8Array(positions.length / 3);
+  for (let i = 0; i < indices.length; i++) isUsed[indices[i]] = 1;
+  return isUsed.includes(0) ? positions.filter((_, i) => isUsed[Math.floor(i / 3)]) : positions;
+}
+
+function boxCorners(points: Float32Array): Float32Array {
+  const ends = [0, 1, 2].map((axis) =>
+    [-1, 1].map(
+      (sign) => sign * reachOf(points, [axis === 0 ? sign : 0, axis === 1 ? sign : 0, axis === 2 ? sign : 0]),
+    ),
+  );
+  return Float32Array.from({ length: 24 }, (_, i) => ends[i % 3][(Math.floor(i / 3) >> (i % 3)) & 1]);
+}
+
+function areaOf({ positions: p, indices }: Mesh): { oriented: Vector; total: number } {
+  let [sumX, sumY, sumZ, total] = [0, 0, 0, 0];
+  for (let i = 0; i < indices.length; i += 3) {
+    const a = 3 * indices[i];
+    const b = 3 * indices[i + 1];
+    const c = 3 * indices[i + 2];
+    const x = (p[b + 1] - p[a + 1]) * (p[c + 2] - p[a + 2]) - (p[b + 2] - p[a + 2]) * (p[c + 1] - p[a + 1]);
+    const y = (p[b + 2] - p[a + 2]) * (p[c] - p[a]) - (p[b] - p[a]) * (p[c + 2] - p[a + 2]);
+    const z = (p[b] - p[a]) * (p[c + 1] - p[a + 1]) - (p[b + 1] - p[a + 1]) * (p[c] - p[a]);
+    sumX += x;
+    sumY += y;
+    sumZ += z;
+    total += Math.sqrt(x * x + y * y + z * z);
+  }
+  return { oriented: [sumX / 2, sumY / 2, sumZ / 2], total: total / 2 };
+}

@@ -1,0 +1,89 @@
+import { SceneError } from "../error.js";
+import type { Frame, Instance, Matrix, Part } from "../frame.js";
+import { IDENTITY, invert, multiply } from "../math/index.js";
+import type { Body } from "../models/model.js";
+import { remember } from "../remember.js";
+import type { SceneOutline } from "../scene.js";
+import { rigCamera } from "./camera.js";
+import { loadEnvironment } from "./environment.js";
+import { Extent } from "./extent.js";
+import { convertLight, moveLight } from "./lights.js";
+import { loadContents } from "./objects.js";
+import { lastAnimatedFrame } from "./outline.js";
+import { placementOf, shutterTimes } from "./placement.js";
+import type { Plan } from "./plan.js";
+import { groundUnder, orbit } from "./turntable.js";
+
+/** An animation is framed by this many of its poses, so that the view depends on no choice of frames. */
+const FRAMED_POSES = 9;
+
+/** Loads what a plan names, and returns the function that makes each frame. */
+export async function prepareFrames(plan: Plan, { render, fps }: SceneOutline): Promise<(number: number) => Frame> {
+  const { description, overrides } = plan;
+  const label = plan.assets.label(plan.entry);
+  const contents = await loadContents(plan, fps);
+  // On a turntable, things hold their first pose unless a clip is asked for.
+  const isFrozen = overrides.turntable !== undefined && overrides.clip === undefined;
+  const bodies = isFrozen ? contents.bodies.map((body) => ({ ...body, animated: false })) : contents.bodies;
+  const instancesAt = instancer(bodies, label);
+  if (plan.isBareModel && bodies.every((body) => !body.parts(0).some(isVisible))) {
+    throw new SceneError(`${label} has no triangles to show.`);
+  }
+
+  const measure = (): Extent => {
+    const duration = (lastAnimatedFrame(plan, fps) - 1) / fps;
+    const later = bodies.some(({ animated }) => animated) ? FRAMED_POSES - 1 : 0;
+    const poses = Array.from({ length: later }, (_, i) => instancesAt((duration * (i + 1)) / later, []));
+    return new Extent([...poses.flat().filter(({ animated }) => animated), ...instancesAt(0, [])]);
+  };
+  const rig = rigCamera(plan, { fps, aspect: render.width / render.height, modelCamera: contents.camera, measure });
+  if (overrides.turntable && plan.isBareModel && rig.framing) bodies.push(groundUnder(rig.framing));
+  const environment = await loadEnvironment(plan, rig);
+  const ownLights = description.lights.map(convertLight);
+  const openSeconds = (overrides.shutter ?? description.animation?.shutter ?? 0) / fps;
+
+  const { turntable } = overrides;
+  const turnAt = (seconds: number): Matrix => (turntable ? orbit(rig, (seconds * fps) / turntable) : IDENTITY);
+  const cameraAt = (seconds: number): Matrix => multiply(turnAt(seconds), rig.transform(turntable ? 0 : seconds));
+  return (number) => {
+    const seconds = (number - 1) / fps;
+    const shutter = shutterTimes(seconds, openSeconds);
+    const turn = turntable ? orbit(rig, (number - 1) / turntable) : undefined;
+    const modelLights = contents.lights.map((item) => moveLight(item.light, item.transform(isFrozen ? 0 : seconds)));
+    const turnedMap = turn && environment.type === "image" && multiply(environment.toMap, withoutShift(invert(turn)));
+    return {
+      settings: render,
+      camera: {
+        transform: cameraAt(seconds),
+        ...placementOf(cameraAt, seconds, shutter, label),
+        ...rig.lens(turntable ? 0 : seconds),
+      },
+      environment: turnedMap ? { ...environment, toMap: turnedMap } : environment,
+      instances: instancesAt(seconds, shutter),
+      lights: [...ownLights.map((light) => (turn ? moveLight(light, turn) : light)), ...modelLights],
+    };
+  };
+}
+
+const withoutShift = (m: Matrix): Matrix => m.map((value, i) => (i % 4 === 3 ? 0 : value));
+
+const isVisible = ({ shape }: Part): boolean => shape.type !== "mesh" || shape.indices.length > 0;
+
+/** A body that never moves is the same `Instance` in every frame. */
+function instancer(bodies: readonly Body[], label: string): (seconds: number, shutter: number[]) => Instance[] {
+  const still = bodies.map((): Instance | null => null);
+  const visibleParts = new WeakMap<readonly Part[], readonly Part[]>();
+  const instanceOf = (body: Body, id: number, seconds: number, shutter: number[]): Instance | null => {
+    const placement = placementOf((moment) => body.transform(moment), seconds, shutter, label);
+    if (!placement) return null;
+    const all = body.parts(seconds);
+    const parts = all.every(isVisible) ? all : remember(visibleParts, all, () => all.filter(isVisible));
+    return parts.length === 0 ? null : { ...placement, parts, id, animated: body.animated };
+  };
+  return (seconds, shutter) =>
+    bodies
+      .map((body, i) =>
+        body.animated ? instanceOf(body, i + 1, seconds, shutter) : (still[i] ??= instanceOf(body, i + 1, 0, [])),
+      )
+      .filter((instance) => instance !== null);
+}

@@ -1,0 +1,117 @@
+import type { Matrix, Vector } from "../frame.js";
+import {
+  add,
+  column,
+  cosDegrees,
+  cross,
+  dot,
+  fromColumns,
+  length,
+  lookAlong,
+  normalize,
+  rotation,
+  scale,
+  sinDegrees,
+  transformDirection,
+} from "../math/index.js";
+import type { Extent } from "./extent.js";
+
+/** The share of the picture's width or height that the subject fills. */
+const FILL = 0.86;
+const TURN_STEPS = 24;
+
+export interface Framing {
+  position: Vector;
+  lookAt: Vector;
+  /** The middle of the subject's box, and half its size to the right, upward and to the front. */
+  center: Vector;
+  halfSize: Vector;
+  /** For an orthographic camera. */
+  halfHeight: number;
+}
+
+export interface FramingRequest {
+  up: Vector;
+  tanHalfFov: number;
+  aspect: number;
+  /** Whether the view must hold from all sides. */
+  turning: boolean;
+}
+
+/** Axes to the right, up and to the front. The front is +z, or -y in a world where z is up. */
+export function uprightBasis(up: Vector, front: Vector = [0, 0, 1]): Matrix {
+  const y = normalize(up);
+  const candidates: Vector[] = [front, [0, 0, 1], [0, -1, 0]];
+  const x = normalize(candidates.map((z) => cross(y, z)).find((side) => length(side) > 1e-3) ?? [1, 0, 0]);
+  return fromColumns(x, y, cross(x, y));
+}
+
+/** A view in which everything just fits. */
+export function frame(extent: Extent, { up, tanHalfFov, aspect, turning }: FramingRequest): Framing {
+  if (extent.isEmpty)
+    return { position: [0, 0, 1], lookAt: [0, 0, 0], center: [0, 0, 0], halfSize: [1, 1, 1], halfHeight: 1 };
+  const basis = uprightBasis(up);
+  const ends = [0, 1, 2].map((i) => [-extent.reach(scale(column(basis, i), -1)), extent.reach(column(basis, i))]);
+  const center = transformDirection(
+    basis,
+    perAxis((i) => (ends[i][0] + ends[i][1]) / 2),
+  );
+  const halfSize = perAxis((i) => (ends[i][1] - ends[i][0]) / 2);
+  const radius = length(halfSize) || 1;
+
+  const facing = extent.facing();
+  const toViewer = transformDirection(
+    basis,
+    viewDirection(
+      perAxis((i) => dot(facing, column(basis, i))),
+      halfSize,
+    ),
+  );
+  const view = lookAlong([0, 0, 0], scale(toViewer, -1), up);
+  const turns = Array.from({ length: turning ? TURN_STEPS : 1 }, (_, i) =>
+    rotation(column(basis, 1), (360 * i) / TURN_STEPS),
+  );
+  /** How far the subject reaches from its centre along a direction in the camera's axes, at the worst of the turn. */
+  const reach = (local: Vector): number =>
+    Math.max(
+      ...turns.map((turn) => {
+        const direction = transformDirection(turn, transformDirection(view, local));
+        return extent.reach(direction) - dot(direction, center);
+      }),
+    );
+
+  // Each side of the frustum is pushed in until it touches. Two opposite sides then meet at the nearest viewpoint.
+  const [tanX, tanY] = [tanHalfFov * aspect * FILL, tanHalfFov * FILL];
+  const [right, left, top, bottom] = [
+    reach([1, 0, tanX]),
+    reach([-1, 0, tanX]),
+    reach([0, 1, tanY]),
+    reach([0, -1, tanY]),
+  ];
+  const distance = Math.max((right + left) / (2 * tanX), (top + bottom) / (2 * tanY), 0.01 * radius);
+  const lookAt = add(center, transformDirection(view, [turning ? 0 : (right - left) / 2, (top - bottom) / 2, 0]));
+  const position = add(lookAt, scale(toViewer, distance));
+  return { position, lookAt, center, halfSize, halfHeight: distance * tanHalfFov };
+}
+
+const perAxis = (value: (axis: number) => number): Vector => [value(0), value(1), value(2)];
+
+/**
+ * From the subject to the viewer, in upright axes. What is open to one side, such as a chart, a relief or a room, is
+ * seen from that side. Anything else gets a three-quarter view, which leans toward its broad side.
+ */
+function viewDirection(facing: Vector, [width, height, depth]: Vector): Vector {
+  const sideways = length([facing[0], 0, facing[2]]);
+  if (sideways > 0.12) {
+    const level = scale([facing[0], 0, facing[2]], 1 / sideways);
+    return normalize(add(level, [0, Math.min(Math.max(facing[1] / sideways, 0), 0.5), 0]));
+  }
+  if (depth < 0.1 * Math.min(width, height)) return [0, 0, 1];
+  const azimuth = width < 0.4 * depth ? 60 : 30;
+  const elevation = height < 0.05 * Math.min(width, depth) ? 55 : height < 0.4 * Math.min(width, depth) ? 35 : 20;
+  return [
+    sinDegrees(azimuth) * cosDegrees(elevation),
+    sinDegrees(elevation),
+    cosDegrees(azimuth) * cosDegrees(elevation),
+  ];
+}

@@ -1,0 +1,94 @@
+import type { LevelEntry, MaterialEntry, PaintEntry, TextureEntry } from "../description/material-schema.js";
+import { toColor } from "../description/values.js";
+import type { ColorInput, Material, NumberInput, PbrMaterial, Texture } from "../frame.js";
+import type { TextureImage } from "../images/texture.js";
+import { cosDegrees, sinDegrees } from "../math/index.js";
+import { imageTexture, volumeOf } from "../models/pbr.js";
+import { remember } from "../remember.js";
+
+const CHANNELS = { r: 0, g: 1, b: 2, a: 3 } as const;
+
+/** Turns a scene file's materials into the tracer's. Those that are written alike become one object. */
+export class Materials {
+  private readonly byEntry = new Map<MaterialEntry, Promise<Material>>();
+  private readonly byText = new Map<string, Promise<Material>>();
+
+  constructor(private readonly imageAt: (file: string) => Promise<TextureImage>) {}
+
+  get(entry: MaterialEntry): Promise<Material> {
+    return remember(this.byEntry, entry, () => remember(this.byText, JSON.stringify(entry), () => this.convert(entry)));
+  }
+
+  private async convert(entry: MaterialEntry): Promise<Material> {
+    switch (entry.type) {
+      case "lambertian":
+      case "unlit":
+        return { type: entry.type, color: await this.color(entry.color) };
+      case "metal":
+        return { ...entry, color: await this.color(entry.color) };
+      case "glass":
+        return { ...entry, color: await this.color(entry.color), roughness: await this.number(entry.roughness) };
+      case "emissive":
+        return { type: "emissive", color: await this.color(entry.color, entry.intensity) };
+      case "shadow-catcher":
+        return entry;
+      case "pbr":
+        return this.pbr(entry);
+    }
+  }
+
+  private async pbr(entry: Extract<MaterialEntry, { type: "pbr" }>): Promise<PbrMaterial> {
+    const material: PbrMaterial = {
+      type: "pbr",
+      color: await this.color(entry.color),
+      metallic: await this.number(entry.metallic),
+      roughness: await this.number(entry.roughness),
+      ior: entry.ior,
+      specular: await this.number(entry.specular),
+      specularColor: await this.color(entry.specularColor),
+    };
+    const { normalMap, emission, opacity, transmission, clearcoat, sheen, anisotropy } = entry;
+    if (normalMap) material.normalMap = { texture: await this.texture(normalMap, false), scale: entry.normalScale };
+    if (emission) material.emission = await this.color(emission, entry.emissionIntensity);
+    if (opacity !== undefined)
+      material.opacity = { alpha: await this.number(opacity, true), cutoff: entry.alphaCutoff };
+    if (transmission) {
+      material.transmission = await this.number(transmission);
+      if (!entry.thin) material.volume = volumeOf(toColor(entry.attenuationColor), entry.attenuationDistance);
+    }
+    if (clearcoat) {
+      const roughness = await this.number(entry.clearcoatRoughness);
+      material.clearcoat = { weight: await this.number(clearcoat), roughness };
+    }
+    if (sheen) material.sheen = { color: await this.color(sheen), roughness: await this.number(entry.sheenRoughness) };
+    if (anisotropy) {
+      const degrees = entry.anisotropyRotation;
+      material.anisotropy = { strength: anisotropy, direction: [cosDegrees(degrees), sinDegrees(degrees)] };
+    }
+    return material;
+  }
+
+  private async color(entry: PaintEntry, factor = 1): Promise<ColorInput> {
+    if (typeof entry !== "object" || !("type" in entry)) return { value: toColor(entry, factor) };
+    return { value: toColor(factor), texture: await this.texture(entry, true) };
+  }
+
+  private async number(entry: LevelEntry, prefersAlpha = false): Promise<NumberInput> {
+    if (typeof entry === "number") return { value: entry };
+    const texture = await this.texture(entry, false);
+    if (entry.type !== "image") return { value: 1, texture, channel: 0 };
+    const channel = entry.channel ?? (prefersAlpha && (await this.imageAt(entry.file)).hasAlpha ? "a" : "r");
+    return { value: 1, texture, channel: CHANNELS[channel] };
+  }
+
+  private async texture(entry: TextureEntry, isColor: boolean): Promise<Texture> {
+    const { repeat = entry.type === "checker" ? 8 : 1, offset } = entry;
+    const [u, v] = typeof repeat === "number" ? [repeat, repeat] : repeat;
+    const uvTransform = [u, 0, offset[0], 0, v, offset[1]];
+    if (entry.type === "checker") {
+      return { type: "checker", even: toColor(entry.even), odd: toColor(entry.odd), uvSet: 0, uvTransform };
+    }
+    const texture = imageTexture(await this.imageAt(entry.file), entry.transfer ? entry.transfer === "srgb" : isColor);
+    return { ...texture, uvTransform, wrapU: entry.wrap, wrapV: entry.wrap, filter: entry.filter };
+  }
+}

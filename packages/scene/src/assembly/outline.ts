@@ -1,0 +1,75 @@
+import { SceneError } from "../error.js";
+import type { Files } from "../files/files.js";
+import { parseFrames } from "../frame-list.js";
+import type { RenderSettings } from "../frame.js";
+import { checkLimit, LIMITS } from "../limits.js";
+import { clamp } from "../math/index.js";
+import type { SceneOutline } from "../scene.js";
+import type { Plan } from "./plan.js";
+
+/** The command line rules over the scene file, and that over the defaults. */
+export function outlineOf(plan: Plan, files: Files): SceneOutline {
+  const { description, overrides, assets } = plan;
+  const { output, animation } = description;
+  const fps = overrides.fps ?? animation?.fps ?? 24;
+  // Blender's default export makes punctual lights 683 times as bright as they looked there.
+  const exposure = plan.isBareModel && plan.lightSources.length > 0 ? "auto" : 0;
+  return {
+    render: renderSettings(plan),
+    output: {
+      toneMap: overrides.toneMap ?? output?.toneMap ?? "clamp",
+      exposure: overrides.exposure ?? output?.exposure ?? exposure,
+      transfer: overrides.transfer ?? output?.transfer ?? "srgb",
+    },
+    fps,
+    frames: defaultFrames(plan),
+    lastFrame: overrides.turntable ?? lastAnimatedFrame(plan, fps),
+    files: [...assets.needed].map((name) => ({ name, path: files.path(name) })),
+    warnings: [...assets.warnings],
+  };
+}
+
+function renderSettings(plan: Plan): RenderSettings {
+  const { overrides, description } = plan;
+  const given = <Key extends keyof RenderSettings>(key: Key): RenderSettings[Key] | undefined =>
+    (overrides as Partial<RenderSettings>)[key] ?? (description.render as Partial<RenderSettings> | undefined)?.[key];
+  const { width, height } = pictureSize(plan, given("width"), given("height"));
+  checkLimit(`The picture size ${width}x${height}`, width * height, "pixels", LIMITS.picturePixels);
+  const noise = given("noise");
+  return {
+    width,
+    height,
+    samples: given("samples") ?? 64,
+    maxBounces: given("maxBounces") ?? 8,
+    seed: given("seed") ?? 0,
+    filter: given("filter") ?? "smooth",
+    ...(noise !== undefined && { noise }),
+    transparent: given("transparent") ?? false,
+    passes: given("passes") ?? false,
+    denoise: given("denoise") ?? false,
+  };
+}
+
+/** What is not given follows from the shape of the model's camera, and fits within 1280 by 720. */
+function pictureSize(plan: Plan, width?: number, height?: number): { width: number; height: number } {
+  const aspect = clamp(plan.modelCamera?.aspect || (plan.overrides.turntable ? 1 : 16 / 9), 0.1, 10);
+  const side = (pixels: number): number => clamp(2 * Math.round(pixels / 2), 2, LIMITS.pictureSide);
+  width ??= side(height === undefined ? Math.min(1280, 720 * aspect) : height * aspect);
+  return { width, height: height ?? side(width / aspect) };
+}
+
+function defaultFrames({ description, overrides, document }: Plan): number[] {
+  if (overrides.turntable) return parseFrames(`1-${overrides.turntable}`);
+  try {
+    return parseFrames(`${description.animation?.frames ?? 1}`);
+  } catch (error) {
+    throw new SceneError(`${document.place(["animation", "frames"])}: ${(error as SceneError).message}`);
+  }
+}
+
+export function lastAnimatedFrame({ description: { camera, objects }, models }: Plan, fps: number): number {
+  let last = 1;
+  for (const { seconds = 0 } of models.values()) last = Math.max(last, 1 + Math.round(seconds * fps));
+  for (const keyed of [camera, ...objects]) last = Math.max(last, Math.ceil(keyed?.keyframes?.at(-1)?.frame ?? 1));
+  return Math.min(last, LIMITS.frameNumber);
+}

@@ -1,0 +1,144 @@
+import type { MaterialEntry } from "../description/material-schema.js";
+import { readDescription } from "../description/read.js";
+import type { Description, EnvironmentEntry, ModelEntry, ObjectEntry } from "../description/schema.js";
+import { SceneError } from "../error.js";
+import { Assets } from "../files/assets.js";
+import type { SceneSource } from "../files/files.js";
+import { isModel, readModel } from "../models/formats.js";
+import type { ModelOutline } from "../models/model.js";
+import { remember } from "../remember.js";
+import { overridesSchema, type Overrides } from "../settings.js";
+import type { Document, Path } from "../text/document.js";
+import { quote, suggest } from "../text/text.js";
+import { problemAt, validate } from "../text/validate.js";
+
+/** A scene whose files have all been found, and whose models have been read as far as their outlines. */
+export interface Plan {
+  entry: string;
+  isBareModel: boolean;
+  description: Description;
+  document: Document;
+  overrides: Overrides;
+  assets: Assets;
+  /** Objects that use the same file and clip share an outline. */
+  models: Map<ModelEntry, ModelOutline>;
+  /** The model's camera that the scene is seen through, if it is. */
+  modelCamera?: { object: ModelEntry; index: number; aspect?: number };
+  /** The objects whose models' punctual lights shine. */
+  lightSources: ModelEntry[];
+  /** An image's `file` is its name in `assets`. */
+  environment: EnvironmentEntry;
+}
+
+export async function planScene({ entry, files, overrides: given }: SceneSource): Promise<Plan> {
+  const overrides = validate(overridesSchema, { value: given, place: () => "Options" });
+  const assets = new Assets(files);
+  assets.needed.add(entry);
+  const { description, document } = await readDescription(entry, assets);
+  const isBareModel = isModel(entry);
+
+  const { environment } = overrides;
+  if (environment !== undefined) {
+    description.environment = undefined;
+    if (!(await files.find({ name: environment, from: entry, path: environment }))) {
+      throw new SceneError(`The environment ${assets.label(environment)} does not exist.`);
+    }
+    assets.needed.add(environment);
+  }
+  for (const [file, path] of isBareModel ? [] : namedFiles(description)) {
+    await assets.need(entry, file, { place: () => document.place(path) });
+  }
+  const nameOf = (file: string): string => (isBareModel ? entry : assets.nameOf(entry, file));
+  const models = await outlineModels(description, overrides, assets, nameOf);
+  assets.refuseMissing();
+
+  // A catalogue's pictures should match, whatever cameras and lamps each model was saved with.
+  const isTurntable = overrides.turntable !== undefined;
+  const lightSources = [...models].flatMap(([object, { hasLights }]) =>
+    hasLights && object.lightScale > 0 && !(isTurntable && isBareModel) ? object : [],
+  );
+  const written = description.environment;
+  return {
+    entry,
+    isBareModel,
+    description,
+    document,
+    overrides,
+    assets,
+    models,
+    lightSources,
+    modelCamera: isTurntable ? undefined : findModelCamera(description, models, document),
+    environment:
+      environment !== undefined
+        ? { type: "image", file: environment, rotation: 0, intensity: 1 }
+        : written?.type === "image"
+          ? { ...written, file: nameOf(written.file) }
+          : (written ?? defaultEnvironment(description, lightSources)),
+  };
+}
+
+export function materialOf(object: ObjectEntry, { materials }: Description): MaterialEntry | undefined {
+  return typeof object.material === "string" ? materials[object.material] : object.material;
+}
+
+function defaultEnvironment(description: Description, lightSources: ModelEntry[]): EnvironmentEntry {
+  const glows = (object: ObjectEntry): boolean => {
+    const material = materialOf(object, description);
+    return material?.type === "emissive" || (material?.type === "pbr" && material.emission !== undefined);
+  };
+  const hasLight = description.lights.length > 0 || lightSources.length > 0 || description.objects.some(glows);
+  return hasLight ? { type: "color", color: 0, intensity: 1 } : { type: "studio", rotation: 0, intensity: 1 };
+}
+
+/** The value of every `file` key, with the first place where it stands. */
+function namedFiles(description: Description): Map<string, Path> {
+  const found = new Map<string, Path>();
+  const visit = (value: object, path: Path): void => {
+    for (const [key, inner] of Object.entries(value) as [string, unknown][]) {
+      if (key === "file" && typeof inner === "string") remember(found, inner, () => [...path, key]);
+      else if (typeof inner === "object" && inner !== null && !Array.isArray(inner)) visit(inner, [...path, key]);
+    }
+  };
+  visit(description, []);
+  description.objects.forEach((object, i) => visit(object, ["objects", i]));
+  return found;
+}
+
+async function outlineModels(
+  { objects, animation }: Description,
+  overrides: Overrides,
+  assets: Assets,
+  nameOf: (file: string) => string,
+): Promise<Plan["models"]> {
+  const entries = objects.filter((object) => object.type === "model");
+  const withOwnMaterials = new Set(entries.filter(({ material }) => !material).map(({ file }) => nameOf(file)));
+  const outlines = new Map<string, Promise<ModelOutline>>();
+  const models: Plan["models"] = new Map();
+  for (const object of entries) {
+    const name = nameOf(object.file);
+    if (!assets.needed.has(name)) continue;
+    const clip = overrides.clip ?? object.clip ?? animation?.clip;
+    const read = (): Promise<ModelOutline> =>
+      readModel({ name, assets, clip, withMaterials: withOwnMaterials.has(name) });
+    models.set(object, await remember(outlines, JSON.stringify([name, clip]), read));
+  }
+  const clip = overrides.clip ?? animation?.clip ?? "none";
+  if (clip !== "none" && ![...models.values()].some(({ seconds }) => seconds)) {
+    assets.warn(`The clip ${quote(clip)} was asked for, but no model is animated.`);
+  }
+  return models;
+}
+
+function findModelCamera({ camera }: Description, models: Plan["models"], document: Document): Plan["modelCamera"] {
+  if (camera?.position || camera?.keyframes?.some(({ position }) => position)) return undefined;
+  const wanted = camera?.name;
+  const offered = new Set<string>();
+  for (const [object, { cameras = [] }] of models) {
+    const index = cameras.findIndex(({ names }) => wanted === undefined || names.includes(wanted));
+    if (index >= 0) return { object, index, aspect: cameras[index].aspect };
+    for (const { names } of cameras) offered.add(names[0]);
+  }
+  if (wanted === undefined) return undefined;
+  const problem = `is ${quote(wanted)}, but no model has such a camera. ${suggest(wanted, [...offered])}`;
+  throw problemAt(document, ["camera", "name"], problem);
+}

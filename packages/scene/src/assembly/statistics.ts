@@ -1,0 +1,25 @@
+import type { Frame, Image, Material, Mesh } from "../frame.js";
+import type { SceneStatistics } from "../scene.js";
+
+export function statisticsOf({ instances, lights }: Frame): SceneStatistics {
+  const meshes = new Set<Mesh>();
+  const materials = new Set<Material>();
+  let triangles = 0;
+  for (const { parts } of instances) {
+    for (const { shape, material } of parts) {
+      materials.add(material);
+      if (shape.type !== "mesh") continue;
+      meshes.add(shape);
+      triangles += shape.indices.length / 3;
+    }
+  }
+  const images = new Set<Image>();
+  const findImages = (value: unknown): void => {
+    if (typeof value !== "object" || value === null) return;
+    if ("image" in value) images.add(value.image as Image);
+    else Object.values(value).forEach(findImages);
+  };
+  materials.forEach(findImages);
+  const uniqueTriangles = [...meshes].reduce((sum, { indices }) => sum + indices.length / 3, 0);
+  return { instances: instances.length, triangles, uniqueTriangles, lights: lights.length, textures: images.size };
+}

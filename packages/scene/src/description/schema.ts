@@ -1,0 +1,143 @@
+import * as z from "zod/mini";
+import { LIMITS } from "../limits.js";
+import { outputSettingsSchema, renderSettingsSchema, timingSchema } from "../settings.js";
+import { materialSchema } from "./material-schema.js";
+import { amount, between, color, direction, file, optional, perAxis, preset, real, size, vector } from "./values.js";
+
+const keyframe = {
+  frame: between(0, LIMITS.frameNumber),
+  interpolation: preset(z.enum(["linear", "smooth", "step"]), "linear", "How values go from here to the next key."),
+};
+
+const view = {
+  position: optional(vector, "Where the camera is. Without it: a model's camera, else a view of everything."),
+  lookAt: optional(vector, "The point in the middle of the picture. The origin by default."),
+  up: optional(direction, "+Y by default."),
+  fov: optional(z.number().check(z.gte(0.001), z.lt(180)), "The vertical field of view in degrees; 40 by default."),
+  lensRadius: optional(amount, "Above 0, what is out of focus is blurred."),
+  focusDistance: optional(size, "By default, the distance to lookAt."),
+  height: optional(size, "The height of an orthographic view, in world units."),
+};
+
+const camera = z.strictObject({
+  type: optional(z.enum(["perspective", "orthographic"]), "Perspective by default."),
+  name: optional(z.string(), "Picks one of the models' cameras."),
+  ...view,
+  keyframes: optional(z.array(z.strictObject({ ...keyframe, ...view })), "Values at given frames."),
+});
+
+const intensity = preset(amount, 1, "Multiplies the colour.");
+
+const environment = z.discriminatedUnion("type", [
+  z.strictObject({ type: z.literal("color"), color: preset(color, 1, "Radiance from all around."), intensity }),
+  z.strictObject({ type: z.literal("gradient"), bottom: color, top: color, intensity }),
+  z.strictObject({ type: z.literal("image"), file, rotation: preset(real, 0, "Degrees about +Y."), intensity }),
+  z.strictObject({ type: z.literal("studio"), rotation: preset(real, 0, "Degrees about the vertical."), intensity }),
+]);
+
+const pose = {
+  translate: optional(vector, "Applied last."),
+  rotate: optional(vector, "Degrees about x, then y, then z."),
+  scale: optional(perAxis, "Applied first."),
+};
+
+const placed = {
+  ...pose,
+  keyframes: optional(z.array(z.strictObject({ ...keyframe, ...pose })), "Values at given frames."),
+  material: optional(
+    z.union([z.string(), materialSchema], "It should be a material, or the name of one."),
+    "A name from materials, or a material in place.",
+  ),
+};
+
+const center = preset(vector, [0, 0, 0], "The middle.");
+const index = z.int().check(z.gte(0));
+
+const object = z.discriminatedUnion("type", [
+  z.strictObject({ type: z.literal("sphere"), center, radius: preset(size, 1, "In world units."), ...placed }),
+  z.strictObject({
+    type: z.literal("quad"),
+    corner: optional(vector, "Where the edges u and v start. Without it, the quad is centred on the origin."),
+    u: preset(direction, [1, 0, 0], "The edge along a texture's bottom."),
+    v: preset(direction, [0, 0, -1], "The edge up a texture's left side."),
+    ...placed,
+  }),
+  z.strictObject({ type: z.literal("box"), center, size: preset(perAxis, 1, "The edges' lengths."), ...placed }),
+  z.strictObject({
+    type: z.literal("mesh"),
+    positions: z.array(vector),
+    triangles: z.array(z.tuple([index, index, index], "It should be three indices into positions.")),
+    normals: optional(z.array(vector), "One for each position."),
+    uvs: optional(z.array(z.tuple([real, real])), "One for each position, with v = 0 at an image's top."),
+    ...placed,
+  }),
+  z.strictObject({
+    type: z.literal("model"),
+    file,
+    lightScale: preset(amount, 1, "Multiplies the model's punctual lights."),
+    clip: z.optional(timingSchema.shape.clip),
+    up: optional(z.enum(["y", "z", "auto"]), "The file's up axis, which is turned to +Y."),
+    ...placed,
+  }),
+]);
+
+const shining = {
+  color: preset(color, 1, "Multiplied by the intensity."),
+  intensity,
+  shadows: preset(z.boolean(), true, "Whether objects block this light."),
+};
+
+const bulb = {
+  position: vector,
+  falloff: preset(z.enum(["inverse-square", "inverse", "none"]), "inverse-square", "How light fades with distance."),
+  radius: preset(amount, 0, "Above 0, shadows are soft."),
+  marker: preset(amount, 0, "The radius of a glowing ball that only the camera sees."),
+  ...shining,
+};
+
+const light = z.discriminatedUnion("type", [
+  z.strictObject({ type: z.literal("point"), ...bulb }),
+  z.strictObject({
+    type: z.literal("directional"),
+    direction,
+    angularDiameter: preset(between(0, 179), 0, "In degrees; the sun's is 0.53. Above 0, shadows are soft."),
+    ...shining,
+  }),
+  z.strictObject({
+    type: z.literal("spot"),
+    direction: optional(direction, "Of travel. Straight down by default."),
+    lookAt: optional(vector, "A point to aim at, in place of a direction."),
+    innerAngle: preset(between(0, 90), 0, "Degrees from the axis at which the light starts to fade."),
+    outerAngle: preset(between(0.01, 90), 45, "Degrees from the axis at which it is gone."),
+    ...bulb,
+  }),
+]);
+
+const frames = z.union([z.string(), index], 'It should be a list such as "1-240".');
+
+export const sceneSchema = z.strictObject({
+  $schema: optional(z.string(), "For editors."),
+  version: preset(z.literal(1, "This Rayfarm reads version 1."), 1, "Of the scene format."),
+  render: optional(z.partial(renderSettingsSchema), "What is traced."),
+  output: optional(z.partial(outputSettingsSchema), "Shapes PNG and video. EXR is always linear."),
+  animation: optional(
+    z.partial(z.extend(timingSchema, { frames: optional(frames, "The frames to render by default.") })),
+    "Frame rate, frames and motion blur.",
+  ),
+  camera: optional(camera, "Absent: the first model's camera, else a view of everything."),
+  environment: optional(environment, "Absent: black if the scene has a light, else a studio."),
+  materials: preset(z.record(z.string(), materialSchema), {}, "By name."),
+  objects: preset(z.array(object), [], "What is seen."),
+  lights: preset(z.array(light), [], "Lights without a surface."),
+});
+
+/** A scene file's contents. */
+export type SceneDescription = z.input<typeof sceneSchema>;
+
+/** The same, checked and with its defaults. */
+export type Description = z.output<typeof sceneSchema>;
+export type CameraEntry = z.output<typeof camera>;
+export type EnvironmentEntry = z.output<typeof environment>;
+export type ObjectEntry = z.output<typeof object>;
+export type ModelEntry = Extract<ObjectEntry, { type: "model" }>;
+export type LightEntry = z.output<typeof light>;

@@ -1,0 +1,73 @@
+import { posix } from "node:path";
+import { printable, SceneError } from "../error.js";
+import { openImage, type TextureImage } from "../images/texture.js";
+import { remember } from "../remember.js";
+import type { Files, Reference } from "./files.js";
+
+/** Keeps the books while one scene loads: the files that it needs, those that are missing, and its warnings. */
+export class Assets {
+  readonly needed = new Set<string>();
+  readonly warnings = new Set<string>();
+  private readonly missing = new Map<string, string>();
+  private readonly images = new Map<string, Promise<TextureImage>>();
+
+  constructor(private readonly files: Files) {}
+
+  /** What to call a file in a message. */
+  label(name: string): string {
+    return this.files.path(name) ?? name;
+  }
+
+  warn(message: string): void {
+    this.warnings.add(printable(message).replaceAll("\n", " "));
+  }
+
+  /** The name of the file that `from` calls `written`. */
+  nameOf(from: string, written: string): string {
+    const path = written.replaceAll("\\", "/");
+    return posix.isAbsolute(path) ? path : posix.join(posix.dirname(from), path);
+  }
+
+  /**
+   * Notes that `from` needs a file, which may have several spellings, and gives its name. A missing one is kept for
+   * `refuseMissing`.
+   */
+  async need(
+    from: string,
+    spellings: string | string[],
+    { guard, place }: { guard?: Reference["guard"]; place?: () => string } = {},
+  ): Promise<string | undefined> {
+    const paths = [spellings].flat().map((written) => written.slice(0, 4096).replaceAll("\\", "/"));
+    for (const path of paths) {
+      const name = this.nameOf(from, path);
+      if (await this.files.find({ name, from, path, guard })) {
+        this.needed.add(name);
+        return name;
+      }
+    }
+    const advice = /^[a-z]{2,}:\/\//i.test(paths[0]) ? "; URLs are never opened" : "";
+    remember(this.missing, this.nameOf(from, paths[0]), () => {
+      // Finding a line takes a pass over the scene file, so only the first few get one.
+      const where = place && this.missing.size < 20 ? place() : this.label(from);
+      return `${paths[0]} (named in ${where}${advice})`;
+    });
+    return undefined;
+  }
+
+  refuseMissing(): void {
+    if (this.missing.size === 0) return;
+    const heading = this.missing.size === 1 ? "A file is missing" : `${this.missing.size} files are missing`;
+    const list = [...this.missing.values()].map((line) => `\n  ${line}`).join("");
+    throw new SceneError(`${heading}. Paths start from the folder of the file that names them.${list}`);
+  }
+
+  async read(name: string): Promise<Buffer> {
+    this.needed.add(name);
+    const bytes = await this.files.read(name);
+    return Buffer.from(bytes.buffer, bytes.byteOffset, bytes.byteLength);
+  }
+
+  image(name: string): Promise<TextureImage> {
+    return remember(this.images, name, async () => openImage(await this.read(name), this.label(name)));
+  }
+}

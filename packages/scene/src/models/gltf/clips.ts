@@ -1,0 +1,48 @@
+import { quote, suggest } from "../../text/text.js";
+import type { GltfFile } from "./file.js";
+import type { GltfAnimation } from "./schema.js";
+
+const ANIMATED_PATHS = ["translation", "rotation", "scale", "weights"] as const;
+
+export type Channel = GltfAnimation["samplers"][number] & { node: number; path: (typeof ANIMATED_PATHS)[number] };
+
+/**
+ * The channels to play. By default these are the first clip's, and those of every later clip that moves nothing already
+ * moved: a character's walk and run are alternatives, but Blender writes a clip for each object of one shot.
+ */
+export function chooseChannels(file: GltfFile, clip: string | undefined): Channel[] {
+  const { animations } = file.json;
+  const clips = animations.map((animation) => channelsOf(file, animation));
+  if (clip === undefined) {
+    const taken = new Set<string>();
+    return clips.flatMap((channels) => {
+      const targets = channels.map(({ node, path }) => `${node} ${path}`);
+      if (targets.some((target) => taken.has(target))) return [];
+      for (const target of targets) taken.add(target);
+      return channels;
+    });
+  }
+  const names = animations.map(({ name }, i) => name ?? `${i}`);
+  const chosen = clips[names.indexOf(clip)] ?? (/^\d+$/.test(clip) ? clips[Number(clip)] : undefined);
+  if (chosen) return chosen;
+  if (clip === "all") return clips.flat();
+  if (clip === "none" || clips.length === 0) return [];
+  throw file.error(`there is no clip ${quote(clip)}. ${suggest(clip, [...names, "all", "none"])}`);
+}
+
+function channelsOf(file: GltfFile, { channels, samplers }: GltfAnimation): Channel[] {
+  return channels.flatMap(({ sampler, target }) => {
+    const path = ANIMATED_PATHS.find((known) => known === target.path);
+    if (target.node === undefined || !path) return [];
+    file.get("nodes", target.node);
+    return { ...file.pick(samplers, sampler, "an animation's samplers"), node: target.node, path };
+  });
+}
+
+/** The time of the last key, which the specification has each file state in its JSON. */
+export function secondsOf(file: GltfFile, channels: Channel[]): number {
+  return channels.reduce((latest, { input }) => {
+    const last = file.get("accessors", input).max?.[0];
+    return typeof last === "number" ? Math.max(latest, last) : latest;
+  }, 0);
+}

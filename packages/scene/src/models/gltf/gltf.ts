@@ -1,0 +1,115 @@
+import type { Image, Light } from "../../frame.js";
+import { checkLimit, LIMITS } from "../../limits.js";
+import { clamp, cos, scale, tan } from "../../math/index.js";
+import { remember } from "../../remember.js";
+import type { ModelReader, Moving, Projection } from "../model.js";
+import { isBlack } from "../pbr.js";
+import { Accessors } from "./accessors.js";
+import { Bodies } from "./bodies.js";
+import { chooseChannels, secondsOf } from "./clips.js";
+import { GltfFile } from "./file.js";
+import { convertMaterial, type ConvertedMaterial } from "./materials.js";
+import { findParents, Poses, shownNodes } from "./nodes.js";
+import { checkTriangleCount, hasSurface } from "./primitives.js";
+import type { GltfCamera, GltfLight, GltfPrimitive } from "./schema.js";
+
+export const readGltf: ModelReader = async (bytes, { name, assets, clip, withMaterials }) => {
+  const file = new GltfFile(bytes, name, assets);
+  const parents = findParents(file);
+  const shown = shownNodes(file, parents);
+  const channels = chooseChannels(file, clip);
+  const primitives = shownPrimitives(file, shown);
+  const imageIndices = withMaterials ? imagesOf(file, primitives) : [];
+  await file.findFiles(imageIndices);
+
+  const cameras = shown
+    .flatMap((node) => {
+      const index = file.json.nodes[node].camera;
+      return index === undefined ? [] : { node, index, camera: file.get("cameras", index) };
+    })
+    .sort((a, b) => a.index - b.index);
+  const lights = shown.flatMap((node) => {
+    const index = file.json.nodes[node].extensions?.KHR_lights_punctual?.light;
+    if (index === undefined) return [];
+    const light = convertLight(file.pick(file.json.extensions?.KHR_lights_punctual?.lights ?? [], index, "lights"));
+    return isBlack(light.intensity) ? [] : { node, light };
+  });
+
+  return {
+    cameras: cameras.map(({ node, index, camera }) => ({
+      names: [file.json.nodes[node].name, camera.name, `${index}`].filter((known) => known !== undefined),
+      aspect: aspectOf(camera),
+    })),
+    hasLights: lights.length > 0,
+    seconds: secondsOf(file, channels),
+    async load() {
+      const accessors = await Accessors.read(file);
+      const images = new Map<number, Image>();
+      for (const index of imageIndices) images.set(index, await file.image(index));
+      const materials = new Map<number | undefined, ConvertedMaterial>();
+      const materialAt = (written: number | undefined): ConvertedMaterial => {
+        const index = withMaterials ? written : undefined;
+        return remember(materials, index, () => convertMaterial(file, index, (image) => images.get(image) as Image));
+      };
+      const poses = new Poses(file, parents, accessors, channels);
+      const bodies = new Bodies(file, accessors, poses, materialAt);
+      const moving = (node: number): Moving => ({ transform: (seconds) => poses.world(node, seconds) });
+      return {
+        bodies: shown.flatMap((node) => bodies.of(node)),
+        cameras: cameras.map(({ node, camera }) => ({ ...moving(node), projection: projectionOf(camera) })),
+        lights: lights.map(({ node, light }) => ({ ...moving(node), light })),
+      };
+    },
+  };
+};
+
+/** Also refuses more of them, or more instances, than the limits allow. */
+function shownPrimitives(file: GltfFile, shown: number[]): GltfPrimitive[] {
+  const meshes = new Set<number>();
+  let instances = 0;
+  for (const node of shown) {
+    const { mesh, extensions } = file.json.nodes[node];
+    if (mesh === undefined) continue;
+    meshes.add(mesh);
+    const [copies] = Object.values(extensions?.EXT_mesh_gpu_instancing?.attributes ?? {});
+    instances += copies === undefined ? 1 : file.get("accessors", copies).count;
+  }
+  checkLimit(file.label, instances, "instances", LIMITS.instances);
+  const all = [...meshes].flatMap((mesh) => file.get("meshes", mesh).primitives);
+  const surfaces = all.filter(hasSurface);
+  if (surfaces.length < all.length) file.warn("points and lines have no surface, and are left out.");
+  checkTriangleCount(file, surfaces);
+  return surfaces;
+}
+
+/** Converts each material with blank images, to learn which it asks for. */
+function imagesOf(file: GltfFile, primitives: GltfPrimitive[]): number[] {
+  const asked = new Set<number>();
+  for (const material of new Set(primitives.map((primitive) => primitive.material))) {
+    convertMaterial(file, material, (index) => {
+      asked.add(index);
+      return {} as Image;
+    });
+  }
+  return [...asked];
+}
+
+function aspectOf(camera: GltfCamera): number | undefined {
+  if (camera.type === "perspective") return camera.perspective.aspectRatio;
+  return Math.abs(camera.orthographic.xmag / camera.orthographic.ymag);
+}
+
+function projectionOf(camera: GltfCamera): Projection {
+  if (camera.type === "perspective") return { type: "perspective", tanHalfFov: tan(camera.perspective.yfov / 2) };
+  return { type: "orthographic", halfHeight: Math.abs(camera.orthographic.ymag) };
+}
+
+function convertLight({ type, color, intensity, spot }: GltfLight): Light {
+  const common = { intensity: scale(color, intensity), shadows: true };
+  const direction = [0, 0, -1] as const;
+  if (type === "directional") return { ...common, type, direction, sinRadius: 0 };
+  const outer = clamp(spot.outerConeAngle, 1e-4, Math.PI / 2);
+  const cone = { direction, cosInner: cos(clamp(spot.innerConeAngle, 0, outer)), cosOuter: cos(outer) };
+  const bulb = { position: [0, 0, 0], falloff: "inverse-square", radius: 0, marker: 0 } as const;
+  return { ...common, ...bulb, type: "point", cone: type === "spot" ? cone : undefined };
+}

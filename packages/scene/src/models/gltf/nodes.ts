@@ -1,0 +1,130 @@
+import type { Matrix } from "../../frame.js";
+import { checkLimit, LIMITS } from "../../limits.js";
+import { IDENTITY, multiply } from "../../math/index.js";
+import { remember } from "../../remember.js";
+import type { Accessors } from "./accessors.js";
+import type { Channel } from "./clips.js";
+import type { GltfFile } from "./file.js";
+import { readTrack, type Track } from "./tracks.js";
+
+/** Each node's parent, or -1. Refuses what is not a forest. */
+export function findParents(file: GltfFile): Int32Array {
+  const { nodes } = file.json;
+  const parents = new Int32Array(nodes.length).fill(-1);
+  nodes.forEach(({ children = [] }, parent) => {
+    for (const child of children) {
+      file.get("nodes", child);
+      if (parents[child] >= 0) throw file.error(`nodes[${child}] has two parents, which glTF does not allow.`);
+      parents[child] = parent;
+    }
+  });
+  let level = [...nodes.keys()].filter((node) => parents[node] < 0);
+  let reached = 0;
+  for (let depth = 1; level.length > 0; depth++) {
+    checkLimit(file.label, depth, "levels of nodes", LIMITS.nodeDepth);
+    reached += level.length;
+    level = level.flatMap((node) => nodes[node].children ?? []);
+  }
+  if (reached < nodes.length) throw file.error("a node is its own ancestor.");
+  return parents;
+}
+
+/** The visible nodes of the file's default scene, else of its first, else of the whole file. */
+export function shownNodes(file: GltfFile, parents: Int32Array): number[] {
+  const { nodes, scenes, scene = 0 } = file.json;
+  const roots = scenes.length > 0 ? file.get("scenes", scene).nodes : [...nodes.keys()].filter((i) => parents[i] < 0);
+  const shown = new Set<number>();
+  const visit = (index: number): void => {
+    const { children, extensions } = file.get("nodes", index);
+    if (shown.has(index) || extensions?.KHR_node_visibility?.visible === false) return;
+    shown.add(index);
+    children?.forEach(visit);
+  };
+  roots.forEach(visit);
+  return [...shown];
+}
+
+/** Scales, then rotates by a quaternion of any length, then translates. */
+export function compose(
+  translation: ArrayLike<number> = [0, 0, 0],
+  rotation: ArrayLike<number> = [0, 0, 0, 1],
+  scale: ArrayLike<number> = [1, 1, 1],
+): Matrix {
+  const [x, y, z, w] = [rotation[0], rotation[1], rotation[2], rotation[3]];
+  const squared = x * x + y * y + z * z + w * w;
+  const k = squared > 1e-30 ? 2 / squared : 0;
+  // prettier-ignore
+  return [
+    (1 - k * (y * y + z * z)) * scale[0], k * (x * y - z * w) * scale[1], k * (x * z + y * w) * scale[2], translation[0],
+    k * (x * y + z * w) * scale[0], (1 - k * (x * x + z * z)) * scale[1], k * (y * z - x * w) * scale[2], translation[1],
+    k * (x * z - y * w) * scale[0], k * (y * z + x * w) * scale[1], (1 - k * (x * x + y * y)) * scale[2], translation[2],
+  ];
+}
+
+/** From glTF's 16 numbers, which go column by column. */
+export function fromColumnMajor(m: ArrayLike<number>): Matrix {
+  return [m[0], m[4], m[8], m[12], m[1], m[5], m[9], m[13], m[2], m[6], m[10], m[14]];
+}
+
+type Tracks = Partial<Record<Channel["path"], Track>>;
+
+/** More than a frame's motion blur asks about. */
+const MOMENTS_KEPT = 12;
+
+/** Where each node is, and how its morph targets are weighted, at any time. */
+export class Poses {
+  private readonly tracks = new Map<number, Tracks>();
+  private readonly moving = new Map<number, boolean>();
+  private readonly still = new Map<number, Matrix>();
+  private readonly moments = new Map<number, Map<number, Matrix>>();
+
+  constructor(
+    private readonly file: GltfFile,
+    private readonly parents: Int32Array,
+    accessors: Accessors,
+    channels: Channel[],
+  ) {
+    for (const channel of channels) {
+      remember(this.tracks, channel.node, (): Tracks => ({}))[channel.path] ??= readTrack(file, accessors, channel);
+    }
+  }
+
+  moves(node: number): boolean {
+    if (node < 0 || this.tracks.size === 0) return false;
+    return remember(this.moving, node, () => {
+      const { translation, rotation, scale } = this.tracks.get(node) ?? {};
+      return [translation, rotation, scale].some((track) => track?.varies) || this.moves(this.parents[node]);
+    });
+  }
+
+  weights(node: number): Track | undefined {
+    return this.tracks.get(node)?.weights;
+  }
+
+  world(node: number, seconds: number): Matrix {
+    if (node < 0) return IDENTITY;
+    return remember(this.moves(node) ? this.moment(seconds) : this.still, node, () => {
+      const parent = this.parents[node];
+      return parent < 0 ? this.local(node, seconds) : multiply(this.world(parent, seconds), this.local(node, seconds));
+    });
+  }
+
+  private moment(seconds: number): Map<number, Matrix> {
+    if (!this.moments.has(seconds) && this.moments.size >= MOMENTS_KEPT) {
+      const [oldest] = this.moments.keys();
+      this.moments.delete(oldest);
+    }
+    return remember(this.moments, seconds, () => new Map());
+  }
+
+  private local(index: number, seconds: number): Matrix {
+    const node = this.file.get("nodes", index);
+    const { translation, rotation, scale } = this.tracks.get(index) ?? {};
+    if (node.matrix && !translation && !rotation && !scale) return fromColumnMajor(node.matrix);
+    return compose(
+      translation?.at(seconds) ?? node.translation,
+      rotation?.at(seconds) ?? node.rotation,
+      scale?.at(seconds) ?? node.scale,
+    );
+  }
+}

@@ -1,0 +1,58 @@
+import type { Assets } from "../files/assets.js";
+import type { Light, Matrix, Part } from "../frame.js";
+import { IDENTITY } from "../math/index.js";
+
+/** Something that has a place at every moment. */
+export interface Moving {
+  transform: (seconds: number) => Matrix;
+}
+
+/** What becomes one `Instance`. */
+export interface Body extends Moving {
+  parts: (seconds: number) => readonly Part[];
+  animated: boolean;
+}
+
+export type Projection = { type: "perspective"; tanHalfFov: number } | { type: "orthographic"; halfHeight: number };
+
+export interface ModelCamera extends Moving {
+  projection: Projection;
+}
+
+export interface ModelLight extends Moving {
+  /** In local space. */
+  light: Light;
+}
+
+export interface Model {
+  bodies: Body[];
+  lights: ModelLight[];
+  /** In the order of the outline's. */
+  cameras: ModelCamera[];
+}
+
+/** What a model file tells before its geometry is decoded. */
+export interface ModelOutline {
+  cameras?: { names: string[]; aspect?: number }[];
+  hasLights?: boolean;
+  /** Of the clips that play. */
+  seconds?: number;
+  /** By the habit of the format or the program that wrote the file. */
+  isZUp?: boolean;
+  load(): Promise<Model>;
+}
+
+export interface ModelRequest {
+  name: string;
+  assets: Assets;
+  clip?: string;
+  /** False if every use of the model overrides its materials, whose files are then not needed. */
+  withMaterials: boolean;
+}
+
+/** Tells `assets` of every file that the model needs. */
+export type ModelReader = (bytes: Buffer, request: ModelRequest) => Promise<ModelOutline>;
+
+export function stillModel(parts: readonly Part[]): Model {
+  return { bodies: [{ parts: () => parts, transform: () => IDENTITY, animated: false }], lights: [], cameras: [] };
+}

@@ -1,0 +1,124 @@
+import { checkLimit, LIMITS } from "../../limits.js";
+import { remember } from "../../remember.js";
+import type { Scanner } from "../../text/scanner.js";
+import { List } from "../list.js";
+import { triangulate } from "../polygon.js";
+
+/** A corner's `normal` for a flat face. Below it, FLAT - g stands for smoothing group g. */
+export const FLAT = -1;
+
+export interface Geometry {
+  positions: List<Float64Array>;
+  /** As written, for each position up to the last that has one; NaN for those that do not. */
+  colors: List<Float32Array>;
+  uvs: List<Float32Array>;
+  normals: List<Float32Array>;
+  /** By material: the position, uv (or -1) and normal of each corner of each triangle. */
+  corners: Map<string, List<Int32Array>>;
+  hasCurves: boolean;
+}
+
+export function readGeometry(scanner: Scanner): Geometry {
+  const geometry: Geometry = {
+    positions: new List(Float64Array),
+    colors: new List(Float32Array),
+    uvs: new List(Float32Array),
+    normals: new List(Float32Array),
+    corners: new Map(),
+    hasCurves: false,
+  };
+  const { positions, uvs, normals } = geometry;
+  const cornersOf = (material: string): List<Int32Array> =>
+    remember(geometry.corners, material, () => new List(Int32Array));
+  let corners = cornersOf("");
+  let smoothingGroup = 0;
+  let triangles = 0;
+
+  for (; scanner.hasMore(); scanner.skipLine()) {
+    switch (scanner.word()) {
+      case "v":
+        for (let axis = 0; axis < 3; axis++) positions.push(nextNumber(scanner));
+        if (scanner.hasMoreOnLine()) readColor(scanner, geometry);
+        checkLimit(scanner.label, positions.length / 3, "vertices", LIMITS.vertices);
+        break;
+      case "vt":
+        uvs.push(nextNumber(scanner));
+        uvs.push(1 - (scanner.hasMoreOnLine() ? scanner.number() : 0));
+        break;
+      case "vn":
+        for (let axis = 0; axis < 3; axis++) normals.push(nextNumber(scanner));
+        break;
+      case "f":
+        triangles += readFace(scanner, geometry, corners, FLAT - smoothingGroup);
+        checkLimit(scanner.label, triangles, "triangles", LIMITS.triangles);
+        break;
+      case "s": {
+        const group = statementText(scanner);
+        smoothingGroup = group === "on" ? 1 : Math.abs(parseInt(group, 10) || 0) % 0x7fff_ffff;
+        break;
+      }
+      case "usemtl":
+        corners = cornersOf(statementText(scanner));
+        break;
+      case "surf":
+        geometry.hasCurves = true;
+    }
+  }
+  return geometry;
+}
+
+/** The rest of the line, without its comment. A # within a name, as in 3ds Max's "Material #25", is kept. */
+export function statementText(scanner: Scanner): string {
+  return scanner.restOfLine().replace(/\s+#(\s.*)?$/s, "");
+}
+
+function nextNumber(scanner: Scanner): number {
+  scanner.hasMoreOnLine();
+  return scanner.number();
+}
+
+/** After a position comes either a weight, which is for curves, or a colour. */
+function readColor(scanner: Scanner, { positions, colors }: Geometry): void {
+  const extras = [];
+  while (extras.length < 3 && scanner.hasMoreOnLine()) extras.push(scanner.number());
+  if (extras.length < 3) return;
+  while (colors.length < positions.length - 3) colors.push(NaN);
+  for (const channel of extras) colors.push(channel);
+}
+
+/** Indices count from 1, or back from the latest item when negative. */
+function readIndex(scanner: Scanner, count: number, statement: string): number {
+  const written = scanner.number();
+  const index = written < 0 ? count + written : written - 1;
+  if (Number.isInteger(index) && index >= 0 && index < count) return index;
+  throw scanner.error(`the face uses ${statement} ${written}, but ${count} come before it, counted from 1.`);
+}
+
+/** Returns the number of triangles. */
+function readFace(scanner: Scanner, geometry: Geometry, corners: List<Int32Array>, shading: number): number {
+  const polygon = [];
+  const uvsAndNormals = [];
+  const [uvCount, normalCount] = [geometry.uvs.length / 2, geometry.normals.length / 3];
+  while (scanner.hasMoreOnLine()) {
+    polygon.push(readIndex(scanner, geometry.positions.length / 3, "v"));
+    uvsAndNormals.push(readOptionalIndex(scanner, uvCount, "vt") ?? -1);
+    uvsAndNormals.push(readOptionalIndex(scanner, normalCount, "vn") ?? shading);
+    checkLimit(scanner.label, polygon.length, "corners in a face", LIMITS.polygonCorners);
+  }
+  if (polygon.length < 3 && scanner.offset >= scanner.bytes.length) throw scanner.error("the last face is cut short.");
+  const triangles = triangulate(polygon, geometry.positions.items);
+  for (const corner of triangles) {
+    corners.push(polygon[corner]);
+    corners.push(uvsAndNormals[2 * corner]);
+    corners.push(uvsAndNormals[2 * corner + 1]);
+  }
+  return triangles.length / 3;
+}
+
+/** Some exporters write these indices though the file has no such items. */
+function readOptionalIndex(scanner: Scanner, count: number, statement: string): number | undefined {
+  if (!scanner.slash() || scanner.atBreak()) return undefined;
+  if (count > 0) return readIndex(scanner, count, statement);
+  scanner.number();
+  return undefined;
+}

@@ -1,0 +1,11 @@
+interface Cache<Key, Value> {
+  get(key: Key): Value | undefined;
+  set(key: Key, value: Value): unknown;
+}
+
+/** The cache's value for `key`, made on first use. Frames rely on it: what is the same is the same object. */
+export function remember<Key, Value>(cache: Cache<Key, Value>, key: Key, make: () => Value): Value {
+  let value = cache.get(key);
+  if (value === undefined) cache.set(key, (value = make()));
+  return value;
+}

@@ -1,0 +1,57 @@
+import { parse, printParseErrorCode, visit } from "jsonc-parser";
+import { blame, SceneError } from "../error.js";
+import type { Document, Path } from "./document.js";
+import { placeAt, quote } from "./text.js";
+
+const OPTIONS = { allowTrailingComma: true };
+
+/** Reads JSON that may have comments and trailing commas. */
+export function parseJson(text: string, label: string): Document {
+  try {
+    checkSyntax(text, label);
+    return { value: parse(text, [], OPTIONS), place: (path) => placeAt(label, text, offsetOf(text, path)) };
+  } catch (error) {
+    throw blame(`${label} is nested too deeply`, error);
+  }
+}
+
+function checkSyntax(text: string, label: string): void {
+  const keysOfOpenObjects: Set<string>[] = [];
+  visit(
+    text,
+    {
+      onObjectBegin: () => void keysOfOpenObjects.push(new Set()),
+      onObjectEnd: () => void keysOfOpenObjects.pop(),
+      onObjectProperty(key, offset) {
+        const keys = keysOfOpenObjects[keysOfOpenObjects.length - 1];
+        if (keys.has(key)) throw new SceneError(`${placeAt(label, text, offset)}: ${quote(key)} is given twice.`);
+        keys.add(key);
+      },
+      onError(code, offset, length) {
+        const problem = printParseErrorCode(code).replace(/\B[A-Z]/g, " $&");
+        const found = length > 0 ? `at ${quote(text.slice(offset, offset + length))}` : "at the end. Is it cut short?";
+        throw new SceneError(`${placeAt(label, text, offset)}: this is not JSON: ${problem.toLowerCase()} ${found}`);
+      },
+    },
+    OPTIONS,
+  );
+}
+
+function offsetOf(text: string, path: Path): number {
+  let found = 0;
+  const reach = (offset: number, here: Path): boolean => {
+    const isOnPath = here.every((key, depth) => key === path[depth]);
+    if (isOnPath) found = offset;
+    return isOnPath;
+  };
+  visit(
+    text,
+    {
+      onObjectBegin: (offset, _length, _line, _column, here) => reach(offset, here()),
+      onArrayBegin: (offset, _length, _line, _column, here) => reach(offset, here()),
+      onLiteralValue: (_value, offset, _length, _line, _column, here) => void reach(offset, here()),
+    },
+    OPTIONS,
+  );
+  return found;
+}
