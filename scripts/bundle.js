@@ -23,6 +23,8 @@ await build({
   platform: "node",
   target: "node20.19",
   external: Object.keys(dependencies),
+  // Its default build calls require() in a way that a bundler cannot follow.
+  alias: { "jsonc-parser": "jsonc-parser/lib/esm/main.js" },
   // Bundled CommonJS libraries call require() for Node's own modules.
   banner: {
     js: 'import { createRequire as requireFrom } from "node:module"; const require = requireFrom(import.meta.url);',
