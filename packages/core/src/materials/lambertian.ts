@@ -1,9 +1,9 @@
 import type { Material } from "@rayfarm/scene/frame";
 import { Lambertian } from "../bsdf/lambertian.js";
-import type { MaterialInputs, Shader, SurfacePoint } from "./material.js";
+import { reflectance, surfaceColor } from "./common.js";
+import type { MaterialInputs, Shader } from "./material.js";
 
 export function lambertian(material: Material & { type: "lambertian" }, inputs: MaterialInputs): Shader {
-  const color = inputs.color(material.color);
-  const albedo: Shader["albedo"] = (point: SurfacePoint) => color(point).mul(point.vertexColor);
+  const albedo = reflectance(surfaceColor(material.color, inputs));
   return { albedo, bsdf: (point) => new Lambertian(albedo(point)) };
 }

@@ -1,11 +1,23 @@
 import type { Material } from "@rayfarm/scene/frame";
+import { emissive } from "./emissive.js";
+import { glass } from "./glass.js";
 import { lambertian } from "./lambertian.js";
 import type { MaterialDefinition, MaterialInputs, Shader } from "./material.js";
+import { metal } from "./metal.js";
+import { pbr } from "./pbr.js";
+import { unlit } from "./unlit.js";
 
 /** The shadow catcher scatters nothing: the integrator deals with it. */
 export type SurfaceMaterial = Exclude<Material, { type: "shadow-catcher" }>;
 
-const definitions: { [Data in SurfaceMaterial as Data["type"]]?: MaterialDefinition<Data> } = { lambertian };
+const definitions: { [Data in SurfaceMaterial as Data["type"]]: MaterialDefinition<Data> } = {
+  emissive,
+  glass,
+  lambertian,
+  metal,
+  pbr,
+  unlit,
+};
 
 export function shaderOf(material: SurfaceMaterial, inputs: MaterialInputs): Shader {
   return (definitions[inputs.choice(material.type)] as MaterialDefinition<SurfaceMaterial>)(material, inputs);

@@ -1,0 +1,79 @@
+import { type Bool, type Float, float, type Vec3, vec3 } from "@rayfarm/jit";
+import type { Bsdf, BsdfSample, BsdfValue } from "./bsdf.js";
+import { Mirror } from "./delta.js";
+import { type Lobe, TINY } from "./lobe.js";
+
+/** The sum of lobes. Those that are known to be black leave no code, and a single one is not wrapped. */
+export function mix(lobes: readonly Lobe[]): Bsdf {
+  const present = lobes.filter((lobe) => lobe.share.constant !== 0);
+  if (present.length > 1) return new Mix(present);
+  return present.at(0) ?? new Mirror(vec3(0, 0, 1), vec3(0));
+}
+
+/** Samples a lobe in proportion to its share, and weighs the direction by all of them (Veach's one-sample model). */
+class Mix implements Bsdf {
+  readonly allDelta: boolean;
+  readonly transmits: boolean;
+  readonly #chances: Float[];
+
+  constructor(readonly lobes: readonly Lobe[]) {
+    this.allDelta = lobes.every((lobe) => lobe.allDelta);
+    this.transmits = lobes.some((lobe) => lobe.transmits);
+    const total = lobes.reduce((sum, lobe) => sum.add(lobe.share), float(0));
+    const scale = total.max(TINY).reciprocal();
+    this.#chances = lobes.map((lobe) => lobe.share.mul(scale));
+  }
+
+  evaluate(wi: Vec3): BsdfValue {
+    return this.lobes.reduce<BsdfValue>(
+      (sum, lobe, index) => {
+        const { value, pdf } = lobe.evaluate(wi);
+        return { value: sum.value.add(value), pdf: sum.pdf.add(pdf.mul(this.#chances[index])) };
+      },
+      { value: vec3(0), pdf: float(0) },
+    );
+  }
+
+  sample(u: Vec3): BsdfSample {
+    let end = float(0);
+    const candidates = this.lobes.map((lobe, index): Candidate => {
+      const [start, chance] = [end, this.#chances[index]];
+      end = start.add(chance);
+      const { wi, weight, isDelta, valid } = lobe.sample(vec3(u.x, u.y, u.z.sub(start).div(chance)));
+      const delta = lobe.allDelta ? { weight, chance } : undefined;
+      return { chosen: u.z.lt(end), wi, isDelta, valid, delta };
+    });
+    const { wi, isDelta, valid, delta } = candidates.reduceRight((later, first) => either(first, later));
+
+    const { value, pdf } = this.evaluate(wi);
+    const contribution = delta?.weight.where(isDelta, value) ?? value;
+    const density = delta === undefined ? pdf : isDelta.select(delta.chance, pdf);
+    const weight = contribution.mul(valid.select(density.max(TINY).reciprocal(), 0));
+    return { wi, weight, pdf: valid.select(pdf, 0), isDelta };
+  }
+}
+
+/** What one lobe drew. Its own weight matters only if it is a delta. */
+interface Candidate {
+  /** Whether this or an earlier lobe is the one to follow. */
+  chosen: Bool;
+  wi: Vec3;
+  isDelta: Bool;
+  valid: Bool;
+  delta: { weight: Vec3; chance: Float } | undefined;
+}
+
+function either(first: Candidate, later: Candidate): Candidate {
+  const { chosen } = first;
+  const [a, b] = [first.delta, later.delta];
+  return {
+    chosen,
+    wi: first.wi.where(chosen, later.wi),
+    isDelta: chosen.select(first.isDelta, later.isDelta),
+    valid: chosen.select(first.valid, later.valid),
+    delta:
+      a !== undefined && b !== undefined
+        ? { weight: a.weight.where(chosen, b.weight), chance: chosen.select(a.chance, b.chance) }
+        : (a ?? b),
+  };
+}

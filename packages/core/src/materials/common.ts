@@ -1,0 +1,51 @@
+/** Inputs that several materials read in the same way. */
+import type { Float, Vec3 } from "@rayfarm/jit";
+import type { Color, ColorInput, NumberInput, Opacity } from "@rayfarm/scene/frame";
+import type { Input, MaterialInputs } from "./material.js";
+
+/** A material's `color`, which vertex colours multiply. */
+export function surfaceColor(input: ColorInput, inputs: MaterialInputs): Input<Vec3> {
+  const color = inputs.color(input);
+  return (point) => color(point).mul(point.vertexColor);
+}
+
+/** A colour as a share of light: no surface gives back more than it receives. */
+export function reflectance(color: Input<Vec3>): Input<Vec3> {
+  return (point) => color(point).map((channel) => channel.clamp(0, 1));
+}
+
+export function fraction(input: number | NumberInput, inputs: MaterialInputs): Input<Float> {
+  const number = inputs.number(input);
+  return (point) => number(point).clamp(0, 1);
+}
+
+/** `read(part)` if the material has that part. */
+export function optional<Part, Result>(
+  part: Part | undefined,
+  inputs: MaterialInputs,
+  read: (part: Part) => Result,
+): Result | undefined {
+  return inputs.choice(part !== undefined) ? read(part as Part) : undefined;
+}
+
+export function isBlack(color: Color): boolean {
+  return color.every((channel) => channel === 0);
+}
+
+export function opacityOf(opacity: Opacity | undefined, inputs: MaterialInputs): Input<Float> | undefined {
+  return optional(opacity, inputs, (present): Input<Float> => {
+    const alpha = inputs.number(present.alpha);
+    const cutoff = optional(present.cutoff, inputs, (value) => inputs.number(value));
+    return (point) => {
+      const coverage = alpha(point).mul(point.vertexAlpha);
+      return cutoff === undefined ? coverage.clamp(0, 1) : coverage.ge(cutoff(point)).select(1, 0);
+    };
+  });
+}
+
+/** About the mean of a radiance. An image is not decoded yet, and those that glow are mostly dark. */
+export function typicalRadiance({ value, texture }: ColorInput): Color {
+  const mean = (channel: number): number =>
+    texture === undefined ? 1 : texture.type === "checker" ? (texture.even[channel] + texture.odd[channel]) / 2 : 0.25;
+  return [value[0] * mean(0), value[1] * mean(1), value[2] * mean(2)];
+}

@@ -1,0 +1,24 @@
+import { float, vec3 } from "@rayfarm/jit";
+import type { Material } from "@rayfarm/scene/frame";
+import { solidSurface } from "../bsdf/solid.js";
+import { fraction, reflectance, surfaceColor } from "./common.js";
+import type { MaterialInputs, Shader } from "./material.js";
+
+export function glass(material: Material & { type: "glass" }, inputs: MaterialInputs): Shader {
+  const albedo = reflectance(surfaceColor(material.color, inputs));
+  const ior = inputs.number(material.ior);
+  const roughness = fraction(material.roughness, inputs);
+  return {
+    albedo,
+    bsdf: (point) =>
+      solidSurface(point.wo, {
+        color: albedo(point),
+        ior: ior(point),
+        roughness: roughness(point),
+        entering: point.frontFace,
+        specular: float(1),
+        specularColor: vec3(1),
+        weight: float(1),
+      }),
+  };
+}
