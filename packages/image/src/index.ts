@@ -1,4 +1,5 @@
 export { createDeveloper, type Look, type PixelFormat } from "./develop.js";
+export { reopenExr } from "./exr/reopen.js";
 export { meterExposure } from "./meter.js";
 export type { Picture } from "./picture.js";
 export { areaOf, cellsAround, denoiseSource, intersect, planBuckets, rectOf, tracedArea, type Size } from "./rects.js";

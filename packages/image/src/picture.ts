@@ -2,11 +2,14 @@ import type { Rect, Tile } from "@rayfarm/core/tile";
 import type { RenderSettings } from "@rayfarm/scene/frame";
 import { intersect, rectOf } from "./rects.js";
 
-/** A finished frame. Encoders read it in bands of rows from the top down, so it need never be in memory at once. */
-export interface Picture {
+export interface PictureShape {
   settings: Pick<RenderSettings, "width" | "height" | "transparent" | "passes" | "denoise">;
   /** The part to write. Absent: everything. */
   region?: Rect;
+}
+
+/** A finished frame. Encoders read it in bands of rows from the top down, so it need never be in memory at once. */
+export interface Picture extends PictureShape {
   /** Gives exactly `band`, with the channels of `channelsOf(settings)`. */
   read(band: Rect): Tile | Promise<Tile>;
 }
@@ -14,7 +17,7 @@ export interface Picture {
 /** The height of a ZIP block in EXR. */
 export const BAND_ROWS = 16;
 
-export function regionOf(picture: Picture): Rect {
+export function regionOf(picture: PictureShape): Rect {
   return picture.region ?? rectOf(picture.settings);
 }
 

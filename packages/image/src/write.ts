@@ -1,6 +1,6 @@
 import { open, writeFile } from "node:fs/promises";
 import type { Look } from "./develop.js";
-import { writeExr } from "./exr.js";
+import { writeExr } from "./exr/write.js";
 import type { Picture } from "./picture.js";
 
 export type ImageFormat = { type: "png"; depth: 8 | 16; look: Look } | { type: "exr"; half: boolean };

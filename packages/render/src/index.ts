@@ -1,2 +1,4 @@
 export { renderFrame, type FrameOptions } from "./render-frame.js";
 export { Tracer } from "./tracer.js";
+export { usableThreads } from "./threads.js";
+export { withSettings } from "./with-settings.js";

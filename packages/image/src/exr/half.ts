@@ -16,3 +16,11 @@ export function halfBits(floatBits: number): number {
 function shiftRounding(value: number, bits: number): number {
   return (value + (1 << (bits - 1)) - 1 + ((value >>> bits) & 1)) >>> bits;
 }
+
+/** Of a finite half. */
+export function halfValue(bits: number): number {
+  const exponent = (bits >> 10) & 0x1f;
+  const fraction = bits & 0x3ff;
+  const steps = exponent === 0 ? fraction : (0x400 + fraction) * (1 << (exponent - 1));
+  return (bits & 0x8000 ? -steps : steps) / (1 << 24);
+}

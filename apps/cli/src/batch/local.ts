@@ -1,0 +1,104 @@
+import { basename } from "node:path";
+import { reopenExr, writeImage, type Look, type Picture } from "@rayfarm/image";
+import { renderFrame, Tracer, usableThreads } from "@rayfarm/render";
+import { inspectScene, openScene, type Scene, type SceneOutline } from "@rayfarm/scene";
+import { checkedPatterns } from "../outputs/checks.js";
+import type { Delivery } from "../outputs/delivery.js";
+import { exitCleanlyOnSignals } from "../outputs/interruption.js";
+import { isPlainStill } from "../outputs/patterns.js";
+import type { SceneFlags } from "../program/flags.js";
+import { LocalProgress } from "./local-progress.js";
+import { announce, type Outcome } from "./outcomes.js";
+import { isShot, planShots, type Shot } from "./shots.js";
+import { surveyShot } from "./survey.js";
+
+export interface LocalFlags extends SceneFlags {
+  threads?: number;
+}
+
+/** What a run of frames is rendered with. */
+export interface Studio {
+  tracer: Tracer;
+  flags: LocalFlags;
+  progress: LocalProgress;
+  signal?: AbortSignal;
+}
+
+/** Renders each input on this machine, one after another. */
+export async function renderLocally(inputs: string[], flags: LocalFlags): Promise<Outcome[]> {
+  const patterns = await checkedPatterns(flags);
+  const tracer = new Tracer({ threads: flags.threads ?? usableThreads() });
+  try {
+    // A lone still is sure to be rendered, so its files are read only once.
+    const read = inputs.length === 1 && patterns.every(isPlainStill) ? openScene : inspectScene;
+    let startedAt = 0;
+    const planned = await planShots<SceneOutline>(inputs, flags, patterns, read);
+    exitCleanlyOnSignals();
+    const progress = new LocalProgress(planned.filter(isShot).reduce((sum, { frames }) => sum + frames.length, 0));
+
+    const outcomes: Outcome[] = [];
+    for (const shot of planned) {
+      const { input } = shot;
+      const rendering = isShot(shot) ? renderShot(shot, { tracer, flags, progress }, startedAt) : shot;
+      outcomes.push(await Promise.resolve(rendering).catch((error: unknown) => ({ input, error })));
+      startedAt = performance.now();
+    }
+    return outcomes;
+  } finally {
+    await tracer.close();
+  }
+}
+
+async function renderShot(shot: Shot, studio: Studio, startedAt: number): Promise<Outcome> {
+  const { input, source, outline, frames, delivery } = shot;
+  const label = basename(input);
+  const assertUnchanged = await surveyShot(shot, studio.flags.region);
+  const wasComplete = delivery.isComplete;
+  const framesKept = frames.length - delivery.missingFrames.length;
+  studio.progress.skip(framesKept);
+
+  if (framesKept < frames.length) {
+    studio.progress.wait(label, "loading");
+    const scene = "frame" in outline ? (outline as Scene) : await openScene(source);
+    assertUnchanged();
+    await renderFrames(scene, delivery, label, studio);
+  }
+  await delivery.encodeVideos((path) => studio.progress.wait(label, `encoding ${path}`));
+  announce(delivery, { frames: framesKept, all: wasComplete }, startedAt);
+  return { input, files: delivery.files, framesKept };
+}
+
+/** Makes the delivery's missing stills. Each frame is written while the next is traced. */
+export async function renderFrames(scene: Scene, delivery: Delivery, label: string, studio: Studio): Promise<void> {
+  const { tracer, progress, signal } = studio;
+  const { region, bucket } = studio.flags;
+  const frames = delivery.missingFrames;
+  const needsLook = frames.some((frame) => delivery.missingStills(frame).some(({ format }) => format.type === "png"));
+  const look = { ...scene.output, exposure: needsLook ? await tracer.exposure(scene, { signal }) : 0 };
+
+  async function pictureOf(frame: number): Promise<Picture> {
+    // A kept EXR saves tracing again. Halves would change a PNG's bytes, which matters little on the way to a video.
+    const needsPngOnly = delivery.missingStills(frame).every(({ format }) => format.type === "png");
+    for (const { path, format } of needsPngOnly ? delivery.keptStills(frame) : []) {
+      if (format.type !== "exr" || (format.half && !delivery.isStaged)) continue;
+      progress.skip(1);
+      return reopenExr(path, { settings: scene.render, region }, format);
+    }
+    const onProgress = progress.startFrame(frames.length > 1 ? `${label} #${frame}` : label, scene.render, region);
+    return renderFrame(tracer, scene, frame, { region, bucket, signal, onProgress });
+  }
+
+  let writing = Promise.resolve();
+  for (const frame of frames) {
+    const [picture] = await Promise.all([pictureOf(frame), writing]);
+    writing = writeStills(delivery, frame, picture, look);
+  }
+  await writing;
+}
+
+async function writeStills(delivery: Delivery, frame: number, picture: Picture, look: Look): Promise<void> {
+  for (const still of delivery.missingStills(frame)) {
+    const format = still.format.type === "png" ? { ...still.format, look } : still.format;
+    await delivery.save(still, (partial) => writeImage(partial, picture, format));
+  }
+}

@@ -1,0 +1,107 @@
+import { basename } from "node:path";
+import type { Rect } from "@rayfarm/core/tile";
+import { localSource, type Overrides, type SceneOutline, type SceneSource } from "@rayfarm/scene";
+import { parseFrames, parseSize } from "@rayfarm/scene/settings";
+import { UsageError } from "../errors.js";
+import { checkOutputs } from "../outputs/checks.js";
+import { Delivery } from "../outputs/delivery.js";
+import { isVideo, nameOf, type Pattern } from "../outputs/patterns.js";
+import type { SceneFlags } from "../program/flags.js";
+import { say } from "../terminal/print.js";
+
+/** One input of a command, with the frames and files that are wanted of it. */
+export interface Shot<Outline extends SceneOutline = SceneOutline> {
+  /** As the user named it. */
+  input: string;
+  source: SceneSource;
+  outline: Outline;
+  frames: number[];
+  delivery: Delivery;
+}
+
+/** An input that cannot be read. Among several, it fails alone. */
+export interface BadInput {
+  input: string;
+  error: unknown;
+}
+
+const OVERRIDES = [
+  "samples",
+  "noise",
+  "denoise",
+  "maxBounces",
+  "seed",
+  "environment",
+  "toneMap",
+  "exposure",
+  "transparent",
+  "passes",
+  "fps",
+  "clip",
+  "shutter",
+  "turntable",
+] as const;
+
+export function overridesOf(flags: SceneFlags): Overrides {
+  const given = OVERRIDES.filter((key) => flags[key] !== undefined).map((key) => [key, flags[key]]);
+  return { ...(flags.size !== undefined && parseSize(flags.size)), ...(Object.fromEntries(given) as Overrides) };
+}
+
+/** Reads every input with `read`, and refuses the whole command if their outputs collide or cannot be written. */
+export async function planShots<Outline extends SceneOutline>(
+  inputs: string[],
+  flags: SceneFlags,
+  patterns: Pattern[],
+  read: (source: SceneSource) => Promise<Outline>,
+): Promise<(Shot<Outline> | BadInput)[]> {
+  const overrides = overridesOf(flags);
+  const wantsAll = flags.frames?.trim().toLowerCase() === "all";
+  const listed = flags.frames === undefined || wantsAll ? undefined : parseFrames(flags.frames);
+
+  function framesOf({ frames, lastFrame }: SceneOutline): number[] {
+    // A video of one frame is not what anyone means.
+    const wantsAnimation = wantsAll || (frames.length === 1 && patterns.some(isVideo));
+    return listed ?? (wantsAnimation ? parseFrames(`1-${lastFrame}`) : frames);
+  }
+
+  const planned: (Shot<Outline> | BadInput)[] = [];
+  for (const input of inputs) {
+    try {
+      const source = localSource(input, overrides);
+      const outline = await read(source);
+      for (const warning of outline.warnings) say(`warning: ${warning}`);
+      if (flags.region) checkRegion(flags.region, outline.render, basename(input));
+      const frames = framesOf(outline);
+      const subject = { name: nameOf(input), frames, fps: outline.fps, transparent: outline.render.transparent };
+      planned.push({ input, source, outline, frames, delivery: new Delivery(patterns, subject, flags) });
+    } catch (error) {
+      if (inputs.length === 1 || error instanceof UsageError) throw error;
+      planned.push({ input, error });
+    }
+  }
+
+  checkOutputs(
+    planned.filter(isShot).map(({ input, outline, delivery }) => ({
+      input,
+      reads: pathsOf(outline),
+      writes: delivery.files,
+    })),
+  );
+  return planned;
+}
+
+export function isShot<Outline extends SceneOutline>(planned: Shot<Outline> | BadInput): planned is Shot<Outline> {
+  return "delivery" in planned;
+}
+
+export function pathsOf({ files }: SceneOutline): string[] {
+  return files.flatMap(({ path }) => path ?? []);
+}
+
+export function checkRegion({ x, y, width, height }: Rect, picture: SceneOutline["render"], scene: string): void {
+  if (x + width <= picture.width && y + height <= picture.height) return;
+  throw new UsageError(
+    `The region reaches to ${x + width},${y + height}, outside the ${picture.width}x${picture.height} picture of ` +
+      `${scene}. It is X,Y,WIDTH,HEIGHT from the top left.`,
+  );
+}

@@ -1,0 +1,29 @@
+import { statSync } from "node:fs";
+import type { Rect } from "@rayfarm/core/tile";
+import { VERSION } from "@rayfarm/protocol/version";
+import { pathsOf, type Shot } from "./shots.js";
+
+/**
+ * Finds which of a shot's files are missing or stale. Call the result once the scene's files have been read for
+ * rendering: it throws if one changed in between, since new frames would then be filed under the old contents.
+ */
+export async function surveyShot({ source, outline, delivery }: Shot, region: Rect | undefined): Promise<() => void> {
+  let stamps: [path: string, stamp: string][] = [];
+  await delivery.survey(async () => {
+    const { hashFile, hashValue } = await import("../outputs/ledger.js");
+    stamps = pathsOf(outline).map((path) => [path, stampOf(path)]);
+    const files = [];
+    for (const { name, path } of outline.files) files.push([name, path && (await hashFile(path))]);
+    return hashValue([VERSION, source.entry, source.overrides, region, files]);
+  });
+  return () => {
+    const changed = stamps.find(([path, stamp]) => stampOf(path) !== stamp);
+    if (changed) throw new Error(`${changed[0]} changed while it was being read. Run the command again.`);
+  };
+}
+
+/** Changes when the file is written, replaced or removed. */
+export function stampOf(path: string): string {
+  const stats = statSync(path, { throwIfNoEntry: false });
+  return `${stats?.ino} ${stats?.size} ${stats?.ctimeMs}`;
+}

@@ -1,0 +1,34 @@
+import { UsageError } from "../errors.js";
+import { launchCoordinator } from "../services/coordinator.js";
+import { stopSignal } from "../services/stop-signal.js";
+import { print } from "../terminal/print.js";
+
+interface CoordinatorFlags {
+  redis: string;
+  workerRedis?: string;
+  data?: string;
+  port?: number;
+  host: string;
+  tlsCert?: string;
+  tlsKey?: string;
+  maxUpload?: number;
+  lease?: number;
+  bucketTime?: number;
+  logLevel: string;
+}
+
+export async function run(flags: CoordinatorFlags): Promise<void> {
+  const { tlsCert: cert, tlsKey: key, maxUpload, lease, bucketTime, ...plain } = flags;
+  if (!cert !== !key) throw new UsageError("HTTPS needs both --tls-cert and --tls-key.");
+  const stopping = stopSignal();
+  const coordinator = await launchCoordinator({
+    ...plain,
+    tls: cert && key ? { cert, key } : undefined,
+    maxUploadBytes: maxUpload,
+    leaseMs: lease && Math.round(lease * 1000),
+    bucketMs: bucketTime && Math.round(bucketTime * 1000),
+  });
+  print(`Coordinator listening at ${coordinator.url}`);
+  await stopping;
+  await coordinator.close();
+}

@@ -1,0 +1,24 @@
+import { FarmError } from "@rayfarm/protocol/node";
+import { usableThreads } from "@rayfarm/render";
+import { startWorker } from "@rayfarm/worker";
+import { farmUrl, findToken, homePath } from "../farm/home.js";
+import { stopSignal } from "../services/stop-signal.js";
+
+interface WorkerFlags {
+  threads?: number;
+  name?: string;
+  cache?: string;
+  cacheSize?: number;
+  logLevel: string;
+}
+
+export async function run(flags: WorkerFlags): Promise<void> {
+  const { threads = usableThreads(), cache = homePath("cache"), cacheSize, name, logLevel } = flags;
+  const token = await findToken("worker");
+  if (token === undefined) {
+    const fix = "Set RAYFARM_WORKER_TOKEN to what `rayfarm token --worker` prints on the coordinator's machine.";
+    throw new FarmError("unauthorized", `A worker needs the farm's worker token. ${fix}`);
+  }
+  const worker = startWorker({ url: farmUrl(), token, threads, cache, cacheBytes: cacheSize, name, logLevel });
+  await Promise.race([worker.stopped, stopSignal().then(() => worker.close())]);
+}

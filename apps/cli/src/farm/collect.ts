@@ -1,0 +1,125 @@
+import { FarmError, hasEnded, type FarmClient, type Job } from "@rayfarm/protocol/node";
+import { announce, type Outcome } from "../batch/outcomes.js";
+import { exitStatusOf, EXIT_STATUS } from "../errors.js";
+import type { Delivery } from "../outputs/delivery.js";
+import { count } from "../terminal/format.js";
+import { ProgressDisplay, type ProgressReport } from "../terminal/progress.js";
+import { download } from "./download.js";
+
+/** A job whose frames are wanted on this machine. */
+export class Order {
+  job: Job;
+  readonly #input: string;
+  readonly #delivery: Delivery;
+  readonly #kept: { frames: number; all: boolean };
+  #error?: unknown;
+
+  /** `delivery` has been surveyed. */
+  constructor(input: string, job: Job, delivery: Delivery) {
+    this.job = job;
+    this.#input = input;
+    this.#delivery = delivery;
+    this.#kept = { frames: delivery.frameCount - delivery.missingFrames.length, all: delivery.isComplete };
+  }
+
+  /** Whether more frames may yet come. */
+  get isOpen(): boolean {
+    return this.#error === undefined && !hasEnded(this.job.state) && !this.#delivery.isComplete;
+  }
+
+  fail(error: unknown): void {
+    this.#error ??= error;
+  }
+
+  /** Downloads what is finished and missing. */
+  async fetch(client: FarmClient): Promise<void> {
+    const { id } = this.job;
+    if (this.#error !== undefined) return;
+    try {
+      for (const frame of (await client.frames(id)).done) {
+        for (const still of this.#delivery.missingStills(frame)) {
+          await this.#delivery.save(still, (partial) => download(client, id, frame, still.format, partial), id);
+        }
+      }
+    } catch (error) {
+      this.fail(error);
+    }
+  }
+
+  /** Call it after the last `fetch`. */
+  async close(display: ProgressDisplay): Promise<Outcome> {
+    const { job } = this;
+    try {
+      if (this.#error !== undefined) throw this.#error;
+      if (this.#delivery.missingFrames.length > 0) throw new Error(whyIncomplete(job));
+      const onStart = (path: string): void => display.show({ label: job.name, share: 1, waiting: `encoding ${path}` });
+      await this.#delivery.encodeVideos(onStart, job.id);
+      announce(this.#delivery, this.#kept, 0);
+      return { input: this.#input, job, files: this.#delivery.files, framesKept: this.#kept.frames };
+    } catch (error) {
+      if (exitStatusOf(error) === EXIT_STATUS.noFarm) throw error;
+      return { input: this.#input, job, error };
+    }
+  }
+}
+
+export function whyIncomplete({ id, state, error, framesDone, frameCount }: Job): string {
+  if (state === "failed") return `Job ${id} failed: ${error}`;
+  if (state === "cancelled") return `Job ${id} was cancelled. \`rayfarm retry ${id}\` goes on with it.`;
+  return `Job ${id} is ${state}, with ${framesDone} of ${count(frameCount, "frame")} done. Add --wait to follow it.`;
+}
+
+/** Follows the orders' jobs to their end, downloading frames as they finish. */
+export async function collect(client: FarmClient, orders: Order[], display: ProgressDisplay): Promise<void> {
+  // Downloads take turns beside the event stream, which must not be left unread.
+  let downloads = Promise.resolve();
+  const awaitingTurn = new Set<Order>();
+  function queueFetch(order: Order): void {
+    if (awaitingTurn.has(order)) return;
+    awaitingTurn.add(order);
+    downloads = downloads.then(() => {
+      awaitingTurn.delete(order);
+      return order.fetch(client);
+    });
+  }
+  function update(job: Job): void {
+    for (const order of orders.filter((candidate) => candidate.job.id === job.id)) {
+      if (job.framesDone !== order.job.framesDone || hasEnded(job.state)) queueFetch(order);
+      order.job = job;
+    }
+  }
+
+  for (const order of orders) if (order.job.framesDone > 0) queueFetch(order);
+  const isWaiting = (): boolean => orders.some(({ isOpen }) => isOpen);
+  for await (const event of isWaiting() ? client.events(orders.length === 1 ? { job: orders[0].job.id } : {}) : []) {
+    if (event.type === "hello") {
+      for (const order of orders.filter(({ isOpen }) => isOpen)) {
+        await client.job(order.job.id).then(update, (error: unknown) => order.fail(error));
+      }
+    } else if (event.type === "jobs") {
+      event.changed.forEach(update);
+      for (const order of orders.filter(({ job }) => event.removed.includes(job.id))) {
+        order.fail(new FarmError("broken", `Job ${order.job.id} was removed from the farm.`));
+      }
+    }
+    if (!isWaiting()) break;
+    display.show(progressOf(orders.map(({ job }) => job)));
+  }
+  await downloads;
+}
+
+function progressOf(jobs: Job[]): ProgressReport {
+  const sum = (value: (job: Job) => number): number => jobs.reduce((total, job) => total + value(job), 0);
+  const live = jobs.filter(({ state }) => !hasEnded(state));
+  const weight = (job: Job): number => Math.max(1, job.frameCount);
+  const times = live.flatMap(({ secondsLeft }) => secondsLeft ?? []);
+  const [{ name, framesDone, frameCount }] = jobs;
+  const alone = frameCount > 1 ? `${framesDone}/${frameCount} ${name}` : name;
+  return {
+    label: jobs.length > 1 ? `${jobs.length - live.length}/${jobs.length} jobs` : alone,
+    share: sum((job) => weight(job) * (hasEnded(job.state) ? 1 : job.progress)) / sum(weight),
+    rate: { perSecond: sum((job) => job.samplesPerSecond), unit: "samples" },
+    secondsLeft: times.length > 0 ? Math.max(...times) : null,
+    waiting: live.every(({ waiting }) => waiting !== null) ? live[0]?.waiting : null,
+  };
+}

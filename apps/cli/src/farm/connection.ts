@@ -1,0 +1,9 @@
+import { connect, type ClientOptions, type FarmClient } from "@rayfarm/protocol/node";
+import { say } from "../terminal/print.js";
+import { farmUrl, findToken } from "./home.js";
+
+/** The farm that the environment names. Once it has answered, calls wait out a restart of its coordinator. */
+export async function connectToFarm(options?: ClientOptions): Promise<FarmClient> {
+  const onOutage = (): void => say("Lost the coordinator. Waiting for it to come back; its jobs are safe.");
+  return connect({ url: farmUrl(), token: await findToken("user"), onOutage, ...options });
+}

@@ -1,0 +1,40 @@
+// What this user's machine remembers about its own farm.
+import { mkdir, readFile, rm, writeFile } from "node:fs/promises";
+import { homedir } from "node:os";
+import { dirname, join } from "node:path";
+import { DEFAULT_URL, readToken, type Role } from "@rayfarm/protocol/node";
+import { ignoreMissing } from "../errors.js";
+
+export const TOKEN_VARIABLES = { user: "RAYFARM_TOKEN", worker: "RAYFARM_WORKER_TOKEN" } as const;
+
+export function homePath(...steps: string[]): string {
+  return join(process.env.RAYFARM_HOME || join(homedir(), ".rayfarm"), ...steps);
+}
+
+export function farmUrl(): string {
+  return process.env.RAYFARM_URL || DEFAULT_URL;
+}
+
+/** Lets this user's commands into the farm at `url`. Gives the function that undoes it. */
+export async function publishTokens(url: string, tokens: Record<Role, string>): Promise<() => Promise<void>> {
+  const path = tokensPath(new URL(url).port);
+  await mkdir(dirname(path), { recursive: true, mode: 0o700 });
+  await writeFile(path, JSON.stringify(tokens), { mode: 0o600 });
+  return () => rm(path, { force: true });
+}
+
+/** The token of the farm at `farmUrl()`, if that runs on this machine. Another machine is never sent it. */
+export async function localToken(role: Role): Promise<string | undefined> {
+  const [, port] = /^(?:https?:\/\/)?(?:127\.0\.0\.1|localhost|\[::1\]):(\d+)\/*$/i.exec(farmUrl().trim()) ?? [];
+  if (port === undefined) return undefined;
+  const published = await readFile(tokensPath(port), "utf8").catch(ignoreMissing);
+  return published ? (JSON.parse(published) as Record<Role, string>)[role] : readToken(homePath("data"), role);
+}
+
+export async function findToken(role: Role): Promise<string | undefined> {
+  return process.env[TOKEN_VARIABLES[role]] || localToken(role);
+}
+
+function tokensPath(port: string): string {
+  return homePath("running", `${port}.json`);
+}

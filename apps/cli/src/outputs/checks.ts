@@ -1,0 +1,75 @@
+// What can be found wrong with outputs before anything is rendered.
+import { rmSync, statSync, writeFileSync } from "node:fs";
+import { dirname, resolve } from "node:path";
+import { UsageError } from "../errors.js";
+import type { OutputFlags } from "../program/flags.js";
+import { partialPathIn, systemReasonOf } from "./atomic.js";
+import { isVideo, parsePattern, type Pattern } from "./patterns.js";
+
+export interface OutputClaim {
+  /** As the user named it. */
+  input: string;
+  reads: string[];
+  writes: string[];
+}
+
+/** Reads the `-o` options, and refuses what would make no difference to them or lacks its encoder. */
+export async function checkedPatterns(flags: OutputFlags & { passes?: boolean }): Promise<Pattern[]> {
+  const patterns = [...new Set(flags.output)].map(parsePattern);
+  const needs = (option: string, given: unknown, type: string): void => {
+    if (given && !patterns.some((pattern) => pattern.type === type)) {
+      throw new UsageError(`${option} applies to .${type} files, and no output is one. Add -o FILE.${type}.`);
+    }
+  };
+  needs("--half", flags.half, "exr");
+  needs("--bit-depth", flags.bitDepth === 16, "png");
+  needs("--passes", flags.passes && patterns.length > 0, "exr");
+  const videos = patterns.filter(isVideo);
+  if (videos.length > 0) await (await import("./video.js")).checkEncoders(videos);
+  return patterns;
+}
+
+export function checkOutputs(claims: OutputClaim[]): void {
+  const inputs = new Set(claims.flatMap(({ reads }) => reads.map(identity)));
+  const writers = new Map<string, OutputClaim>();
+  const folders = new Set<string>();
+  for (const claim of claims) {
+    for (const path of claim.writes) {
+      const rival = writers.get(identity(path));
+      if (rival === claim) throw new UsageError(`Two outputs of ${claim.input} would both be written to ${path}.`);
+      if (rival) {
+        throw new UsageError(
+          `${rival.input} and ${claim.input} would both be written to ${path}. ` +
+            "Put {name} in the output, and give each input a name of its own.",
+        );
+      }
+      if (inputs.has(identity(path))) throw new UsageError(`The output ${path} would replace a file of the scene.`);
+      writers.set(identity(path), claim);
+      checkWritable(path, folders);
+    }
+  }
+}
+
+/** macOS and Windows take names that differ in letter case, or in how accents are encoded, for one. */
+function identity(path: string): string {
+  const folds = process.platform === "darwin" || process.platform === "win32";
+  return folds ? resolve(path).normalize().toLowerCase() : resolve(path);
+}
+
+/** Only writing shows whether a folder can be written. Folders that do not exist yet are not made here. */
+function checkWritable(path: string, provenFolders: Set<string>): void {
+  try {
+    const existing = statSync(path, { throwIfNoEntry: false });
+    if (existing && !existing.isFile()) throw new UsageError(`Cannot write ${path}: it is a folder or a device.`);
+    if (provenFolders.has(dirname(path))) return;
+    let folder = dirname(resolve(path));
+    while (!statSync(folder, { throwIfNoEntry: false }) && folder !== dirname(folder)) folder = dirname(folder);
+    const probe = partialPathIn(folder);
+    writeFileSync(probe, "");
+    rmSync(probe);
+    provenFolders.add(dirname(path));
+  } catch (cause) {
+    const reason = systemReasonOf(cause);
+    throw reason === undefined ? cause : new UsageError(`Cannot write ${path}: ${reason}.`, { cause });
+  }
+}

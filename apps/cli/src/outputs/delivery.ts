@@ -1,0 +1,157 @@
+import { rm } from "node:fs/promises";
+import { basename, dirname, join } from "node:path";
+import { UsageError } from "../errors.js";
+import type { OutputFlags } from "../program/flags.js";
+import { writeAtomically } from "./atomic.js";
+import type { Ledger } from "./ledger.js";
+import { expand, hasFrameNumber, isPlainStill, isVideo, type Pattern, type VideoType } from "./patterns.js";
+
+export type StillFormat = { type: "png"; depth: 8 | 16 } | { type: "exr"; half: boolean };
+
+export interface Still {
+  path: string;
+  frame: number;
+  format: StillFormat;
+}
+
+interface Video {
+  path: string;
+  type: VideoType;
+}
+
+/** What is being rendered, as far as its files are concerned. */
+export interface Subject {
+  /** For `{name}`. */
+  name: string;
+  frames: number[];
+  fps: number;
+  transparent: boolean;
+}
+
+/** The files that one scene's frames become: which are still to be made, and how each is put in place. */
+export class Delivery {
+  /** All that was asked for. */
+  readonly files: string[];
+  /** The farm's job that kept files came from. */
+  earlierJob?: string;
+
+  readonly #subject: Subject;
+  readonly #isSeries: boolean;
+  readonly #stills: Map<number, Still[]>;
+  #videos: Video[];
+  readonly #missing = new Set<Still>();
+  /** Where a video's frames wait, unless PNGs were asked for too. */
+  #stagingFolder?: string;
+  #records?: { ledger: Ledger; recipeOf(details: unknown): string };
+
+  constructor(patterns: Pattern[], subject: Subject, { half = false, bitDepth = 8 }: OutputFlags) {
+    const { name, frames } = subject;
+    const stillPatterns = patterns.filter((pattern) => !isVideo(pattern));
+    const unnumbered = frames.length > 1 && stillPatterns.find((pattern) => !hasFrameNumber(pattern));
+    if (unnumbered) {
+      const numbered = unnumbered.text.replace(/(?=\.\w+$)/, "-####");
+      throw new UsageError(`All ${frames.length} frames would be written to ${unnumbered.text}. Try -o '${numbered}'.`);
+    }
+    const stillsOf = (frame: number): Still[] =>
+      stillPatterns.map((pattern) => ({
+        path: expand(pattern, name, frame),
+        frame,
+        format: pattern.type === "exr" ? { type: "exr", half } : { type: "png", depth: bitDepth },
+      }));
+
+    this.#subject = subject;
+    this.#isSeries = !patterns.every(isPlainStill);
+    this.#stills = new Map(frames.map((frame) => [frame, stillsOf(frame)]));
+    this.#videos = patterns.filter(isVideo).map((video) => ({ path: expand(video, name), type: video.type }));
+    this.files = [...[...this.#stills.values()].flat(), ...this.#videos].map(({ path }) => path);
+  }
+
+  /**
+   * Finds out what is missing; call it before all else. `identify` gives a text that changes whenever the pictures
+   * would. A lone still is simply made again, so that it leaves no ledger beside it.
+   */
+  async survey(identify: () => Promise<string>): Promise<void> {
+    if (this.#isSeries) {
+      const [{ Ledger, hashValue }, scene] = await Promise.all([import("./ledger.js"), identify()]);
+      this.#records = { ledger: new Ledger(), recipeOf: (details) => hashValue([scene, details]) };
+    }
+    const missingVideos = [];
+    for (const video of this.#videos) if (!(await this.#isKept(video))) missingVideos.push(video);
+    this.#videos = missingVideos;
+    if (missingVideos.length > 0) this.#stageFramesFor(missingVideos[0]);
+    for (const still of [...this.#stills.values()].flat()) if (!(await this.#isKept(still))) this.#missing.add(still);
+  }
+
+  get frameCount(): number {
+    return this.#subject.frames.length;
+  }
+
+  get missingFrames(): number[] {
+    return this.#subject.frames.filter((frame) => this.missingStills(frame).length > 0);
+  }
+
+  get isComplete(): boolean {
+    return this.#missing.size === 0 && this.#videos.length === 0;
+  }
+
+  /** Whether the PNGs exist only to become a video. */
+  get isStaged(): boolean {
+    return this.#stagingFolder !== undefined;
+  }
+
+  missingStills(frame: number): Still[] {
+    return this.#stills.get(frame)?.filter((still) => this.#missing.has(still)) ?? [];
+  }
+
+  keptStills(frame: number): Still[] {
+    return this.#stills.get(frame)?.filter((still) => !this.#missing.has(still)) ?? [];
+  }
+
+  /** `write` fills the file whose path it is given. */
+  async save(still: Still, write: (partial: string) => Promise<void>, job?: string): Promise<void> {
+    await this.#put(still, write, job);
+    this.#missing.delete(still);
+  }
+
+  /** Call it once every still is saved. */
+  async encodeVideos(onStart: (path: string) => void, job?: string): Promise<void> {
+    for (const video of this.#videos) {
+      onStart(video.path);
+      const { encodeVideo } = await import("./video.js");
+      const frames = [...this.#stills.values()].flatMap((stills) => stills.find(isPng)?.path ?? []);
+      await this.#put(video, (partial) => encodeVideo(partial, video.type, { ...this.#subject, frames }), job);
+    }
+    this.#videos = [];
+    if (this.#stagingFolder !== undefined) await rm(this.#stagingFolder, { recursive: true, force: true });
+  }
+
+  #stageFramesFor(video: Video): void {
+    for (const [frame, stills] of this.#stills) {
+      if (stills.some(isPng)) return;
+      this.#stagingFolder = join(dirname(video.path), `.${basename(video.path)}.frames`);
+      stills.push({ path: join(this.#stagingFolder, `${frame}.png`), frame, format: { type: "png", depth: 8 } });
+    }
+  }
+
+  async #isKept(file: Still | Video): Promise<boolean> {
+    const entry = await this.#records?.ledger.vouchFor(file.path, this.#records.recipeOf(this.#detailsOf(file)));
+    this.earlierJob = entry?.job ?? this.earlierJob;
+    return entry !== undefined;
+  }
+
+  #put(file: Still | Video, write: (partial: string) => Promise<void>, job?: string): Promise<void> {
+    return writeAtomically(file.path, async (partial) => {
+      await write(partial);
+      const records = this.#records;
+      await records?.ledger.enter(file.path, partial, { recipe: records.recipeOf(this.#detailsOf(file)), job });
+    });
+  }
+
+  #detailsOf(file: Still | Video): unknown {
+    return "frame" in file ? [file.frame, file.format] : [this.#subject.frames, file.type];
+  }
+}
+
+function isPng({ format }: Still): boolean {
+  return format.type === "png";
+}

@@ -1,0 +1,16 @@
+import { constants } from "node:os";
+import { clearStatusLine, say } from "../terminal/print.js";
+import { removePartials } from "./atomic.js";
+
+/** Makes Ctrl-C and its kin end the process at once, leaving no half-written file. */
+export function exitCleanlyOnSignals(farewell: () => string | undefined = () => undefined): void {
+  for (const signal of ["SIGINT", "SIGTERM", "SIGHUP"] as const) {
+    process.once(signal, () => {
+      clearStatusLine();
+      const words = farewell();
+      if (words !== undefined) say(words);
+      process.once("exit", removePartials);
+      process.exit(128 + constants.signals[signal]);
+    });
+  }
+}

@@ -1,0 +1,72 @@
+// The options that several commands share, and the types in which their values arrive.
+import type { Command } from "commander";
+import type { Rect } from "@rayfarm/core/tile";
+import type { Overrides } from "@rayfarm/scene";
+import * as values from "./values.js";
+
+export interface JsonFlag {
+  json?: boolean;
+}
+
+export interface OutputFlags extends JsonFlag {
+  output?: string[];
+  half?: boolean;
+  bitDepth?: 8 | 16;
+}
+
+export interface SceneFlags extends OutputFlags, Omit<Overrides, "width" | "height"> {
+  size?: string;
+  frames?: string;
+  region?: Rect;
+  bucket?: number;
+}
+
+export const JSON_OPTION = ["--json", "print the result as one JSON value"] as const;
+export const THREADS_OPTION = [
+  "--threads <n>",
+  "threads to trace on (default: every processor)",
+  values.threads,
+] as const;
+export const PRIORITY_OPTION = [
+  "--priority <n>",
+  "1 to 100; higher goes first (default: 50)",
+  values.priority,
+] as const;
+export const FRAMES_OPTION = ["--frames <list>", "such as 7, 1-240, 1-240x2, 3,5-10 or all"] as const;
+
+export function addOutputOptions(command: Command, { required }: { required: boolean }): void {
+  const output = command
+    .createOption(
+      "-o, --output <file>",
+      ".png, .exr, .mp4, .mov, .mkv, .webm or .gif; #### is the frame number and {name} the input's name; may repeat",
+    )
+    .argParser(values.repeated)
+    .makeOptionMandatory(required);
+  command
+    .optionsGroup("Output:")
+    .addOption(output)
+    .option("--bit-depth <bits>", "of PNG: 8 or 16 (default: 8)", values.bitDepth)
+    .option("--half", "store EXR colours as 16-bit floats")
+    .option(...JSON_OPTION);
+}
+
+export function addSceneOptions(command: Command): void {
+  command
+    .optionsGroup("Picture (these override the scene):")
+    .option("--size <WxH>", "in pixels, such as 1920x1080")
+    .option("--samples <n>", "per pixel", values.decimal)
+    .option("--noise <error>", "stop sampling a pixel at this relative error, such as 0.02", values.decimal)
+    .option("--denoise", "filter out the noise that is left")
+    .option("--max-bounces <n>", "0 is direct light only", values.decimal)
+    .option("--seed <n>", "another seed gives other noise", values.decimal)
+    .option("--environment <file>", "light the scene with an .hdr or .exr map")
+    .option("--tone-map <name>", "clamp, max-to-one, neutral or agx")
+    .option("--exposure <stops>", "a number, or auto", values.exposure)
+    .option("--transparent", "make the background transparent")
+    .option("--passes", "add albedo, normal, depth, object id and sample count to EXR")
+    .option("--region <x,y,w,h>", "render only this crop, in pixels from the top left", values.region)
+    .option("--fps <n>", "frames a second", values.decimal)
+    .option("--clip <name>", "the glTF animation to play: a name, a number, all or none")
+    .option("--shutter <share>", "motion blur: the share of a frame that is exposed, 0 to 1", values.decimal)
+    .option("--bucket <pixels>", "the side of a unit of work; it changes no pixel", values.whole(1, 32_768));
+}

@@ -1,0 +1,14 @@
+import { fileURLToPath } from "node:url";
+import { startCoordinator, type Coordinator, type CoordinatorOptions } from "@rayfarm/coordinator";
+import { homePath, TOKEN_VARIABLES } from "../farm/home.js";
+
+/** Starts a coordinator with the environment's tokens and the bundled dashboard. */
+export function launchCoordinator(options: Omit<CoordinatorOptions, "data"> & { data?: string }): Promise<Coordinator> {
+  return startCoordinator({
+    ...options,
+    data: options.data ?? homePath("data"),
+    userToken: process.env[TOKEN_VARIABLES.user],
+    workerToken: process.env[TOKEN_VARIABLES.worker],
+    dashboard: fileURLToPath(new URL("../dist/dashboard", import.meta.url)),
+  });
+}

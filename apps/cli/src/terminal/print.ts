@@ -1,0 +1,53 @@
+// All output passes through here, so that no name or message can send a terminal a command.
+import { printable } from "@rayfarm/scene/error";
+
+const CLEAR_LINE = "\r\x1b[K";
+
+let hasStatusLine = false;
+
+export function isInteractive(stream: NodeJS.WriteStream): boolean {
+  return stream.isTTY && process.env.TERM !== "dumb";
+}
+
+/** A command's result, on stdout. */
+export function print(text: string): void {
+  clearStatusLine();
+  console.log("%s", printable(text));
+}
+
+export function printJson(value: unknown): void {
+  const escape = (control: string): string => `\\u00${control.charCodeAt(0).toString(16)}`;
+  print(JSON.stringify(value, undefined, 2).replace(/[\x7f-\x9f]/g, escape));
+}
+
+/** Prints `value` as JSON if that was asked for, and otherwise as `describe` puts it. */
+export function printResult<T>({ json }: { json?: boolean }, value: T, describe: (value: T) => string): void {
+  if (json) printJson(value);
+  else print(describe(value));
+}
+
+/** News, warnings and errors, on stderr. */
+export function say(text: string): void {
+  clearStatusLine();
+  console.error("%s", printable(text));
+}
+
+/** Replaces the terminal's last line. */
+export function showStatusLine(text: string): void {
+  process.stderr.write(CLEAR_LINE + unwrapped(oneLine(text)));
+  hasStatusLine = true;
+}
+
+export function clearStatusLine(): void {
+  if (hasStatusLine) process.stderr.write(CLEAR_LINE);
+  hasStatusLine = false;
+}
+
+/** Has the terminal cut long lines off, since only it knows how wide each character is. */
+export function unwrapped(text: string): string {
+  return `\x1b[?7l${text}\x1b[?7h`;
+}
+
+export function oneLine(text: string): string {
+  return printable(text).replaceAll("\n", " ");
+}
