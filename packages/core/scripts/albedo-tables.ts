@@ -4,7 +4,7 @@
  */
 import { writeFileSync } from "node:fs";
 import { compileColumns, type Float, float, type Vec3, vec3 } from "@rayfarm/jit";
-import { middleCos } from "../src/bsdf/albedo.js";
+import { MAX_ROUGH_IOR, middleCos } from "../src/bsdf/albedo.js";
 import { dielectricRise } from "../src/bsdf/fresnel.js";
 import { Ggx } from "../src/bsdf/ggx.js";
 import { RoughBoundary } from "../src/bsdf/rough-boundary.js";
@@ -13,7 +13,7 @@ import { Sheen } from "../src/bsdf/sheen.js";
 import type { TableData } from "../src/bsdf/table.js";
 import { latticePoints } from "../src/testing/lattice.js";
 
-const POINTS = latticePoints(1 << 15);
+const POINTS = latticePoints(1 << 14);
 
 /** `integrand` gets a point of the unit cube and a node's coordinates, each from 0 to 1. */
 function tabulate(
@@ -53,11 +53,15 @@ function boundary(u: Vec3, view: Float, roughness: Float, side: Float): Float[] 
   const node = side.mul(2 * CONTRASTS - 1).round();
   const leaving = node.ge(CONTRASTS);
   const contrast = node.sub(leaving.select(CONTRASTS, 0)).div(CONTRASTS - 1);
-  const amplitude = contrast.square().clamp(5e-4, 0.99);
+  const amplitude = contrast
+    .square()
+    .mul((MAX_ROUGH_IOR - 1) / (MAX_ROUGH_IOR + 1))
+    .max(5e-4);
   const ior = amplitude.add(1).div(amplitude.oneMinus());
   const eta = leaving.select(ior.reciprocal(), ior);
   const [middle, offset] = [middleCos(eta), view.mul(2).sub(1)];
-  const cos = middle.add(offset.mul(offset.abs()).mul(offset.lt(0).select(middle, middle.oneMinus())));
+  const share = offset.square().div(offset.square().add(offset.abs().oneMinus().square()));
+  const cos = middle.mix(offset.lt(0).select(0, 1), share);
   const ggx = new Ggx(direction(cos), roughness);
   return [1, 0].map((specular) => {
     const options = { eta, specular: float(specular), specularColor: vec3(1), color: vec3(1), weight: float(1) };
@@ -72,12 +76,12 @@ const tables = {
     perWhite,
   ),
   anisotropic: tabulate(
-    [9, 7, 7, 5],
+    [11, 9, 8, 5],
     (u, view, roughness, strength, azimuth) =>
       reflection(u, new Ggx(direction(view.square(), azimuth.square()), roughness, { strength, axis: vec3(1, 0, 0) })),
     perWhite,
   ),
-  boundary: tabulate([17, 10, 2 * CONTRASTS], boundary),
+  boundary: tabulate([21, 12, 2 * CONTRASTS], boundary),
   sheen: tabulate([24, 20], (u, view, roughness) => [
     new Sheen(direction(view.square()), vec3(1), roughness.square(), float(1)).sample(u).weight.x,
     float(0),

@@ -39,22 +39,28 @@ function meanWhite(alpha: Float): Float {
   return polynomial(alpha, [1, -0.287, -0.9098, 0.6134]);
 }
 
+/** The table of rough boundaries ends at this index of refraction, and at its reciprocal. */
+export const MAX_ROUGH_IOR = 5;
+
 /** The albedo bends sharply at the critical angle, so the middle of the table's first axis is kept there. */
 export function middleCos(eta: Float): Float {
-  return eta.lt(1).select(eta.square().oneMinus().sqrt().clamp(1e-3, 0.999), 0.2);
+  return eta.lt(1).select(eta.square().oneMinus().sqrt(), 0.3);
 }
 
 /** Reflection and refraction together, if the boundary reflects `specular` times what Fresnel's equations say. */
 export function boundaryAlbedo({ wo, roughness }: Ggx, eta: Float, specular: Float): Float {
   const middle = middleCos(eta);
-  const view = wo.z.sub(middle).div(wo.z.lt(middle).select(middle, middle.oneMinus()));
+  const low = wo.z.lt(middle);
+  // In each half of the first axis, nodes crowd toward both ends.
+  const toMiddle = wo.z.sub(middle).abs().sqrt();
+  const toEnd = low.select(wo.z, wo.z.oneMinus().max(0)).sqrt();
+  const view = toMiddle.div(toMiddle.add(toEnd)).mul(low.select(-0.5, 0.5)).add(0.5);
   // The last axis holds the way in and then the way out, each by the root of the head-on amplitude.
   const nodes = data.boundary.shape[2] / 2;
-  const contrast = eta.sub(1).abs().div(eta.add(1)).sqrt();
+  const amplitude = eta.sub(1).abs().div(eta.add(1));
+  const contrast = amplitude.mul((MAX_ROUGH_IOR + 1) / (MAX_ROUGH_IOR - 1)).sqrt();
   const node = contrast.mul(nodes - 1).add(eta.lt(1).select(nodes, 0));
-  // Nodes crowd toward the middle.
-  const crowded = view.div(view.abs().sqrt().max(TINY)).mul(0.5).add(0.5);
-  const [full, none] = boundary.at(crowded, roughness, node.mul(1 / (2 * nodes - 1)));
+  const [full, none] = boundary.at(view, roughness, node.mul(1 / (2 * nodes - 1)));
   return none.mix(full, specular);
 }
 

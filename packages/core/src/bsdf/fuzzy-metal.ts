@@ -57,7 +57,7 @@ export class FuzzyMetal implements Bsdf {
   sample(u: Vec3): BsdfSample {
     const { x, y, z } = this.#center.add(sampleCone(u.x, u.y, float(2)).mul(this.#fuzz));
     // At a fuzz of 1, the sum can be zero.
-    const direction = vec3(x, y, z.eq(0).select(1e-10, z)).normalize();
+    const direction = vec3(x, y, z.abs().lt(1e-10).select(1e-10, z)).normalize();
     const wi = vec3(direction.x, direction.y, direction.z.abs());
     return { wi, weight: this.color, pdf: this.#folded(direction, true), isDelta: bool(false) };
   }

@@ -28,7 +28,9 @@ export function metallicRoughness(wo: Vec3, weight: Float, surface: MetallicRoug
   const nonMetal = weight.mul(metallic.oneMinus());
   const glazed = nonMetal.mul(thick.oneMinus());
 
-  const finish = new Finish(wo, roughness, anisotropy);
+  // A rough finish would put its table into the module even if no lobe used it.
+  const unused = [metallic, glazed.mul(specular), thin].every((share) => share.constant === 0);
+  const finish = unused ? new Finish(wo, float(0)) : new Finish(wo, roughness, anisotropy);
   const f0 = normalReflectance(ior);
   // Below the index of water, the bright rim fades, so that an index of 1 reflects nothing.
   const f90 = f0.sqrt().mul(7).min(1);

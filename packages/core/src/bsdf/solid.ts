@@ -1,5 +1,5 @@
 import { type Bool, type Float, type Vec3, vec3 } from "@rayfarm/jit";
-import { boundaryAlbedo } from "./albedo.js";
+import { boundaryAlbedo, MAX_ROUGH_IOR } from "./albedo.js";
 import { type BoundaryOptions, shareOfBoundary, split } from "./boundary.js";
 import { DeltaLobe, Mirror } from "./delta.js";
 import { Flipped } from "./flipped.js";
@@ -23,9 +23,15 @@ export function solidSurface(wo: Vec3, { ior, roughness, entering, ...look }: So
   if (roughness.constant === 0) return new SmoothBoundary(wo, { ...look, color, eta: toEta(ior) });
 
   // At an index of 1, all facets send a ray the same way, and that has no density.
-  const eta = toEta(ior.sub(1).abs().lt(1e-3).select(1.001, ior));
+  const eta = toEta(
+    ior
+      .sub(1)
+      .abs()
+      .lt(1e-3)
+      .select(1.001, ior.clamp(1 / MAX_ROUGH_IOR, MAX_ROUGH_IOR)),
+  );
   const ggx = new Ggx(wo, roughness);
-  const strength = normalReflectance(ior).mul(look.specularColor.maxComponent().min(1).oneMinus()).oneMinus();
+  const strength = normalReflectance(eta).mul(look.specularColor.maxComponent().min(1).oneMinus()).oneMinus();
   // What a single event loses among the facets is given back in proportion.
   const weight = look.weight.div(boundaryAlbedo(ggx, eta, look.specular.mul(strength)));
   return new RoughBoundary(ggx, { ...look, color, eta, weight }, shareOfBoundary({ ...look, color, eta }));
