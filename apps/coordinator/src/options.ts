@@ -18,7 +18,7 @@ export interface CoordinatorOptions {
   tls?: { cert: string; key: string };
   /** The folder of the dashboard's built files, served at `/`. */
   dashboard?: string;
-  /** For one file. Default: 4 GiB. */
+  /** For one file. Default: 2 GiB. */
   maxUploadBytes?: number;
   /** A worker that is silent for this long loses its buckets. Default: 10,000. */
   leaseMs?: number;

@@ -1,8 +1,27 @@
+import { randomBytes } from "node:crypto";
+import { hostname } from "node:os";
+import { resolve } from "node:path";
+import { labelSchema } from "@rayfarm/protocol";
+import { FarmError } from "@rayfarm/protocol/client";
+import { createLog } from "@rayfarm/protocol/log";
+import { WorkerClient } from "@rayfarm/protocol/worker";
+import { AssetCache } from "./asset-cache.js";
 import type { RunningWorker, WorkerOptions } from "./options.js";
+import { Scenes } from "./scenes.js";
+import { Shift } from "./shift.js";
 
 export type { RunningWorker, WorkerOptions };
 
+const CACHE_BYTES = 20 * 1024 * 1024 * 1024;
+
 /** Returns at once, and joins the farm when it can. */
 export function startWorker(options: WorkerOptions): RunningWorker {
-  throw new Error(`Not written yet: ${options.url}`);
+  const { url, token, threads, name = hostname() } = options;
+  if (!labelSchema.safeParse(name).success) {
+    throw new FarmError("rejected", "A worker's name has 1 to 255 characters, and no control characters.");
+  }
+  const log = createLog({ name: "worker", worker: name }, options.logLevel);
+  const client = new WorkerClient(url, token, randomBytes(6).toString("hex"));
+  const cache = new AssetCache(resolve(options.cache), options.cacheBytes ?? CACHE_BYTES, client);
+  return new Shift({ name, threads }, client, new Scenes(threads, client, cache, log), log);
 }

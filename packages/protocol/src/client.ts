@@ -23,7 +23,7 @@ export { VERSION } from "./version.js";
 
 export interface ClientOptions {
   /**
-   * Once the farm has answered, calls outlast an outage of up to this long; all of them are safe to repeat.
+   * Once the farm has answered, calls outlast an outage or a full disk for up to this long; all of them are safe to repeat.
    * The first call always fails at once. Default: 0.
    */
   patienceMs?: number;
@@ -34,6 +34,7 @@ export interface ClientOptions {
 }
 
 const RETRY_MS = 500;
+const FULL_DISK = 507;
 
 /** Bull Board, behind the same sign-in. */
 export const QUEUE_PAGE = "/queue";
@@ -200,7 +201,8 @@ export class FarmClient {
   /** Returns when it is time to try again. */
   private async outlast(error: unknown): Promise<void> {
     const { patienceMs = 0, onOutage } = this.options;
-    if (!(error instanceof FarmError && error.kind === "unreachable" && this.hasAnswered)) throw error;
+    const mayPass = error instanceof FarmError && (error.kind === "unreachable" || error.status === FULL_DISK);
+    if (!mayPass || !this.hasAnswered) throw error;
     if (Date.now() - (this.downSince ?? Date.now()) >= patienceMs) throw error;
     if (this.downSince === undefined) onOutage?.(error);
     this.downSince ??= Date.now();

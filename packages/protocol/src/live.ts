@@ -3,7 +3,7 @@ import { rectSchema } from "./job.js";
 
 export const liveQuerySchema = z.strictObject({
   after: z.coerce.number().int().min(0).default(0).describe("The `cursor` of the answer before."),
-  step: z.coerce.number().int().min(1).max(1024).default(1).describe("Sends every Nth pixel of every Nth row."),
+  step: z.coerce.number().int().min(1).max(1024).default(1).describe("Shrinks the picture this many times."),
   pixels: z.stringbool().default(true).describe("False leaves every `patch` empty."),
 });
 export type LiveQuery = Partial<z.infer<typeof liveQuerySchema>>;

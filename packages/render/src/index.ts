@@ -1,3 +1,4 @@
+export { prove } from "./proof.js";
 export { renderFrame, type FrameOptions } from "./render-frame.js";
 export { Tracer } from "./tracer.js";
 export { usableThreads } from "./threads.js";

@@ -21,20 +21,20 @@ export class Tracer {
     this.#renderer = createRenderer(options);
   }
 
+  /** `trace` does this itself; it is for a caller that times the two apart. */
+  load(scene: Scene, frame: number): Promise<void> {
+    if (this.#latest?.scene === scene && this.#latest.frame === frame) return this.#latest.loaded;
+    const latest = (this.#latest = { scene, frame, loaded: this.#loadWhenIdle(scene, frame) });
+    latest.loaded.catch(() => {
+      // The cause may pass, as a lack of memory does, so the next call tries again.
+      if (this.#latest === latest) this.#latest = undefined;
+    });
+    return latest.loaded;
+  }
+
   /** The noisy pixels of `rect`, with the channels of `channelsOf(scene.render)`. */
   trace(scene: Scene, frame: number, rect: Rect, options?: TraceOptions): Promise<Tile> {
-    if (this.#latest?.scene !== scene || this.#latest.frame !== frame) {
-      this.#latest = { scene, frame, loaded: this.#loadWhenIdle(scene, frame) };
-    }
-    const latest = this.#latest;
-    const tile = latest.loaded.then(
-      () => this.#renderer.trace(rect, options),
-      (error: unknown) => {
-        // The cause may pass, as a lack of memory does, so the next call tries again.
-        if (this.#latest === latest) this.#latest = undefined;
-        throw error;
-      },
-    );
+    const tile = this.load(scene, frame).then(() => this.#renderer.trace(rect, options));
     const forget = (): boolean => this.#tracing.delete(tile);
     this.#tracing.add(tile);
     tile.then(forget, forget);

@@ -46,7 +46,7 @@ export function declareServiceCommands(program: Command): void {
     .option(...HOST_OPTION)
     .option("--tls-cert <file>", "serve HTTPS with this PEM certificate")
     .option("--tls-key <file>", "the certificate's PEM key")
-    .option("--max-upload <size>", "for one file (default: 4G)", values.byteSize)
+    .option("--max-upload <size>", "for one file (default: 2G)", values.byteSize)
     .option("--lease <seconds>", "a worker silent for this long loses its buckets (default: 10)", values.seconds)
     .option("--bucket-time <seconds>", "how long a bucket should take (default: 1)", values.seconds)
     .addOption(logLevelOption("info"));

@@ -25,6 +25,9 @@ export type ErrandTask = z.infer<typeof errandTaskSchema>;
 export const taskSchema = z.discriminatedUnion("kind", [bucketTaskSchema, errandTaskSchema]);
 export type Task = z.infer<typeof taskSchema>;
 
+/** How many jobs of one priority share the farm at a time. A worker can keep this many scenes loaded, and one more. */
+export const SEATS = 4;
+
 const MOST_HELD = 64;
 
 export const joinRequestSchema = z.object({
@@ -48,6 +51,7 @@ export const heartbeatSchema = z.strictObject({
   tasks: z.array(idSchema).max(MOST_HELD),
   jobs: z.array(idSchema).max(MOST_HELD).describe("Those whose scenes it has loaded."),
   mode: z.enum(["work", "rest", "drain"]).describe("The mode that it was last given."),
+  problem: z.string().max(1000).optional().describe("What keeps it from taking tasks."),
 });
 export type Heartbeat = z.infer<typeof heartbeatSchema>;
 
@@ -65,6 +69,7 @@ export type Verdict = z.infer<typeof verdictSchema>;
 
 /** The longest side of a coarse preview. */
 export const PREVIEW_SIZE = 128;
+export const PREVIEW_SAMPLES = 4;
 
 export const findingSchema = z.discriminatedUnion("kind", [
   z.strictObject({

@@ -1,0 +1,133 @@
+import { CELL_SIZE, type Rect } from "@rayfarm/core/tile";
+import { areaOf, intersect, planBuckets } from "@rayfarm/image";
+
+const FREE = 0;
+const TAKEN = 1;
+const DONE = 2;
+
+const cellsAlong = (pixels: number): number => Math.ceil(pixels / CELL_SIZE);
+
+export const cellCountOf = ({ width, height }: Rect): number => cellsAlong(width) * cellsAlong(height);
+
+/** Past this many, tiles are taken row by row, as they are made. */
+const MOST_SORTED_TILES = 20_000;
+
+/**
+ * Which cells of an area are free, taken or done. Buckets are cut from it on demand by halving square tiles, from the
+ * middle outward: the costly part of a picture tends to lie there, so sizes learnt there are safe for the rest.
+ */
+export class CellGrid {
+  readonly total: number;
+  /** How many cells are in each state. */
+  private readonly counts: number[];
+  private readonly states: Uint8Array;
+  private readonly tiles: Iterator<Rect, undefined>;
+  /** Every free cell lies in one of these or in a tile still to come. The last is next. */
+  private readonly pieces: Rect[] = [];
+
+  constructor(
+    readonly area: Rect,
+    tileSide: number,
+  ) {
+    this.total = cellCountOf(area);
+    this.counts = [this.total, 0, 0];
+    this.states = new Uint8Array(this.total);
+    const tiles = planBuckets(area, tileSide);
+    const few = areaOf(area) / tileSide / tileSide < MOST_SORTED_TILES;
+    this.tiles = few ? [...tiles].sort((a, b) => this.offCentre(a) - this.offCentre(b)).values() : tiles;
+  }
+
+  get free(): number {
+    return this.counts[FREE];
+  }
+
+  get done(): number {
+    return this.counts[DONE];
+  }
+
+  /** Whether `rect` is made of this grid's cells. */
+  fits(rect: Rect): boolean {
+    const { area } = this;
+    const whole = (start: number, length: number, end: number): boolean =>
+      start % CELL_SIZE === 0 && (length % CELL_SIZE === 0 || start + length === end);
+    return (
+      areaOf(intersect(rect, area)) === areaOf(rect) &&
+      whole(rect.x, rect.width, area.x + area.width) &&
+      whole(rect.y, rect.height, area.y + area.height)
+    );
+  }
+
+  /** A rectangle of free cells: at least one, and otherwise at most `mostCells`. */
+  take(mostCells: number): Rect | undefined {
+    while (this.free > 0) {
+      const rect = this.pieces.pop() ?? this.tiles.next().value;
+      if (!rect) break;
+      const free = this.count(rect, FREE);
+      if (free === 0) continue;
+      if (free === cellCountOf(rect) && free <= Math.max(1, mostCells)) {
+        this.reserve(rect);
+        return rect;
+      }
+      this.pieces.push(...halve(rect).sort((a, b) => this.offCentre(b) - this.offCentre(a)));
+    }
+    return undefined;
+  }
+
+  reserve(rect: Rect): void {
+    this.change(rect, FREE, TAKEN);
+  }
+
+  /** Its unfinished cells are the next to be taken. */
+  release(rect: Rect): void {
+    if (this.change(rect, TAKEN, FREE) > 0) this.pieces.push(rect);
+  }
+
+  finish(rect: Rect): void {
+    this.change(rect, TAKEN, DONE);
+    this.change(rect, FREE, DONE);
+  }
+
+  doneIn(rect: Rect): number {
+    return this.count(rect, DONE);
+  }
+
+  private count(rect: Rect, state: number): number {
+    return this.change(rect, state, state);
+  }
+
+  /** Gives the number of cells that were in state `from`. */
+  private change(rect: Rect, from: number, to: number): number {
+    const { states, area } = this;
+    const stride = cellsAlong(area.width);
+    const columns = cellsAlong(rect.width);
+    let start = ((rect.y - area.y) * stride + rect.x - area.x) / CELL_SIZE;
+    let changed = 0;
+    for (let rows = cellsAlong(rect.height); rows > 0; rows--, start += stride) {
+      for (let cell = start; cell < start + columns; cell++) {
+        if (states[cell] !== from) continue;
+        states[cell] = to;
+        changed++;
+      }
+    }
+    this.counts[from] -= changed;
+    this.counts[to] += changed;
+    return changed;
+  }
+
+  /** Grows with the distance between the centres of `rect` and the area. */
+  private offCentre(rect: Rect): number {
+    const across = 2 * (rect.x - this.area.x) + rect.width - this.area.width;
+    const down = 2 * (rect.y - this.area.y) + rect.height - this.area.height;
+    return across * across + down * down;
+  }
+}
+
+/** Cuts between cells, across the longer side. */
+function halve(rect: Rect): Rect[] {
+  const [start, length] = rect.width >= rect.height ? (["x", "width"] as const) : (["y", "height"] as const);
+  const first = Math.floor(cellsAlong(rect[length]) / 2) * CELL_SIZE;
+  return [
+    { ...rect, [length]: first },
+    { ...rect, [start]: rect[start] + first, [length]: rect[length] - first },
+  ];
+}

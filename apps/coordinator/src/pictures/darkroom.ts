@@ -1,0 +1,118 @@
+import { channelsOf, type Rect, type Tile } from "@rayfarm/core/tile";
+import { areaOf, createDeveloper, encodePng, intersect, paste, stitch, writeImage } from "@rayfarm/image";
+import type { ImageFormat, Look } from "@rayfarm/image";
+import type { JobSettings, LiveHeader } from "@rayfarm/protocol";
+import { LRUCache } from "lru-cache";
+import type { StoredBucket } from "../store/bucket-store.js";
+import { FrameFile, patchOf } from "./frame-file.js";
+
+export interface FrameSource {
+  serial: number;
+  frame: number;
+  path: string;
+  settings: JobSettings;
+  look: Look;
+}
+
+/** Gives the next few of a frame's buckets. */
+export type ListBuckets = (serial: number, frame: number, after: number) => Promise<StoredBucket[]>;
+
+/** A live answer ends with the bucket that takes it past this many pixels. */
+const LIVE_PIXELS = 1 << 20;
+
+/** Makes pictures from stored buckets. It runs on a thread of its own. */
+export class Darkroom {
+  /** Thumbnails in the making, so that each bucket is read once however often one is asked for. */
+  private readonly drafts = new LRUCache<string, { tile: Tile; painted: Tile; cursor: number }>({
+    maxSize: 96 << 20,
+    sizeCalculation: ({ tile, painted }) => tile.pixels.byteLength + painted.pixels.byteLength,
+  });
+
+  constructor(private readonly list: ListBuckets) {}
+
+  /** Writes a finished frame, holding a few rows of it at a time. */
+  async encode(source: FrameSource, format: ImageFormat, path: string): Promise<void> {
+    const { render, area } = source.settings;
+    const buckets = (await this.buckets(source)).filter(({ kind }) => kind === (render.denoise ? "denoise" : "trace"));
+    await reading(source, (file) =>
+      writeImage(path, { settings: render, region: area, read: file.stitcher(buckets) }, format),
+    );
+  }
+
+  async noisy(source: FrameSource, rect: Rect): Promise<Float32Array> {
+    const near = (await this.buckets(source)).filter(
+      (bucket) => bucket.kind === "trace" && areaOf(intersect(bucket.rect, rect)) > 0,
+    );
+    return reading(source, (file) => file.stitcher(near)(rect).pixels);
+  }
+
+  async live(
+    source: FrameSource,
+    { after, step, pixels }: { after: number; step: number; pixels: boolean },
+  ): Promise<Pick<LiveHeader, "cursor" | "more" | "buckets"> & { patches: Uint8Array[] }> {
+    const { area } = source.settings;
+    const develop = createDeveloper(source.look, { depth: 8, alpha: true });
+    const stored = await this.buckets(source, after);
+    const buckets: LiveHeader["buckets"] = [];
+    const patches: Uint8Array[] = [];
+    let budget = LIVE_PIXELS;
+    await reading(source, (file) => {
+      for (const bucket of stored) {
+        const { kind, rect, worker, ms, threads } = bucket;
+        const patch = patchOf(pixels ? intersect(rect, area) : { ...rect, width: 0 }, area, step);
+        buckets.push({ kind, rect, worker, ms, threads, patch });
+        if (areaOf(patch) > 0) patches.push(develop(file.shrink(bucket, area, step)) as Uint8Array);
+        if ((budget -= areaOf(patch)) <= 0) break;
+      }
+    });
+    return { cursor: stored[buckets.length - 1]?.id ?? after, more: buckets.length < stored.length, buckets, patches };
+  }
+
+  /** A PNG of the buckets so far. `preview` is a coarse picture of the whole frame, to go beneath them. */
+  async thumbnail(source: FrameSource, size: number, preview?: Tile): Promise<Uint8Array> {
+    const { area, render } = source.settings;
+    const step = Math.max(1, Math.max(area.width, area.height) / size);
+    const rect = patchOf(area, area, step);
+    const key = `${source.path} ${size}`;
+    const draft = this.drafts.get(key) ?? { tile: stitch(rect, 4), painted: stitch(rect, 1), cursor: 0 };
+    this.drafts.set(key, draft);
+    const fresh = await this.buckets(source, draft.cursor);
+    await reading(source, (file) => {
+      for (const bucket of fresh.filter(({ id }) => id > draft.cursor)) {
+        const patch = file.shrink(bucket, area, step);
+        paste(patch, draft.tile);
+        paste({ rect: patch.rect, pixels: new Float32Array(areaOf(patch.rect)).fill(1) }, draft.painted);
+        draft.cursor = bucket.id;
+      }
+    });
+
+    const tile = stitch(rect, 4, [draft.tile]);
+    for (let pixel = 0; preview && pixel < areaOf(rect); pixel++) {
+      if (draft.painted.pixels[pixel] > 0) continue;
+      const { width, height } = preview.rect;
+      const x = Math.floor(((area.x + (pixel % rect.width) * step) * width) / render.width);
+      const y = Math.floor(((area.y + Math.floor(pixel / rect.width) * step) * height) / render.height);
+      for (let c = 0; c < 4; c++) tile.pixels[4 * pixel + c] = preview.pixels[4 * (y * width + x) + c];
+    }
+    const settings = { ...rect, transparent: true, passes: false, denoise: false };
+    return encodePng({ settings, read: (band) => stitch(band, 4, [tile]) }, source.look);
+  }
+
+  private async buckets({ serial, frame }: FrameSource, after = 0): Promise<StoredBucket[]> {
+    const buckets: StoredBucket[] = [];
+    for (;;) {
+      const page = await this.list(serial, frame, buckets.at(-1)?.id ?? after);
+      if (page.length === 0) return buckets;
+      buckets.push(...page);
+    }
+  }
+}
+
+async function reading<T>({ path, settings }: FrameSource, read: (file: FrameFile) => T | Promise<T>): Promise<T> {
+  const file = new FrameFile(path, channelsOf(settings.render).length);
+  try {
+    return await read(file);
+  } finally {
+    file.close();
+  }
+}

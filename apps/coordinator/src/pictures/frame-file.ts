@@ -1,0 +1,98 @@
+import { closeSync, openSync, readSync } from "node:fs";
+import type { Rect, Tile } from "@rayfarm/core/tile";
+import { areaOf, intersect, paste, stitch } from "@rayfarm/image";
+import type { StoredBucket } from "../store/bucket-store.js";
+
+/** Buckets are looked up by strips of this many rows. */
+const STRIP_ROWS = 16;
+
+/** A shrunken pixel averages at most this many pixels each way. */
+const MOST_TAPS = 4;
+
+/** Reads a frame's stored pixels, only ever the rows that are asked for. It blocks, so keep it off the main thread. */
+export class FrameFile {
+  private descriptor?: number;
+
+  constructor(
+    private readonly path: string,
+    private readonly channelCount: number,
+  ) {}
+
+  /** Makes the function that stitches any rectangle from these buckets. */
+  stitcher(buckets: StoredBucket[]): (rect: Rect) => Tile {
+    const strips: StoredBucket[][] = [];
+    for (const bucket of buckets) for (const strip of stripsOf(bucket.rect)) (strips[strip] ??= []).push(bucket);
+    return (rect) => {
+      const tile = stitch(rect, this.channelCount);
+      for (const bucket of new Set(stripsOf(rect).flatMap((strip) => strips[strip] ?? []))) {
+        const shared = intersect(bucket.rect, rect);
+        if (areaOf(shared) > 0) paste(this.rows(bucket, shared.y, shared.height), tile);
+      }
+      return tile;
+    };
+  }
+
+  /**
+   * The bucket's part of an RGBA picture of `area` that is `step` times smaller. A small pixel belongs to the bucket
+   * that holds its top left corner, so the patches of neighbours meet exactly.
+   */
+  shrink(bucket: StoredBucket, area: Rect, step: number): Tile {
+    const shown = intersect(bucket.rect, area);
+    const patch = stitch(patchOf(shown, area, step), 4);
+    const { x, y, width, height } = patch.rect;
+    const taps = Math.min(MOST_TAPS, Math.ceil(step));
+    const stride = this.channelCount;
+    for (let row = 0, to = 0; row < height; row++) {
+      const top = Math.min(area.y + Math.floor((y + row) * step), shown.y + shown.height - 1);
+      const rowCount = Math.min(taps, shown.y + shown.height - top);
+      const { pixels } = this.rows(bucket, top, rowCount);
+      for (let column = 0; column < width; column++, to += 4) {
+        const left = Math.min(area.x + Math.floor((x + column) * step), shown.x + shown.width - 1);
+        const columnCount = Math.min(taps, shown.x + shown.width - left);
+        const weight = 1 / (rowCount * columnCount);
+        for (let down = 0; down < rowCount; down++) {
+          let from = (down * bucket.rect.width + left - bucket.rect.x) * stride;
+          for (let across = 0; across < columnCount; across++, from += stride) {
+            for (let c = 0; c < 4; c++) patch.pixels[to + c] += pixels[from + c] * weight;
+          }
+        }
+      }
+    }
+    return patch;
+  }
+
+  close(): void {
+    if (this.descriptor !== undefined) closeSync(this.descriptor);
+  }
+
+  private rows({ rect, offset }: StoredBucket, y: number, height: number): Tile {
+    const tile = stitch({ ...rect, y, height }, this.channelCount);
+    const { byteLength } = tile.pixels;
+    const position = offset + ((y - rect.y) * byteLength) / height;
+    this.descriptor ??= openSync(this.path, "r");
+    if (readSync(this.descriptor, tile.pixels, 0, byteLength, position) < byteLength) {
+      throw new Error(`${this.path} is shorter than the database says.`);
+    }
+    return tile;
+  }
+}
+
+/** Where `shown`, a part of `area`, lies in a picture of that area which is `step` times smaller. */
+export function patchOf(shown: Rect, area: Rect, step: number): Rect {
+  if (areaOf(shown) === 0) return { x: 0, y: 0, width: 0, height: 0 };
+  // The allowance keeps rounding in a fractional step from adding a pixel past the edge.
+  const shrunk = (pixels: number): number => Math.max(0, Math.ceil(pixels / step - 1e-9));
+  const x = shrunk(shown.x - area.x);
+  const y = shrunk(shown.y - area.y);
+  return {
+    x,
+    y,
+    width: shrunk(shown.x + shown.width - area.x) - x,
+    height: shrunk(shown.y + shown.height - area.y) - y,
+  };
+}
+
+function stripsOf({ y, height }: Rect): number[] {
+  const first = Math.floor(y / STRIP_ROWS);
+  return Array.from({ length: Math.ceil((y + height) / STRIP_ROWS) - first }, (_, index) => first + index);
+}

@@ -1,0 +1,132 @@
+import { open, rm } from "node:fs/promises";
+import { availableParallelism } from "node:os";
+import type { Readable } from "node:stream";
+import type { Rect } from "@rayfarm/core/tile";
+import { areaOf, type ImageFormat } from "@rayfarm/image";
+import { encodeLive, type LiveHeader, type LiveQuery, type PictureQuery } from "@rayfarm/protocol";
+import { PREVIEW_SAMPLES, PREVIEW_SIZE } from "@rayfarm/protocol/worker";
+import { LRUCache } from "lru-cache";
+import { isBucket } from "../dispatch/ledger.js";
+import type { FarmJob } from "../jobs/farm-job.js";
+import type { Jobs } from "../jobs/jobs.js";
+import { FULL_DISK, Refusal } from "../refusal.js";
+import type { Store } from "../store/store.js";
+import type { Darkroom, FrameSource } from "./darkroom.js";
+import { PictureThreads } from "./picture-threads.js";
+
+const MOST_ENCODERS = 4;
+
+/** A frame of fewer samples than this is done too soon to need a preview. */
+const PREVIEW_WORTH = 16 * PREVIEW_SIZE * PREVIEW_SIZE * PREVIEW_SAMPLES;
+
+type Stored = Awaited<ReturnType<Darkroom["live"]>>;
+
+/** A cache that also makes those who ask at the same time share one answer. */
+function sharedAnswers<T extends object>(bytesOf: (value: T) => number): LRUCache<string, T, () => Promise<T>> {
+  return new LRUCache({
+    max: 5000,
+    maxSize: 32 << 20,
+    sizeCalculation: bytesOf,
+    ignoreFetchAbort: true,
+    fetchMethod: (_key, _stale, { context: make }) => make(),
+  });
+}
+
+/** Jobs' pictures in every form. Downloads have threads of their own, so a long one never holds up a page. */
+export class Pictures {
+  private readonly encoders: PictureThreads;
+  private readonly viewer: PictureThreads;
+  private readonly thumbnails = sharedAnswers<Uint8Array>((png) => png.length);
+  private readonly patches = sharedAnswers<Stored>(({ patches, buckets }) =>
+    patches.reduce((sum, patch) => sum + patch.length, 200 * (buckets.length + 1)),
+  );
+
+  constructor(
+    private readonly store: Store,
+    private readonly jobs: Jobs,
+  ) {
+    this.encoders = new PictureThreads(store.buckets, Math.min(MOST_ENCODERS, availableParallelism()));
+    this.viewer = new PictureThreads(store.buckets, 1);
+    jobs.on("rescheduled", () => this.encoders.warmUp());
+  }
+
+  /** Encodes a finished frame. The file is gone from the disk once the stream has ended. */
+  async download(
+    job: FarmJob,
+    frame: number,
+    { format, half, bitDepth }: Required<PictureQuery>,
+  ): Promise<{ stream: Readable; bytes: number }> {
+    const { id, state } = job.record;
+    const source = this.sourceOf(job, frame);
+    if (!this.jobs.isFrameDone(job, frame)) {
+      throw new Refusal(409, `Frame ${frame} of job ${id} is not done; the job's state is ${state}.`);
+    }
+    const type: ImageFormat =
+      format === "png" ? { type: format, depth: bitDepth, look: source.look } : { type: format, half };
+    const path = this.store.folder.scratchFile();
+    try {
+      if (!(await this.encoders.run((thread) => thread.encode(source, type, path)))) throw new Refusal(507, FULL_DISK);
+      const file = await open(path);
+      return { bytes: (await file.stat()).size, stream: file.createReadStream({ highWaterMark: 1 << 20 }) };
+    } finally {
+      await rm(path, { force: true });
+    }
+  }
+
+  noisy(job: FarmJob, frame: number, rect: Rect): Promise<Float32Array> {
+    const source = this.sourceOf(job, frame);
+    if (!job.work?.isTraced(frame)) throw new Refusal(409, `Frame ${frame} is not waiting to be denoised.`);
+    return this.encoders.run((thread) => thread.noisy(source, rect));
+  }
+
+  async thumbnail(job: FarmJob, size: number, frame = job.record.coverFrame ?? 0): Promise<Uint8Array> {
+    const source = this.sourceOf(job, frame);
+    const { record, work } = job;
+    const { render } = source.settings;
+    const isFirst = work?.framesLeft === record.frameCount && frame === work.firstFrame;
+    if (isFirst && areaOf(render) * render.samples > PREVIEW_WORTH) job.preview ??= "wanted";
+    const preview = isFirst && job.preview !== "wanted" ? job.preview : undefined;
+    return this.thumbnails.forceFetch(`${this.versionOf(job, frame)} ${size}`, {
+      context: () => this.viewer.run((thread) => thread.thumbnail(source, size, preview)),
+    });
+  }
+
+  async live(job: FarmJob, frame: number, query: Required<LiveQuery>): Promise<Uint8Array> {
+    const source = this.sourceOf(job, frame);
+    const done = this.jobs.isFrameDone(job, frame);
+    // Pixels sent before the exposure is metered would stay wrong on the page.
+    const { patches, ...stored } =
+      job.record.exposure === null
+        ? { cursor: query.after, more: false, buckets: [], patches: [] }
+        : await this.patches.forceFetch(`${this.versionOf(job, frame)} ${JSON.stringify(query)}`, {
+            context: () => this.viewer.run((thread) => thread.live(source, query)),
+          });
+    const running: LiveHeader["running"] = [];
+    for (const { task, worker } of job.assignments) {
+      if (worker && isBucket(task) && task.frame === frame) {
+        running.push({ kind: task.kind, rect: task.rect, worker: worker.name });
+      }
+    }
+    return encodeLive({ ...stored, done, running }, patches);
+  }
+
+  async close(): Promise<void> {
+    await Promise.all([this.encoders.close(), this.viewer.close()]);
+  }
+
+  /** Changes whenever the frame's pixels may have. */
+  private versionOf(job: FarmJob, frame: number): string {
+    return `${job.record.serial} ${frame} ${this.jobs.isFrameDone(job, frame) ? "done" : job.record.revision}`;
+  }
+
+  private sourceOf({ record }: FarmJob, frame: number): FrameSource {
+    const { id, serial, settings, exposure, coverFrame } = record;
+    if (!settings) throw new Refusal(404, `Job ${id} has no pictures yet: no worker has opened its scene.`);
+    const isKnown = frame === coverFrame || this.store.buckets.isDone(serial, frame);
+    if (!isKnown && !this.store.jobs.frames(serial).includes(frame)) {
+      throw new Refusal(404, `Job ${id} has no frame ${frame}.`);
+    }
+    const look = { ...settings.output, exposure: exposure ?? 0 };
+    return { serial, frame, settings, look, path: this.store.folder.pixels(serial, frame) };
+  }
+}

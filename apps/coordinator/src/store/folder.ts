@@ -1,0 +1,80 @@
+import { randomUUID } from "node:crypto";
+import { mkdir, open, readFile, rename, rm } from "node:fs/promises";
+import { dirname, join, resolve } from "node:path";
+import { FarmError } from "@rayfarm/protocol/client";
+
+const FORMAT = "1";
+
+/** Where things lie in the data folder. Every name in it is a number or a hash: none comes from a user. */
+export class DataFolder {
+  readonly root: string;
+  readonly database: string;
+  readonly assets: string;
+  readonly jobs: string;
+  private readonly scratch: string;
+
+  constructor(root: string) {
+    this.root = resolve(root);
+    this.database = join(this.root, "farm.db");
+    this.assets = join(this.root, "assets");
+    this.jobs = join(this.root, "jobs");
+    this.scratch = join(this.root, "scratch");
+  }
+
+  async prepare(): Promise<void> {
+    const marker = join(this.root, "format");
+    const format = await readFile(marker, "utf8").catch(() => undefined);
+    if (format !== undefined && format.trim() !== FORMAT) {
+      throw new FarmError(
+        "rejected",
+        `${this.root} has data format ${JSON.stringify(format.trim().slice(0, 20))}, and this version of Rayfarm reads ` +
+          `format ${FORMAT}. Run the version that wrote it, or choose another folder with --data.`,
+      );
+    }
+    for (const path of [this.assets, this.jobs, this.scratch]) await mkdir(path, { recursive: true, mode: 0o700 });
+    if (format === undefined) await this.write(marker, `${FORMAT}\n`);
+  }
+
+  job(serial: number): string {
+    return join(this.jobs, String(serial));
+  }
+
+  /** A frame's buckets end to end, as 32-bit floats. The database says where each one starts. */
+  pixels(serial: number, frame: number): string {
+    return join(this.job(serial), `${frame}.pixels`);
+  }
+
+  /** A new name for a file that a restart may throw away. */
+  scratchFile(): string {
+    return join(this.scratch, randomUUID());
+  }
+
+  async clearScratch(): Promise<void> {
+    await rm(this.scratch, { recursive: true, force: true });
+    await mkdir(this.scratch, { mode: 0o700 });
+  }
+
+  /** The file appears whole and durable, or not at all. `name` may depend on what was written. */
+  async write(name: string | (() => string), content: string | AsyncIterable<Uint8Array>): Promise<void> {
+    const draft = this.scratchFile();
+    const file = await open(draft, "wx", 0o600);
+    try {
+      for await (const chunk of typeof content === "string" ? [content] : content) await file.appendFile(chunk);
+      await file.datasync();
+      await file.close();
+      const path = typeof name === "string" ? name : name();
+      await rename(draft, path);
+      await syncFolder(dirname(path));
+    } finally {
+      await file.close();
+      await rm(draft, { force: true });
+    }
+  }
+}
+
+/** Makes the names in a folder outlast a power cut. Windows has no such call, and needs none. */
+export async function syncFolder(path: string): Promise<void> {
+  if (process.platform === "win32") return;
+  const folder = await open(path, "r");
+  await folder.sync().finally(() => folder.close());
+}

@@ -1,0 +1,145 @@
+import { totalmem } from "node:os";
+import { denoiseSource } from "@rayfarm/image";
+import { SEATS, type Task, type WorkerClient } from "@rayfarm/protocol/worker";
+import type { RenderSettings } from "@rayfarm/scene";
+import pLimit from "p-limit";
+import type { Logger } from "pino";
+import type { AssetCache } from "./asset-cache.js";
+import { TaskError, type Executor, type Outcome, type RunOptions } from "./executor.js";
+import { TracerProcess } from "./tracer-process.js";
+import { persist, unlessAborted } from "./waiting.js";
+
+const PARALLEL_DOWNLOADS = 4;
+
+/** A process that has stayed this small is kept for the next job, which then starts sooner. */
+const REUSABLE_BYTES = 400 << 20;
+
+/** Scenes are dropped, oldest first, until they leave room for a new one: this share of the machine's memory. */
+const MEMORY_SHARE = 0.4;
+
+interface LoadedScene {
+  process: TracerProcess;
+  hashes: Set<string>;
+  controller: AbortController;
+  opened: Promise<RenderSettings>;
+  isOpen: boolean;
+}
+
+/** Runs tasks, keeping the scene of each recent job loaded in a process of its own. */
+export class Scenes implements Executor {
+  /** The one that was used last comes last. */
+  private readonly byJob = new Map<string, LoadedScene>();
+  private spare?: TracerProcess;
+  private isClosed = false;
+
+  constructor(
+    private readonly threads: number,
+    private readonly client: WorkerClient,
+    private readonly cache: AssetCache,
+    private readonly log: Logger,
+  ) {}
+
+  get loaded(): string[] {
+    return [...this.byJob.keys()];
+  }
+
+  prove(): Promise<string> {
+    return (this.spare ??= new TracerProcess(this.threads)).prove();
+  }
+
+  async run(task: Task, options: RunOptions): Promise<Outcome> {
+    const scene = this.use(task.job);
+    const { signal } = options;
+    try {
+      const settings = await unlessAborted(scene.opened, signal);
+      if (task.kind !== "denoise") return await scene.process.run(task, options);
+      const rect = denoiseSource(task.rect, settings);
+      const pixels = await persist(() => this.client.noisy(task.job, task.frame, rect, signal), signal);
+      return await scene.process.run(task, options, { rect, pixels });
+    } catch (error) {
+      // After a failure, nothing in that process can be trusted.
+      if (!signal.aborted && (error instanceof TaskError || !scene.isOpen)) scene.process.kill();
+      throw error;
+    }
+  }
+
+  unload(job: string): void {
+    const scene = this.byJob.get(job);
+    if (!scene) return;
+    this.byJob.delete(job);
+    scene.controller.abort();
+    if (scene.isOpen && scene.process.isAlive && !scene.process.isBusy) void this.recycle(scene.process);
+    else this.discard(scene.process);
+    this.trimCache();
+  }
+
+  close(): void {
+    this.isClosed = true;
+    for (const { process, controller } of this.byJob.values()) {
+      controller.abort();
+      process.kill();
+    }
+    this.spare?.kill();
+  }
+
+  private use(job: string): LoadedScene {
+    const known = this.byJob.get(job);
+    this.byJob.delete(job);
+    if (!known?.process.isAlive) known?.controller.abort();
+    const scene = known?.process.isAlive ? known : this.load(job);
+    this.byJob.set(job, scene);
+    return scene;
+  }
+
+  private load(job: string): LoadedScene {
+    const process = this.spare?.isAlive ? this.spare : new TracerProcess(this.threads);
+    this.spare = undefined;
+    const hashes = new Set<string>();
+    const controller = new AbortController();
+    const { signal } = controller;
+
+    const open = async (): Promise<RenderSettings> => {
+      this.log.info({ job }, "Loading a scene");
+      const spec = await persist(() => this.client.spec(job, signal), signal);
+      for (const { hash } of spec.files) hashes.add(hash);
+      await this.makeRoom(job);
+      const findAsset = (hash: string, refetch = false): Promise<string> => this.cache.path(hash, { refetch, signal });
+      const limit = pLimit(PARALLEL_DOWNLOADS);
+      await Promise.all([...hashes].map((hash) => limit(findAsset, hash)));
+      this.trimCache();
+      const settings = await process.open(spec, findAsset);
+      scene.isOpen = true;
+      return settings;
+    };
+    const scene = { process, hashes, controller, opened: open(), isOpen: false };
+    return scene;
+  }
+
+  private async makeRoom(newJob: string): Promise<void> {
+    const idle = [...this.byJob].filter(([job, { process, isOpen }]) => job !== newJob && isOpen && !process.isBusy);
+    const sizes = await Promise.all(idle.map(([, { process }]) => process.residentBytes()));
+    const memory = Math.min(totalmem(), process.constrainedMemory() || Infinity);
+    let excess = sizes.reduce((sum, bytes) => sum + bytes, -MEMORY_SHARE * memory);
+    for (const [index, [job]] of idle.entries()) {
+      if (excess <= 0 && this.byJob.size <= SEATS + 1) break;
+      this.unload(job);
+      excess -= sizes[index];
+    }
+  }
+
+  private async recycle(process: TracerProcess): Promise<void> {
+    const isSmall = (await process.residentBytes()) < REUSABLE_BYTES;
+    if (isSmall && !this.isClosed && !this.spare?.isAlive) this.spare = process;
+    else this.discard(process);
+  }
+
+  private discard(process: TracerProcess): void {
+    process.kill();
+    if (!this.isClosed && !this.spare?.isAlive && this.byJob.size === 0) this.spare = new TracerProcess(this.threads);
+  }
+
+  private trimCache(): void {
+    const inUse = new Set([...this.byJob.values()].flatMap(({ hashes }) => [...hashes]));
+    this.cache.trim(inUse).catch((err: unknown) => this.log.debug({ err }, "Cannot trim the cache"));
+  }
+}

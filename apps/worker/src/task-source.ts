@@ -1,0 +1,88 @@
+import { randomUUID } from "node:crypto";
+import { redisOptions, taskSchema, type JoinReply, type Task } from "@rayfarm/protocol/worker";
+import { Worker, type Job } from "bullmq";
+import type { Logger } from "pino";
+import { unlessAborted } from "./waiting.js";
+
+const RENEWALS_PER_LEASE = 3;
+const STALL_CHECKS_PER_LEASE = 2;
+
+/** A task whose BullMQ lock is held. Neither call waits for Redis: the coordinator mends whatever is lost there. */
+export interface Ticket {
+  task: Task;
+  /** Deletes it from the queue, whatever came of it. */
+  finish(): void;
+  /** Puts it back for another worker. */
+  giveBack(): void;
+}
+
+/**
+ * Takes tasks from BullMQ by hand, each at the moment that it is needed. BullMQ's own loop would either leave threads
+ * idle between buckets or hold a second bucket from the start, which an idle worker could have had.
+ */
+export class TaskSource {
+  /** Why Redis gives no tasks. */
+  problem?: string;
+  private readonly bull: Worker<unknown>;
+  private readonly closing = new AbortController();
+
+  constructor(
+    readonly terms: JoinReply,
+    private readonly log: Logger,
+  ) {
+    const { queue, redis, leaseMs } = terms;
+    this.bull = new Worker(queue, null, {
+      connection: { url: redis, ...redisOptions(), disconnectTimeout: 0 },
+      skipVersionCheck: true,
+      lockDuration: Math.round(leaseMs),
+      stalledInterval: Math.round(leaseMs / STALL_CHECKS_PER_LEASE),
+      // The coordinator decides when a bucket has been tried too often.
+      maxStalledCount: 1000,
+      drainDelay: Math.min(5, Math.ceil(leaseMs / 2000)),
+    });
+    this.bull.on("error", (error) => this.report(error));
+    this.bull.startStalledCheckTimer().catch((error: Error) => this.report(error));
+  }
+
+  /** Waits a few seconds for a task. It rejects if Redis refuses, or this source is closed. */
+  async next(): Promise<Ticket | undefined> {
+    const token = randomUUID();
+    const job: Job<unknown> | undefined = await unlessAborted(this.bull.getNextJob(token), this.closing.signal).catch(
+      (error: Error) => {
+        this.report(error);
+        throw error;
+      },
+    );
+    this.report();
+    if (!job) return undefined;
+
+    const { leaseMs } = this.terms;
+    const ignore = (err: unknown): void => this.log.debug({ bucket: job.id, err }, "Redis has lost a task");
+    const renew = (): void => void job.extendLock(token, Math.round(leaseMs)).catch(ignore);
+    const renewal = setInterval(renew, leaseMs / RENEWALS_PER_LEASE).unref();
+    const end = (release: Promise<unknown>): void => {
+      clearInterval(renewal);
+      release.catch(ignore);
+    };
+    const finish = (): void => end(job.moveToCompleted(null, token, false));
+    const { data: task } = taskSchema.safeParse(job.data);
+    if (task) return { task, finish, giveBack: () => end(job.moveToWait(token)) };
+    finish();
+    return undefined;
+  }
+
+  close(): void {
+    this.closing.abort();
+    // Without `force` it would hang while Redis is down.
+    this.bull.close(true).catch(() => {});
+  }
+
+  private report(error?: Error): void {
+    if (this.closing.signal.aborted) return;
+    const reason = error?.message.includes("OOM") ? "it is out of memory" : error?.message || "connection refused";
+    const problem = error && `Redis at ${new URL(this.terms.redis).host} gives no work: ${reason.slice(0, 200)}.`;
+    if (problem && !this.problem) this.log.error(`${problem} Trying again until it does.`);
+    if (!problem && this.problem) this.log.info("Redis gives work");
+    this.problem = problem;
+  }
+}

@@ -1,0 +1,93 @@
+import { fork, type ChildProcess } from "node:child_process";
+import type { Tile } from "@rayfarm/core/tile";
+import type { JobSpec } from "@rayfarm/protocol";
+import type { Task } from "@rayfarm/protocol/worker";
+import type { RenderSettings } from "@rayfarm/scene";
+import { createBirpc, type BirpcReturn } from "birpc";
+import { failureOf, TaskError, type Outcome, type RunOptions } from "./executor.js";
+import type { Attempt, TracerFunctions, WorkerFunctions } from "./tracer-thread.js";
+import { unlessAborted } from "./waiting.js";
+
+const ENTRY = new URL("../dist/tracer-thread.js", import.meta.url);
+
+/** A process that reads strangers' files has no need of the farm's secrets. */
+const SECRETS = /^RAYFARM_.*(TOKEN|REDIS)/;
+
+type FindAsset = (hash: string, refetch: boolean) => Promise<string>;
+
+/** The worker's handle on a process that holds a scene and a tracer. Its calls fail with a `TaskError`. */
+export class TracerProcess {
+  isAlive = true;
+  private readonly child: ChildProcess;
+  private readonly remote: BirpcReturn<TracerFunctions, WorkerFunctions>;
+  private readonly running = new Map<string, RunOptions>();
+  private findAsset: FindAsset = () => Promise.reject(new Error("No scene is open."));
+
+  constructor(threads: number) {
+    this.child = fork(ENTRY, [String(threads)], {
+      serialization: "advanced",
+      stdio: ["ignore", "ignore", "inherit", "ipc"],
+      execArgv: [],
+      env: Object.fromEntries(Object.entries(process.env).filter(([name]) => !SECRETS.test(name))),
+    });
+    const functions: WorkerFunctions = {
+      assetPath: (hash, refetch) => this.findAsset(hash, refetch).catch(failureOf),
+      nearlyDone: (task) => this.running.get(task)?.onNearlyDone(),
+    };
+    this.remote = createBirpc<TracerFunctions, WorkerFunctions>(functions, {
+      post: (message) => this.child.send(message, () => {}),
+      on: (listener) => void this.child.on("message", listener),
+      timeout: -1,
+    });
+    this.child.on("error", ({ message }) => this.end("worker", `The tracer cannot start: ${message}`));
+    this.child.on("exit", (code, signal) => {
+      const hint = signal === "SIGKILL" || signal === "SIGABRT" ? " The machine may be short of memory." : "";
+      this.end("crash", `The tracer ended with ${signal ?? `status ${code}`}.${hint}`);
+    });
+  }
+
+  get isBusy(): boolean {
+    return this.running.size > 0;
+  }
+
+  prove(): Promise<string> {
+    return this.call(() => this.remote.prove());
+  }
+
+  open(spec: JobSpec, findAsset: FindAsset): Promise<RenderSettings> {
+    this.findAsset = findAsset;
+    return this.call(() => this.remote.open(spec));
+  }
+
+  run(task: Task, options: RunOptions, noisy?: Tile): Promise<Outcome> {
+    const { signal } = options;
+    signal.throwIfAborted();
+    signal.addEventListener("abort", () => {
+      if (this.isAlive) void this.remote.abort.asEvent(task.id);
+    });
+    this.running.set(task.id, options);
+    const outcome = this.call(() => this.remote.run(task, noisy)).finally(() => this.running.delete(task.id));
+    return unlessAborted(outcome, signal);
+  }
+
+  residentBytes(): Promise<number> {
+    return this.remote.residentBytes().catch(() => 0);
+  }
+
+  kill(): void {
+    this.child.kill("SIGKILL");
+    this.end("crash", "The tracer was stopped.");
+  }
+
+  private async call<T>(send: () => Promise<Attempt<T>>): Promise<T> {
+    if (!this.isAlive) throw new TaskError({ blame: "crash", message: "The tracer has ended." });
+    const result = await send();
+    if ("failure" in result) throw new TaskError(result.failure);
+    return result.value;
+  }
+
+  private end(blame: "worker" | "crash", message: string): void {
+    this.isAlive = false;
+    this.remote.$close(new TaskError({ blame, message }));
+  }
+}
