@@ -1,6 +1,7 @@
 import type { Rect, Tile } from "@rayfarm/core/tile";
 import type { RenderSettings } from "@rayfarm/scene/frame";
 import { intersect, rectOf } from "./rects.js";
+import { channelCountOf, stitch } from "./stitch.js";
 
 export interface PictureShape {
   settings: Pick<RenderSettings, "width" | "height" | "transparent" | "passes" | "denoise">;
@@ -16,6 +17,11 @@ export interface Picture extends PictureShape {
 
 /** The height of a ZIP block in EXR. */
 export const BAND_ROWS = 16;
+
+/** A picture that is all in memory. `film` covers the region. */
+export function pictureOf(shape: PictureShape, film: Tile): Picture {
+  return { ...shape, read: (band) => stitch(band, channelCountOf(film), [film]) };
+}
 
 export function regionOf(picture: PictureShape): Rect {
   return picture.region ?? rectOf(picture.settings);

@@ -4,6 +4,7 @@ import {
   cellsAround,
   denoiseSource,
   paste,
+  pictureOf,
   planBuckets,
   rectOf,
   stitch,
@@ -61,5 +62,5 @@ export async function renderFrame(
     ? await fill(cellsAround(region ?? rectOf(settings), settings), Math.max(bucket, DEFAULT_BUCKET), denoiseBucket)
     : noisy;
 
-  return { settings, region, read: (band) => stitch(band, channelCount, [film]) };
+  return pictureOf({ settings, region }, film);
 }

@@ -98,7 +98,7 @@ export async function renderFrames(scene: Scene, delivery: Delivery, label: stri
 
 async function writeStills(delivery: Delivery, frame: number, picture: Picture, look: Look): Promise<void> {
   for (const still of delivery.missingStills(frame)) {
-    const format = still.format.type === "png" ? { ...still.format, look } : still.format;
+    const format = { ...still.format, look };
     await delivery.save(still, (partial) => writeImage(partial, picture, format));
   }
 }

@@ -2,9 +2,9 @@ import { FarmError, hasEnded, type FarmClient, type Job } from "@rayfarm/protoco
 import { announce, type Outcome } from "../batch/outcomes.js";
 import { exitStatusOf, EXIT_STATUS } from "../errors.js";
 import type { Delivery } from "../outputs/delivery.js";
-import { count } from "../terminal/format.js";
 import { ProgressDisplay, type ProgressReport } from "../terminal/progress.js";
 import { download } from "./download.js";
+import { whyIncomplete } from "./views.js";
 
 /** A job whose frames are wanted on this machine. */
 export class Order {
@@ -61,12 +61,6 @@ export class Order {
       return { input: this.#input, job, error };
     }
   }
-}
-
-export function whyIncomplete({ id, state, error, framesDone, frameCount }: Job): string {
-  if (state === "failed") return `Job ${id} failed: ${error}`;
-  if (state === "cancelled") return `Job ${id} was cancelled. \`rayfarm retry ${id}\` goes on with it.`;
-  return `Job ${id} is ${state}, with ${framesDone} of ${count(frameCount, "frame")} done. Add --wait to follow it.`;
 }
 
 /** Follows the orders' jobs to their end, downloading frames as they finish. */

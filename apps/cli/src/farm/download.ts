@@ -1,6 +1,6 @@
 import { writeFile } from "node:fs/promises";
 import { downloadFrame, type FarmClient, type PictureQuery } from "@rayfarm/protocol/node";
-import type { StillFormat } from "../outputs/delivery.js";
+import type { StillFormat } from "../outputs/patterns.js";
 
 /** Starts the file over if the coordinator restarts meanwhile. */
 export function download(

@@ -23,16 +23,16 @@ export async function publishTokens(url: string, tokens: Record<Role, string>): 
   return () => rm(path, { force: true });
 }
 
-/** The token of the farm at `farmUrl()`, if that runs on this machine. Another machine is never sent it. */
-export async function localToken(role: Role): Promise<string | undefined> {
-  const [, port] = /^(?:https?:\/\/)?(?:127\.0\.0\.1|localhost|\[::1\]):(\d+)\/*$/i.exec(farmUrl().trim()) ?? [];
+/** The token of the farm at `url`, if that runs on this machine. Another machine is never sent it. */
+export async function localToken(role: Role, url = farmUrl()): Promise<string | undefined> {
+  const [, port] = /^(?:https?:\/\/)?(?:127\.0\.0\.1|localhost|\[::1\]):(\d+)\/*$/i.exec(url.trim()) ?? [];
   if (port === undefined) return undefined;
   const published = await readFile(tokensPath(port), "utf8").catch(ignoreMissing);
   return published ? (JSON.parse(published) as Record<Role, string>)[role] : readToken(homePath("data"), role);
 }
 
-export async function findToken(role: Role): Promise<string | undefined> {
-  return process.env[TOKEN_VARIABLES[role]] || localToken(role);
+export async function findToken(role: Role, url = farmUrl()): Promise<string | undefined> {
+  return process.env[TOKEN_VARIABLES[role]] || localToken(role, url);
 }
 
 function tokensPath(port: string): string {

@@ -4,9 +4,16 @@ import { UsageError } from "../errors.js";
 import type { OutputFlags } from "../program/flags.js";
 import { writeAtomically } from "./atomic.js";
 import type { Ledger } from "./ledger.js";
-import { expand, hasFrameNumber, isPlainStill, isVideo, type Pattern, type VideoType } from "./patterns.js";
-
-export type StillFormat = { type: "png"; depth: 8 | 16 } | { type: "exr"; half: boolean };
+import {
+  expand,
+  hasFrameNumber,
+  isPlainStill,
+  isVideo,
+  stillFormatOf,
+  type Pattern,
+  type StillFormat,
+  type VideoType,
+} from "./patterns.js";
 
 export interface Still {
   path: string;
@@ -44,7 +51,7 @@ export class Delivery {
   #stagingFolder?: string;
   #records?: { ledger: Ledger; recipeOf(details: unknown): string };
 
-  constructor(patterns: Pattern[], subject: Subject, { half = false, bitDepth = 8 }: OutputFlags) {
+  constructor(patterns: Pattern[], subject: Subject, flags: OutputFlags) {
     const { name, frames } = subject;
     const stillPatterns = patterns.filter((pattern) => !isVideo(pattern));
     const unnumbered = frames.length > 1 && stillPatterns.find((pattern) => !hasFrameNumber(pattern));
@@ -56,7 +63,7 @@ export class Delivery {
       stillPatterns.map((pattern) => ({
         path: expand(pattern, name, frame),
         frame,
-        format: pattern.type === "exr" ? { type: "exr", half } : { type: "png", depth: bitDepth },
+        format: stillFormatOf(pattern, flags),
       }));
 
     this.#subject = subject;

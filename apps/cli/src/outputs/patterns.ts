@@ -1,7 +1,7 @@
 import { extname } from "node:path";
 import { UsageError } from "../errors.js";
 
-export const VIDEO_TYPES = ["mp4", "mov", "mkv", "webm", "gif"] as const;
+const VIDEO_TYPES = ["mp4", "mov", "mkv", "webm", "gif"] as const;
 const FILE_TYPES = ["png", "exr", ...VIDEO_TYPES] as const;
 
 export type VideoType = (typeof VIDEO_TYPES)[number];
@@ -11,6 +11,8 @@ export interface Pattern<Type = (typeof FILE_TYPES)[number]> {
   text: string;
   type: Type;
 }
+
+export type StillFormat = { type: "png"; depth: 8 | 16 } | { type: "exr"; half: boolean };
 
 /** One `#` is left alone, as in "take #2" or "C#". */
 const FRAME_NUMBER = /#{2,}/;
@@ -31,6 +33,10 @@ export function parsePattern(text: string): Pattern {
 
 export function isVideo(pattern: Pattern): pattern is Pattern<VideoType> {
   return pattern.type !== "png" && pattern.type !== "exr";
+}
+
+export function stillFormatOf({ type }: Pattern, options: { half?: boolean; bitDepth?: 8 | 16 }): StillFormat {
+  return type === "exr" ? { type, half: options.half ?? false } : { type: "png", depth: options.bitDepth ?? 8 };
 }
 
 export function hasFrameNumber({ text }: Pattern): boolean {

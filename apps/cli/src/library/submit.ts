@@ -1,0 +1,65 @@
+import type { Rect } from "@rayfarm/core/tile";
+import { FarmError, type FarmClient, type Job } from "@rayfarm/protocol/client";
+import { connect, submitScene } from "@rayfarm/protocol/node";
+import { inspectScene, type Overrides } from "@rayfarm/scene";
+import { checkRegion } from "../batch/shots.js";
+import { download } from "../farm/download.js";
+import { farmUrl, findToken } from "../farm/home.js";
+import { whyIncomplete } from "../farm/views.js";
+import { writeAtomically } from "../outputs/atomic.js";
+import { formatOf, type SaveOptions } from "./formats.js";
+import { sourceOf, type SceneInput } from "./scene.js";
+
+export interface SubmitOptions extends Overrides {
+  /** Default: RAYFARM_URL, or else this machine's port 7400. */
+  url?: string;
+  /** Default: RAYFARM_TOKEN, or else the token of this user's `rayfarm up`. */
+  token?: string;
+  name?: string;
+  /** 1 to 100; higher goes first. Default: 50. */
+  priority?: number;
+  /** Default: those that the scene lists. */
+  frames?: number[];
+  region?: Rect;
+  /** Ends the upload and every later call on the job. The farm goes on rendering. */
+  signal?: AbortSignal;
+}
+
+/** Its calls wait out a restart of the coordinator. */
+export interface FarmJob {
+  id: string;
+  status(): Promise<Job>;
+  /** Resolves once every frame is done. If the job fails or is cancelled, it rejects with a `FarmError`. */
+  wait(options?: { onProgress?: (share: number, job: Job) => void }): Promise<Job>;
+  /** Downloads a finished frame, by default the first, as .png or .exr. */
+  save(path: string, options?: SaveOptions & { frame?: number }): Promise<void>;
+  cancel(): Promise<Job>;
+}
+
+/** Sends a scene to a farm, with those of its files that the farm lacks. The same scene again is the same job. */
+export async function submit(scene: SceneInput, options: SubmitOptions = {}): Promise<FarmJob> {
+  const { url = farmUrl(), token, name, priority, frames: wanted, region, signal, ...overrides } = options;
+  const source = sourceOf(scene, overrides);
+  const outline = await inspectScene(source);
+  if (region) checkRegion(region, outline.render, source.entry);
+  const frames = wanted ?? outline.frames;
+  const client = connect({ url, token: token ?? (await findToken("user", url)), signal });
+  const { id } = await submitScene(client, source, outline.files, { name, priority, frames, region });
+  return {
+    id,
+    status: () => client.job(id),
+    wait: (waitOptions) => wait(client, id, waitOptions?.onProgress),
+    async save(path, { frame = frames[0], ...saveOptions } = {}) {
+      const format = formatOf(path, saveOptions);
+      await writeAtomically(path, (partial) => download(client, id, frame, format, partial));
+    },
+    cancel: () => client.act(id, "cancel"),
+  };
+}
+
+async function wait(client: FarmClient, id: string, onProgress?: (share: number, job: Job) => void): Promise<Job> {
+  let job = await client.job(id);
+  for await (job of client.follow(id)) onProgress?.(job.progress, job);
+  if (job.state !== "done") throw new FarmError("broken", whyIncomplete(job));
+  return job;
+}
