@@ -1,5 +1,14 @@
-import type { Frame } from "@rayfarm/scene/frame";
-import type { Rect, Tile } from "./tile.js";
+import { WORD } from "@rayfarm/jit";
+import type { Frame, RenderSettings } from "@rayfarm/scene/frame";
+import { FrameLoader } from "./frame-loader.js";
+import { Globals } from "./globals.js";
+import { TileJob, tracerModule } from "./integrator/kernel.js";
+import { keyOf, type Strategy } from "./integrator/plan.js";
+import { Arena, GLOBALS_ADDRESS, Heap } from "./runtime/heap.js";
+import type { Kernel } from "./runtime/job.js";
+import { Memo } from "./runtime/memo.js";
+import { compileKernel, Pool } from "./runtime/pool.js";
+import { CELL_SIZE, channelsOf, type Rect, type Tile } from "./tile.js";
 
 export interface TraceOptions {
   /** Frees the threads within a few milliseconds, and rejects with the signal's reason. */
@@ -27,15 +36,96 @@ export interface Renderer {
   close(): Promise<void>;
 }
 
-/** Returns at once; the threads start meanwhile. */
-export function createRenderer(options: { threads: number }): Renderer {
-  throw new Error(`The tracer is not written yet (${options.threads} threads were asked for).`);
+/** Returns at once; the threads start meanwhile. `strategy` is for checking the estimator. */
+export function createRenderer({ threads, strategy = "both" }: { threads: number; strategy?: Strategy }): Renderer {
+  return new ThreadedRenderer(threads, strategy);
 }
 
-/** About how many bytes a renderer needs for this frame. Past `MEMORY_LIMIT`, `load` refuses it. */
-export function estimateMemory(frame: Frame): number {
-  throw new Error(`The tracer is not written yet (${frame.instances.length} instances).`);
+interface LoadedFrame {
+  kernel: Kernel;
+  settings: RenderSettings;
 }
 
-/** What 32-bit WebAssembly can address. */
-export const MEMORY_LIMIT = 2 ** 32;
+const cellsSpanned = (start: number, length: number): number =>
+  Math.ceil((start + length) / CELL_SIZE) - Math.floor(start / CELL_SIZE);
+
+class ThreadedRenderer implements Renderer {
+  readonly #heap = new Heap();
+  readonly #pool: Pool;
+  readonly #loader: FrameLoader;
+  readonly #kernel = new Memo<Kernel>(this.#heap);
+  #frame: Promise<LoadedFrame> | undefined;
+  /** A frame is not replaced until these have settled. */
+  readonly #calls = new Set<Promise<unknown>>();
+
+  constructor(
+    threads: number,
+    readonly strategy: Strategy,
+  ) {
+    this.#pool = new Pool(this.#heap.memory, threads);
+    this.#loader = new FrameLoader(this.#heap, this.#pool);
+  }
+
+  async #track<T>(call: Promise<T>): Promise<T> {
+    this.#calls.add(call);
+    try {
+      return await call;
+    } finally {
+      this.#calls.delete(call);
+    }
+  }
+
+  async load(frame: Frame): Promise<void> {
+    this.#frame = Promise.allSettled(this.#calls).then(() => this.#load(frame));
+    await this.#track(this.#frame);
+  }
+
+  async #load(frame: Frame): Promise<LoadedFrame> {
+    const plan = await this.#loader.load(frame, this.strategy);
+    const kernel = await this.#kernel.get([keyOf(plan)], (arena) => {
+      const { module, workspaceSize } = tracerModule(plan);
+      const workspaces = arena.allocate(this.#pool.threads * workspaceSize);
+      Globals.write(this.#heap, GLOBALS_ADDRESS, { workspaces, workspaceSize });
+      return compileKernel(module);
+    });
+    return { kernel, settings: frame.settings };
+  }
+
+  trace(rect: Rect, options: TraceOptions = {}): Promise<Tile> {
+    if (this.#frame === undefined) return Promise.reject(new Error("Load a frame before tracing."));
+    return this.#track(this.#frame.then((frame) => this.#trace(frame, rect, options)));
+  }
+
+  async #trace({ kernel, settings }: LoadedFrame, rect: Rect, { signal, onProgress }: TraceOptions): Promise<Tile> {
+    const { x, y, width, height } = rect;
+    if (Math.min(x, y, width - 1, height - 1, settings.width - x - width, settings.height - y - height) < 0) {
+      throw new RangeError(`${width}x${height} at (${x}, ${y}) is not within the picture.`);
+    }
+    const arena = new Arena(this.#heap);
+    try {
+      const words = width * height * channelsOf(settings).length;
+      const [job, pixels] = [arena.allocate(TileJob.size), arena.allocate(words * WORD)];
+      const cellsAcross = cellsSpanned(x, width);
+      const cells = cellsAcross * cellsSpanned(y, height);
+      TileJob.write(this.#heap, job, { x, y, width, height, cellsAcross, pixels });
+      let reported = 0;
+      const report = (ended: number): void => {
+        const done = Math.floor((width * height * ended) / cells);
+        if (done > reported) onProgress?.(done - reported);
+        reported = done;
+      };
+      await this.#pool.run(kernel, "traceCell", job, cells, { signal, onProgress: report });
+      return { rect, pixels: this.#heap.floats.slice(pixels / WORD, pixels / WORD + words) };
+    } finally {
+      arena.free();
+    }
+  }
+
+  denoise(): Promise<Tile> {
+    return Promise.reject(new Error("The denoiser is not written yet."));
+  }
+
+  close(): Promise<void> {
+    return this.#pool.close();
+  }
+}

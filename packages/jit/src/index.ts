@@ -1,7 +1,20 @@
+export * from "./compile.js";
 export * from "./control.js";
 export * from "./lanes.js";
 export * from "./math.js";
-export { atomicAdd, loadByte, loadFloat, loadFloats, loadInt, loadInts, lookUp, ROW, store, WORD } from "./memory.js";
+export {
+  atomicAdd,
+  loadByte,
+  loadFloat,
+  loadFloats,
+  loadInt,
+  loadInts,
+  lookUp,
+  lookUpRow,
+  ROW,
+  store,
+  WORD,
+} from "./memory.js";
 export * from "./module.js";
 export * from "./run.js";
 export * from "./struct.js";

@@ -1,6 +1,6 @@
 /** Staged loads and stores. A word is 4 bytes, and a row is four words side by side. */
 import { Body, type Node } from "./body.js";
-import { eachLane, lane } from "./lanes.js";
+import { eachLane, type Four, lane, transpose } from "./lanes.js";
 import { type Bytes, op, unsigned, ValueType } from "./opcodes.js";
 import { Bool, Float, Int, int, type IntLike, type Value } from "./values.js";
 
@@ -84,4 +84,10 @@ export function atomicAdd(address: IntLike, amount: IntLike, offset = 0): Int {
 /** `table[index]`, for an index that is in range. The table is put into the module, once. */
 export function lookUp(table: Float32Array, index: IntLike): Float {
   return loadFloat(int(index).shl(2), Body.current.addressOf(table));
+}
+
+/** `table[index]` and the three after it, for about the cost of one. */
+export function lookUpRow(table: Float32Array, index: Int): Four<Float> {
+  const start = Body.current.addressOf(table);
+  return transpose(laneAddresses(index.shl(2)).map((address) => loadFloats(address, start)));
 }

@@ -78,6 +78,8 @@ export const op = {
   storeFloat: [0x38],
   intConstant: [0x41],
   floatConstant: [0x43],
+  quotient: [0x6e],
+  leadingZeros: [0x67],
   floatToBits: [0xbc],
   bitsToFloat: [0xbe],
   atomicAdd: [0xfe, 0x1e],

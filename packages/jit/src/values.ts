@@ -311,6 +311,16 @@ export class Int extends Value {
     return compare(intOps.below, this, int(other), (x, y) => x >>> 0 < y >>> 0);
   }
 
+  /** Of uniform, unsigned values. */
+  quotient(divisor: Int): Int {
+    return new Int(pure(op.quotient, i32, this.node, divisor.node));
+  }
+
+  /** Of a uniform value. */
+  leadingZeros(): Int {
+    return new Int(pure(op.leadingZeros, i32, this.node));
+  }
+
   toFloat(): Float {
     return this.constant === undefined ? new Float(unary(intOps.toFloat, f32, this)) : float(this.constant);
   }
@@ -367,7 +377,10 @@ export class Bool extends Value {
     if (this.constant === 1 || a === b || (a.constant !== undefined && a.constant === b.constant)) return a;
     if (this.constant === 0) return b;
     if (this.uniform && a.uniform && b.uniform) {
-      return a.withNode(pure(op.select, a instanceof Float ? f32 : i32, a.node, b.node, this.node));
+      if (a instanceof Float) return a.withNode(pure(op.select, f32, a.node, b.node, this.node));
+      // V8 turns `select` into a branch, which costs more than this when it is hard to predict.
+      const [x, y] = [new Int(a.node, a.constant), new Int(b.node, b.constant)];
+      return a.withNode(x.xor(y).and(int(0).sub(this.toInt())).xor(y).node);
     }
     const mask = this.spread().node;
     if (Object.is(b.constant, 0)) return a.withNode(pure(intOps.and[1], v128, a.spread().node, mask));

@@ -26,6 +26,8 @@ export interface SurfacePoint {
   /** White and 1 where the mesh has no vertex colours. */
   readonly vertexColor: Vec3;
   readonly vertexAlpha: Float;
+  /** For `emission`: from where the light is received to this point, in the world's space. */
+  readonly sight: Vec3;
 }
 
 export interface ScatteringPoint extends SurfacePoint {

@@ -1,0 +1,107 @@
+import { WORD } from "@rayfarm/jit";
+import type { Box } from "../geometry/box.js";
+import { Arena, type Heap } from "../runtime/heap.js";
+import type { Kernel } from "../runtime/job.js";
+import { compileKernel, type Pool } from "../runtime/pool.js";
+import { Build, builderModule, CHUNK_BYTES, SHARED_FROM, Task, ThreadState } from "./builder.js";
+import { TRIANGLES_PER_ITEM, WORKSPACE_BYTES } from "./builder.js";
+import { Leaf, LINK_LOCAL, Node, Primitive } from "./layout.js";
+
+export interface Forest {
+  /** A link for each tree. */
+  roots: number[];
+  /** The most links that a walk through any of them leaves waiting. */
+  waiting: number;
+}
+
+/** What to build a forest of: each tree takes the next `sizes[i]` primitives, at least one. */
+interface Plan {
+  sizes: readonly number[];
+  leafShift: number;
+  linkBits: number;
+  triangles?: number;
+  fill: (build: number, primitives: number, count: number) => Promise<void> | void;
+}
+
+/** Meshes take about 80 bytes a triangle. No tree can take more than a node and a leaf for each. */
+export const TYPICAL_BYTES_PER_TRIANGLE = 80;
+const outputBytes = (count: number): number => Math.min((Node.size + Leaf.size) * count, (256 << 20) + 128 * count);
+
+let kernel: Kernel | undefined;
+
+/** Builds trees on all threads. */
+export class TreeBuilder {
+  constructor(
+    readonly heap: Heap,
+    readonly pool: Pool,
+  ) {}
+
+  /** Over `Triangle` records that lie one after another from `triangles`. */
+  overTriangles(arena: Arena, triangles: number, sizes: readonly number[], local: boolean): Promise<Forest> {
+    return this.#build(arena, {
+      sizes,
+      leafShift: 2,
+      linkBits: local ? LINK_LOCAL : 0,
+      triangles,
+      fill: (build, _, count) => this.#run("bound", build, Math.ceil(count / TRIANGLES_PER_ITEM)),
+    });
+  }
+
+  /** One tree, whose leaves are the given links. */
+  overLinks(arena: Arena, items: readonly { bounds: Box; link: number }[]): Promise<Forest> {
+    return this.#build(arena, {
+      sizes: [items.length],
+      leafShift: 0,
+      linkBits: 0,
+      fill: (_, primitives) => {
+        items.forEach(({ bounds: { low, high }, link }, index) => {
+          Primitive.write(this.heap, primitives + index * Primitive.size, { low, high, id: link });
+        });
+      },
+    });
+  }
+
+  #run(name: string, build: number, count: number): Promise<void> {
+    kernel ??= compileKernel(builderModule());
+    return this.pool.run(kernel, name, build, count);
+  }
+
+  async #build(arena: Arena, { sizes, fill, ...settings }: Plan): Promise<Forest> {
+    const { heap, pool } = this;
+    const count = sizes.reduce((sum, size) => sum + size, 0);
+    const capacity = outputBytes(count) + 2 * pool.threads * CHUNK_BYTES;
+    const output = arena.allocate(capacity);
+    const scratch = new Arena(heap);
+    try {
+      const [build, slots] = [scratch.allocate(Build.size), scratch.allocate(sizes.length * WORD)];
+      const primitives = scratch.allocate(count * Primitive.size);
+      const workspaces = scratch.allocate(pool.threads * WORKSPACE_BYTES);
+      const states = Array.from({ length: pool.threads }, (_, thread) => workspaces + thread * WORKSPACE_BYTES);
+      for (const state of states) heap.bytes.fill(0, state, state + ThreadState.size);
+      const listBytes = (sizes.length + Math.ceil(count / SHARED_FROM)) * Task.size;
+      let [tasks, nextTasks] = [scratch.allocate(listBytes), scratch.allocate(listBytes)];
+      Build.write(heap, build, { ...settings, workspaces, primitives, count, output, outputEnd: output + capacity });
+      await fill(build, primitives, count);
+
+      let begin = primitives;
+      sizes.forEach((size, tree) => {
+        const end = begin + size * Primitive.size;
+        Task.write(heap, tasks + tree * Task.size, { begin, end, slot: slots + tree * WORD, waiting: 0 });
+        begin = end;
+      });
+      for (let taskCount = sizes.length; taskCount > 0; [tasks, nextTasks] = [nextTasks, tasks]) {
+        Build.write(heap, build, { tasks, nextTasks });
+        await this.#run("build", build, taskCount);
+        taskCount = (Build.read(heap, build, "nextTasks") - nextTasks) / Task.size;
+      }
+
+      heap.shrink(output, Build.read(heap, build, "output") - output);
+      return {
+        roots: Array.from(heap.ints.subarray(slots / WORD, slots / WORD + sizes.length)),
+        waiting: Math.max(...states.map((state) => ThreadState.read(heap, state, "waiting"))),
+      };
+    } finally {
+      scratch.free();
+    }
+  }
+}

@@ -1,0 +1,171 @@
+/** Puts a frame into the shared memory, keeping what the frame before had too, and says what kernel it needs. */
+import { type HostFields, WORD } from "@rayfarm/jit";
+import type { Camera, Environment, Frame, RenderSettings, Vector } from "@rayfarm/scene/frame";
+import { IDENTITY, scale } from "@rayfarm/scene/math";
+import { TreeBuilder } from "./bvh/build.js";
+import { stackBytes } from "./bvh/traversal.js";
+import { storeKeys } from "./geometry/affine.js";
+import { type Body, bodiesOf, chooseOrigin, type Look, movedBy } from "./geometry/body.js";
+import { Part } from "./geometry/layout.js";
+import { type PlacedPart, type World, WorldBuilder } from "./geometry/world.js";
+import { Globals } from "./globals.js";
+import type { Plan, Strategy } from "./integrator/plan.js";
+import { emittersOf } from "./lights/emitters.js";
+import { LIGHT_BYTES, type LightEntry } from "./lights/light.js";
+import { type LightTable, storeLights } from "./lights/light-table.js";
+import { describeLight } from "./lights/registry.js";
+import { storeSkyMap } from "./lights/sky-map.js";
+import { Arena, GLOBALS_ADDRESS, type Heap } from "./runtime/heap.js";
+import { Memo } from "./runtime/memo.js";
+import type { Pool } from "./runtime/pool.js";
+import { sobolBitsFor, sobolTable } from "./sampler/sobol-table.js";
+import { imagesOf, type RecordedMaterial, recordMaterials, storeMaterials } from "./shading/material-table.js";
+import { shadingsOf } from "./shading/shadings.js";
+import { ImageStore } from "./textures/image-store.js";
+
+type Materials = (look: Look) => RecordedMaterial;
+
+/** The table, and the address of each glowing part's first light by the part's offset. */
+type Lights = LightTable & { ofParts: Map<number, number> };
+
+/** With more lights than this, the tree's guess is rough enough that comparing a few candidates pays. */
+const FEW_LIGHTS = 4;
+const CANDIDATES = Number(process.env.CAND ?? 2);
+
+export class FrameLoader {
+  readonly #trees: TreeBuilder;
+  readonly #world: WorldBuilder;
+  readonly #images: ImageStore;
+  readonly #lights: Memo<Lights>;
+  readonly #skyMap: Memo<number>;
+  readonly #sobol: Memo<number>;
+  /** For what is written anew for each frame. */
+  readonly #arena: Arena;
+
+  constructor(
+    readonly heap: Heap,
+    readonly pool: Pool,
+  ) {
+    this.#trees = new TreeBuilder(heap, pool);
+    this.#world = new WorldBuilder(this.#trees);
+    this.#images = new ImageStore(heap);
+    [this.#lights, this.#skyMap, this.#sobol] = [new Memo(heap), new Memo(heap), new Memo(heap)];
+    this.#arena = new Arena(heap);
+  }
+
+  #set(values: HostFields<typeof Globals.fields>): void {
+    Globals.write(this.heap, GLOBALS_ADDRESS, values);
+  }
+
+  async load(frame: Frame, strategy: Strategy): Promise<Plan> {
+    this.#arena.free();
+    const { settings, camera, environment } = frame;
+    const own = bodiesOf(frame.instances);
+    const shift = scale(chooseOrigin(own), -1);
+    const punctual = frame.lights.map((light) => describeLight(light, shift));
+    const bodies: Body[] = [
+      ...own.map((body) => movedBy(body, shift)),
+      ...punctual.flatMap((light) => light.bodies ?? []),
+    ];
+
+    const recorded = recordMaterials(new Set(bodies.flatMap(({ parts }) => parts.map(({ material }) => material))));
+    const materials: Materials = (look) => recorded.get(look) as RecordedMaterial;
+    const world = await this.#world.build(bodies, (look) => materials(look).code.shader.opacity === undefined);
+    const lights = await this.#loadLights(punctual, world, materials);
+    // After the trees, so that images take the memory that building them used.
+    const images = await this.#images.keep(imagesOf(recorded), this.pool.threads);
+    const records = storeMaterials(this.#arena, recorded, images);
+    const { shadings, numbers } = shadingsOf(world.parts, ({ material }) => materials(material).code);
+
+    const parts = this.#arena.allocate((world.parts.length + 1) * Part.size);
+    Part.write(this.heap, parts, { shading: 0 });
+    world.parts.forEach(({ offset, material, body, firstTriangle }, index) => {
+      const fields = { shading: numbers[index], material: records.get(material), objectId: body.id, firstTriangle };
+      Part.write(this.heap, parts + offset, { ...fields, light: lights.ofParts.get(offset) ?? 0 });
+    });
+    const { roots, waiting, identity } = world;
+    this.#set({
+      parts,
+      roots: [0, ...roots],
+      rootCount: roots.length,
+      stackSize: stackBytes(waiting),
+      world: identity,
+    });
+    this.#set(lights.globals);
+    this.#loadCamera(camera, shift);
+    await this.#loadSettings(settings);
+
+    return {
+      strategy,
+      shadings,
+      meshInstances: world.parts.some(({ shape, instance }) => shape.type === "mesh" && instance !== 0),
+      motion: camera.motion !== undefined || bodies.some(({ motion }) => motion !== undefined),
+      camera: camera.type === "perspective" && camera.lensRadius > 0 ? "thin lens" : camera.type,
+      sky: await this.#loadSky(environment),
+      nearLights: { kinds: lights.nearKinds, candidates: lights.nearCount > FEW_LIGHTS ? CANDIDATES : 1 },
+      distantLights: { kinds: lights.distantKinds, count: lights.distantCount },
+      filter: settings.filter,
+      transparent: settings.transparent,
+      passes: settings.passes || settings.denoise,
+      adaptive: settings.noise !== undefined,
+    };
+  }
+
+  #loadLights(punctual: readonly LightEntry[], world: World, materials: Materials): Promise<Lights> {
+    const glowing = world.parts.filter(({ material }) => materials(material).glow !== undefined);
+    const describe = ({ shape, material, offset, instance, firstTriangle, body }: PlacedPart): unknown[] =>
+      [shape, material, offset, instance, firstTriangle, body.transform, body.motion ?? []].flat(2);
+    const inputs = [
+      JSON.stringify(punctual.map(({ kind, fields }) => [kind.name, fields])),
+      ...glowing.flatMap(describe),
+    ];
+    return this.#lights.get(inputs, async (arena) => {
+      const emitters = glowing.map((part) => emittersOf(this.heap, part, materials(part.material).glow ?? [0, 0, 0]));
+      const table = await storeLights(arena, this.#trees, [...(emitters.flat() as LightEntry[]), ...punctual]);
+      const ofParts = new Map<number, number>();
+      let address = table.address;
+      glowing.forEach(({ offset }, index) => {
+        ofParts.set(offset, address);
+        address += emitters[index].length * LIGHT_BYTES;
+      });
+      return { ...table, ofParts };
+    });
+  }
+
+  #loadCamera(camera: Camera, shift: Vector): void {
+    const { transform, motion = [transform, transform] } = movedBy(camera, shift);
+    this.#set({ cameraKeys: storeKeys(this.#arena, motion), cameraIntervals: motion.length - 1 });
+    if (camera.type === "orthographic") this.#set({ halfHeight: camera.halfHeight });
+    else
+      this.#set({ halfHeight: camera.tanHalfFov, lensRadius: camera.lensRadius, focusDistance: camera.focusDistance });
+  }
+
+  async #loadSettings({ width, height, samples, maxBounces, seed, noise = 0 }: RenderSettings): Promise<void> {
+    const sobolBits = sobolBitsFor(samples);
+    const sobol = await this.#sobol.get([sobolBits, seed], (arena) => {
+      const table = sobolTable(sobolBits, seed);
+      const address = arena.allocate(table.byteLength);
+      this.heap.ints.set(table, address / WORD);
+      return address;
+    });
+    this.#set({ width, height, samples, maxBounces, seed, noise, sobol, sobolBits });
+  }
+
+  async #loadSky(sky: Environment): Promise<Plan["sky"]> {
+    const map = sky.type === "image" && sky.intensity > 0 ? sky : undefined;
+    const skyMap = await this.#skyMap.get([map?.image], (arena) =>
+      map === undefined ? 0 : storeSkyMap(arena, map.image),
+    );
+    this.#set({
+      skyMap,
+      skyIntensity: map?.intensity ?? 0,
+      skyRotation: storeKeys(this.#arena, [map?.toMap ?? IDENTITY]),
+    });
+    if (map !== undefined) return "image";
+    const black = [0, 0, 0];
+    const [skyBottom, skyTop] =
+      sky.type === "gradient" ? [sky.bottom, sky.top] : sky.type === "color" ? [sky.color, sky.color] : [black, black];
+    this.#set({ skyBottom, skyTop });
+    return [...skyBottom, ...skyTop].some((channel) => channel > 0) ? "gradient" : "black";
+  }
+}

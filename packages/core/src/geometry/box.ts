@@ -1,0 +1,67 @@
+import type { Matrix, Mesh, Placement, Sphere, Vector } from "@rayfarm/scene/frame";
+import { add, length, scale, subtract, transformPoint } from "@rayfarm/scene/math";
+
+export interface Box {
+  low: Vector;
+  high: Vector;
+}
+
+export const centerOf = ({ low, high }: Box): Vector => scale(add(low, high), 0.5);
+export const diagonalOf = ({ low, high }: Box): number => length(subtract(high, low));
+
+export function boxAround(center: Vector, reach: Vector): Box {
+  return { low: subtract(center, reach), high: add(center, reach) };
+}
+
+export function union(a: Box, b: Box): Box {
+  return {
+    low: [Math.min(a.low[0], b.low[0]), Math.min(a.low[1], b.low[1]), Math.min(a.low[2], b.low[2])],
+    high: [Math.max(a.high[0], b.high[0]), Math.max(a.high[1], b.high[1]), Math.max(a.high[2], b.high[2])],
+  };
+}
+
+const meshBounds = new WeakMap<Mesh, Box>();
+
+function boundsOfMesh(mesh: Mesh): Box {
+  const known = meshBounds.get(mesh);
+  if (known !== undefined) return known;
+  const { positions } = mesh;
+  let [x0, y0, z0, x1, y1, z1] = [Infinity, Infinity, Infinity, -Infinity, -Infinity, -Infinity];
+  for (let i = 0; i < positions.length; i += 3) {
+    x0 = Math.min(x0, positions[i]);
+    x1 = Math.max(x1, positions[i]);
+    y0 = Math.min(y0, positions[i + 1]);
+    y1 = Math.max(y1, positions[i + 1]);
+    z0 = Math.min(z0, positions[i + 2]);
+    z1 = Math.max(z1, positions[i + 2]);
+  }
+  const bounds: Box = { low: [x0, y0, z0], high: [x1, y1, z1] };
+  meshBounds.set(mesh, bounds);
+  return bounds;
+}
+
+/** Covers the rounding of a ray that is taken to an instance's space in 32-bit floats. */
+const PADDING = 1 / (1 << 21);
+
+function placedOnce(shape: Mesh | Sphere, m: Matrix): Box {
+  const { low, high }: Box = shape.type === "mesh" ? boundsOfMesh(shape) : { low: [-1, -1, -1], high: [1, 1, 1] };
+  const center = transformPoint(m, centerOf({ low, high }));
+  const half = scale(subtract(high, low), 0.5);
+  const along = (axis: number): number => {
+    const [x, y, z] = [m[4 * axis] * half[0], m[4 * axis + 1] * half[1], m[4 * axis + 2] * half[2]];
+    const reach = shape.type === "sphere" ? length([x, y, z]) : Math.abs(x) + Math.abs(y) + Math.abs(z);
+    return reach + PADDING * (reach + Math.abs(center[axis]) + Math.abs(m[4 * axis + 3]));
+  };
+  return boxAround(center, [along(0), along(1), along(2)]);
+}
+
+/** Holds the shape throughout the shutter, since it moves in straight lines between keys. */
+export function placedBounds(shape: Mesh | Sphere, { transform, motion }: Placement): Box {
+  return motion === undefined
+    ? placedOnce(shape, transform)
+    : motion.map((key) => placedOnce(shape, key)).reduce(union);
+}
+
+export function boxOf(points: readonly Vector[]): Box {
+  return points.map((point): Box => ({ low: point, high: point })).reduce(union);
+}

@@ -1,0 +1,105 @@
+/** Copies meshes into the shared memory as `Vertex` and `Triangle` records. */
+import { WORD } from "@rayfarm/jit";
+import type { Matrix, Mesh } from "@rayfarm/scene/frame";
+import { determinant, invert } from "@rayfarm/scene/math";
+import { LinkKind } from "../bvh/layout.js";
+import type { Arena } from "../runtime/heap.js";
+import { Triangle, Vertex, vertexFormatOf } from "./layout.js";
+
+export interface MeshCopy {
+  mesh: Mesh;
+  /** Applied to the copy. */
+  transform: Matrix;
+  /** See `Triangle.part`. */
+  partOffset: number;
+  opaque: boolean;
+}
+
+export const triangleCountOf = (mesh: Mesh): number => mesh.indices.length / 3;
+export const vertexBytesOf = (mesh: Mesh): number => (mesh.positions.length / 3) * vertexFormatOf(mesh).size;
+
+/** Gives the address of each copy's first triangle. They lie one after another. */
+export function storeMeshes(arena: Arena, copies: readonly MeshCopy[]): number[] {
+  let vertices = arena.allocate(copies.reduce((sum, { mesh }) => sum + vertexBytesOf(mesh), 0));
+  let triangles = arena.allocate(copies.reduce((sum, { mesh }) => sum + triangleCountOf(mesh) * Triangle.size, 0));
+  const { floats, ints } = arena.heap;
+  return copies.map((copy) => {
+    const first = triangles;
+    const size = vertexBytesOf(copy.mesh);
+    writeVertices(floats.subarray(vertices / WORD, (vertices + size) / WORD).fill(0), copy);
+    writeTriangles(ints.subarray(first / WORD), vertices, copy);
+    vertices += size;
+    triangles += triangleCountOf(copy.mesh) * Triangle.size;
+    return first;
+  });
+}
+
+/** Mirroring turns the winding around, so two vertices swap to keep the outside where it was. */
+function writeTriangles(words: Uint32Array, vertices: number, { mesh, transform, partOffset, opaque }: MeshCopy): void {
+  const { indices } = mesh;
+  const { size } = vertexFormatOf(mesh);
+  const second = determinant(transform) < 0 ? 2 : 1;
+  const part = partOffset + (opaque ? 0 : LinkKind.cutouts);
+  for (let from = 0, to = 0; from < indices.length; from += 3, to += 4) {
+    words[to] = vertices + indices[from] * size;
+    words[to + 1] = vertices + indices[from + second] * size;
+    words[to + 2] = vertices + indices[from + 3 - second] * size;
+    words[to + 3] = part;
+  }
+}
+
+function writeVertices(words: Float32Array, { mesh, transform }: MeshCopy): void {
+  const { positions, normals, tangents, colors, uv0, uv1 } = mesh;
+  const format = vertexFormatOf(mesh);
+  const stride = format.size / WORD;
+  const copy = (source: Float32Array, width: number, component: number, offset: number, factor = 1): void => {
+    for (let from = component, to = offset / WORD; from < source.length; from += width, to += stride) {
+      words[to] = source[from] * factor;
+    }
+  };
+
+  mapVectors(words.subarray(Vertex.offsets.position / WORD), stride, positions, 3, transform, false);
+  if (normals !== undefined) {
+    const m = invert(transform);
+    const transposed = [m[0], m[4], m[8], 0, m[1], m[5], m[9], 0, m[2], m[6], m[10], 0];
+    mapVectors(words.subarray(Vertex.offsets.normal / WORD), stride, normals, 3, transposed, true);
+  }
+  if (uv0 !== undefined) [Vertex.offsets.u, Vertex.offsets.v].forEach((offset, i) => copy(uv0, 2, i, offset));
+  if (tangents !== undefined && format.tangents !== undefined) {
+    const linear = transform.map((value, index) => (index % 4 === 3 ? 0 : value));
+    mapVectors(words.subarray(format.tangents / WORD), stride, tangents, 4, linear, true);
+    copy(tangents, 4, 3, format.tangents + 3 * WORD, Math.sign(determinant(transform)));
+  }
+  for (const [source, width, offset] of [
+    [colors, 4, format.colors],
+    [uv1, 2, format.uv1],
+  ] as const) {
+    if (source === undefined || offset === undefined) continue;
+    for (let i = 0; i < width; i++) copy(source, width, i, offset + i * WORD);
+  }
+}
+
+/** Unit vectors that cannot be made so become zero. */
+function mapVectors(
+  out: Float32Array,
+  stride: number,
+  source: Float32Array,
+  width: number,
+  m: Matrix,
+  unit: boolean,
+): void {
+  const [xx, xy, xz, dx, yx, yy, yz, dy, zx, zy, zz, dz] = m;
+  for (let from = 0, to = 0; from < source.length; from += width, to += stride) {
+    const a = source[from];
+    const b = source[from + 1];
+    const c = source[from + 2];
+    const x = xx * a + xy * b + xz * c + dx;
+    const y = yx * a + yy * b + yz * c + dy;
+    const z = zx * a + zy * b + zz * c + dz;
+    const scale = unit ? 1 / Math.sqrt(x * x + y * y + z * z) : 1;
+    if (!(scale > 0 && scale < Infinity)) continue;
+    out[to] = x * scale;
+    out[to + 1] = y * scale;
+    out[to + 2] = z * scale;
+  }
+}

@@ -1,0 +1,46 @@
+import { struct, type StructView } from "@rayfarm/jit";
+import { GLOBALS_ADDRESS } from "./runtime/heap.js";
+
+/** What the kernel needs to know of a frame, apart from what decides its code. */
+export const Globals = struct({
+  /** For camera rays and those that follow: 0, then the roots. */
+  roots: "ints",
+  rootCount: "int",
+  stackSize: "int",
+  /** The instance that stands for the world's own space. */
+  world: "int",
+  parts: "int",
+
+  width: "int",
+  height: "int",
+  samples: "int",
+  maxBounces: "int",
+  seed: "int",
+  noise: "float",
+  sobol: "int",
+  /** The base 2 logarithm of the samples in the Sobol table. */
+  sobolBits: "int",
+
+  cameraKeys: "int",
+  cameraIntervals: "float",
+  /** Half the picture's height, one unit in front of a perspective camera. */
+  halfHeight: "float",
+  lensRadius: "float",
+  focusDistance: "float",
+
+  lightTree: "int",
+  distantLights: "int",
+  distantLightsEnd: "int",
+
+  skyBottom: "vec3",
+  skyTop: "vec3",
+  skyMap: "int",
+  skyIntensity: "float",
+  /** An `AffineRows`: from the world to the map. */
+  skyRotation: "int",
+
+  workspaces: "int",
+  workspaceSize: "int",
+});
+
+export const globals = (): StructView<typeof Globals.fields> => Globals.at(GLOBALS_ADDRESS);

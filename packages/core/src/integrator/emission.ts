@@ -1,0 +1,68 @@
+/** The light that scattered rays find by themselves: on surfaces that glow, and in the sky. */
+import { computeWhere, type Float, float, type Int, type Vec3 } from "@rayfarm/jit";
+import { rayState } from "../bvh/ray.js";
+import { Part, Triangle } from "../geometry/layout.js";
+import { LIGHT_BYTES } from "../lights/light.js";
+import type { Shading } from "../shading/shadings.js";
+import { pathAt, tallyAt } from "./records.js";
+import type { Paths, Stage, Stages } from "./stages.js";
+import { materialPointAt, usable } from "./vertices.js";
+
+/** The sky's and the suns' light, less the share of it that light samples bring. */
+export function skyLight(stages: Stages, direction: Vec3, scatteringPdf: Float, withSuns: boolean): Vec3 {
+  const { radiance, pdf } = stages.sky.seen(direction);
+  const light = radiance.mul(stages.scatteringShare(scatteringPdf, pdf));
+  const suns = withSuns ? stages.distantLights : undefined;
+  return light.add(
+    suns?.seen(direction, (sunPdf) => stages.scatteringShare(scatteringPdf, sunPdf.mul(suns.candidates))) ?? 0,
+  );
+}
+
+function addLight(paths: Int, light: Vec3): void {
+  const { radiance, alpha } = tallyAt(paths).read("radiance", "alpha");
+  tallyAt(paths).write({ radiance: radiance.add(usable(light)), alpha });
+}
+
+export function missStages(stages: Stages): { fromCamera: Stage; scattered: Stage } {
+  const { transparent, passes } = stages.plan;
+  return {
+    fromCamera: stages.define("cameraMiss", ({ addresses }) => {
+      const radiance = transparent
+        ? 0
+        : usable(skyLight(stages, rayState(addresses).get("direction"), float(0), false));
+      tallyAt(addresses).write({ radiance, alpha: transparent ? 0 : 1 });
+      if (passes) tallyAt(addresses).write({ albedo: 0, depth: 0 });
+    }),
+    scattered: stages.define("miss", ({ addresses }) => {
+      const { throughput, pdf } = pathAt(addresses).read("throughput", "pdf");
+      addLight(addresses, throughput.mul(skyLight(stages, rayState(addresses).get("direction"), pdf, true)));
+    }),
+  };
+}
+
+/** The density with which light samples at the last vertex found this one. */
+function lightPdfAt(stages: Stages, { addresses, vertex }: Paths): Float {
+  const lights = stages.nearLights;
+  if (lights === undefined) return float(0);
+  const { part, triangle, position, geometricNormal, time } = vertex.read();
+  const { light, firstTriangle } = Part.at(part).read("light", "firstTriangle");
+  const last = pathAt(addresses).read("position", "normal", "transmits");
+  const receiver = { ...last, transmits: last.transmits.ne(0), time: stages.plan.motion ? time : undefined };
+  const own = light.add(triangle.sub(firstTriangle).mul(LIGHT_BYTES / Triangle.size));
+  return lights.pdf(own, receiver, { position, normal: geometricNormal }).mul(lights.candidates);
+}
+
+export function glowStage(stages: Stages, name: string, shading: Shading): Stage | undefined {
+  const { emission } = shading.code.shader;
+  if (emission === undefined) return undefined;
+  return stages.define(name, (paths) => {
+    const radiance = emission.radiance(materialPointAt(stages, paths, shading));
+    const pdf = pathAt(paths.addresses).get("pdf");
+    // What lights nothing is still seen, directly and in mirrors.
+    const share =
+      emission.typical === undefined
+        ? pdf.gt(0).select(0, 1)
+        : computeWhere(pdf.gt(0), () => stages.scatteringShare(pdf, lightPdfAt(stages, paths)), float(1));
+    addLight(paths.addresses, paths.vertex.get("throughput").mul(radiance).mul(share));
+  });
+}

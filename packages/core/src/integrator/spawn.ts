@@ -1,0 +1,122 @@
+/** The rays that leave a vertex: a shadow ray for each group of lights, and the path's next. */
+import { type Bool, type Float, float, type Int, int, type IntLike, type Vec3 } from "@rayfarm/jit";
+import { FAR, RayKind, rayState, startRay } from "../bvh/ray.js";
+import { luminance } from "../color.js";
+import { leave } from "../geometry/surface.js";
+import { globals } from "../globals.js";
+import { skyLight } from "./emission.js";
+import { pathAt, shadowAt, Tally, TALLY_OFFSET, tallyAt } from "./records.js";
+import type { Paths, Stage, Stages } from "./stages.js";
+import { usable } from "./vertices.js";
+
+interface Heading {
+  direction: Vec3;
+  transmitted: Bool;
+  /** Absent: to infinity. */
+  distance?: Float;
+  /** Whether the ray must end at the point at `distance` from the vertex, though it starts beside the vertex. */
+  aimed?: boolean;
+}
+
+/** `use` tells the rays of one vertex apart: 0 for the path's own, and up to 4 for shadow rays. */
+function depart(
+  stages: Stages,
+  { vertex, depth }: Paths,
+  rays: Int,
+  heading: Heading,
+  kind: IntLike,
+  use: number,
+): void {
+  const surface = vertex.read();
+  const { origin, clear } = leave(surface, heading.direction, heading.transmitted);
+  let { direction, distance = float(FAR) } = heading;
+  if (heading.aimed === true) {
+    direction = direction.mul(distance).sub(origin.sub(surface.position));
+    distance = distance.gt(0).select(1, 0);
+  }
+  const from = { instance: clear.select(surface.instance, 0), triangle: clear.select(surface.triangle, 0) };
+  startRay(rays, { origin, direction, distance, kind, world: globals().get("world"), from }, stages.instanced);
+  if (stages.cutsOut || (stages.plan.motion && use > 0)) {
+    rayState(rays).write({
+      time: surface.time,
+      seed: surface.seed,
+      sample: surface.sample,
+      tag: depth.mul(5).add(use + 1),
+    });
+  }
+}
+
+/** Keeps one of a group's candidates, by the light that it would add, which then stands for them all. */
+function keepOne(paths: Paths, first: number, count: number): Heading & { light: Vec3 } {
+  const candidates = Array.from({ length: count }, (_, index) => paths.candidate(first + index).read());
+  const worths = candidates.map(({ weight }) => weight.sum());
+  const total = worths.reduce((sum, worth) => sum.add(worth));
+  const target = candidates[0].random.mul(total);
+  let { direction, distance, weight, transmitted } = candidates[0];
+  let before = worths[0];
+  for (let index = 1; index < count; index++) {
+    const [next, passed] = [candidates[index], target.ge(before).and(worths[index].gt(0))];
+    direction = next.direction.where(passed, direction);
+    weight = next.weight.where(passed, weight);
+    distance = passed.select(next.distance, distance);
+    transmitted = passed.select(next.transmitted, transmitted);
+    before = before.add(worths[index]);
+  }
+  return { direction, distance, transmitted, light: count === 1 ? weight : weight.mul(total.div(weight.sum()).max(0)) };
+}
+
+type Target = "radiance" | "received";
+
+function sendShadow(stages: Stages, paths: Paths, index: number, heading: Heading, light: Vec3, into: Target): void {
+  const rays = stages.shadowsOf(paths.addresses, index);
+  depart(stages, paths, rays, heading, RayKind.shadow, index + 1);
+  shadowAt(rays).write({ light, target: paths.addresses.add(TALLY_OFFSET + Tally.offsets[into]) });
+  paths.queue("shadows", rays, light.sum().gt(0));
+}
+
+/** Gives the light that each shadow ray carries. */
+function sendShadows(stages: Stages, paths: Paths, into: Target): Vec3[] {
+  return stages.lightGroups.map(({ group, firstCandidate }, index) => {
+    const { light, ...heading } = keepOne(paths, firstCandidate, group.candidates);
+    sendShadow(stages, paths, index, { ...heading, aimed: !group.distant }, light, into);
+    return light;
+  });
+}
+
+export function shadowStage(stages: Stages): Stage {
+  return stages.define("sendShadows", (paths) => void sendShadows(stages, paths, "radiance"));
+}
+
+/**
+ * Russian roulette. A path goes on for sure while its throughput is above this; below, with the chance that brings
+ * it back up to this.
+ */
+const ROULETTE_BELOW = Number(process.env.RR ?? 0.25);
+
+export function continueStage(stages: Stages): Stage {
+  return stages.define("continue", (paths) => {
+    const { wi, weight, pdf, transmitted, roulette, throughput: before } = paths.vertex.read();
+    const throughput = usable(before.mul(weight));
+    const chance = throughput
+      .maxComponent()
+      .mul(1 / ROULETTE_BELOW)
+      .min(1);
+    const kind = pdf.gt(0).select(int(RayKind.scattered), RayKind.delta);
+    depart(stages, paths, paths.addresses, { direction: wi, transmitted }, kind, 0);
+    pathAt(paths.addresses).write({ throughput: throughput.div(chance), pdf });
+    paths.queue("live", paths.addresses, roulette.lt(chance).and(wi.lengthSquared().gt(0.5)));
+  });
+}
+
+/** A path ends on a shadow catcher, having measured the direct light there with and without what is in the way. */
+export function catcherStage(stages: Stages): Stage {
+  return stages.define("catchShadows", (paths) => {
+    const { wi, pdf, transmitted, direction } = paths.vertex.read();
+    const lights = sendShadows(stages, paths, "received");
+    const fromSky = usable(skyLight(stages, wi, pdf, true));
+    sendShadow(stages, paths, lights.length, { direction: wi, transmitted }, fromSky, "received");
+    const unblocked = luminance([...lights, fromSky].reduce((sum, light) => sum.add(light)));
+    const backdrop = stages.plan.transparent ? 0 : usable(skyLight(stages, direction, float(0), false));
+    tallyAt(paths.addresses).write({ radiance: 0, alpha: 0, backdrop, caught: 1, received: 0, unblocked });
+  });
+}

@@ -1,0 +1,46 @@
+import { WORD } from "@rayfarm/jit";
+import type { Color, Vector } from "@rayfarm/scene/frame";
+import { column, cross, length, subtract, transformPoint } from "@rayfarm/scene/math";
+import { meanOf } from "../color.js";
+import { boxOf, placedBounds } from "../geometry/box.js";
+import { Triangle } from "../geometry/layout.js";
+import { triangleCountOf } from "../geometry/meshes.js";
+import type { PlacedPart } from "../geometry/world.js";
+import type { Heap } from "../runtime/heap.js";
+import { blurredTriangleLight, type SphereFields, sphereLight, type TriangleFields, triangleLight } from "./area.js";
+import type { LightEntry } from "./light.js";
+
+/** The lights of a glowing part: a sphere's one, or one for each triangle in order. */
+export function emittersOf(
+  heap: Heap,
+  part: PlacedPart,
+  glow: Color,
+): (LightEntry<SphereFields> | LightEntry<TriangleFields>)[] {
+  const { body, shape, instance, offset } = part;
+  if (shape.type === "sphere") {
+    const [x, y, z] = [0, 1, 2].map((axis) => length(column(body.transform, axis)));
+    const power = (meanOf(glow) * Math.PI * (x * y + y * z + z * x)) / 3;
+    return [{ kind: sphereLight, fields: { part: offset, instance }, power, bounds: placedBounds(shape, body) }];
+  }
+
+  const { floats, ints } = heap;
+  const corner = (word: number): Vector => {
+    const at = ints[word] / WORD;
+    return [floats[at], floats[at + 1], floats[at + 2]];
+  };
+  return Array.from({ length: triangleCountOf(shape) }, (_, index) => {
+    const triangle = part.firstTriangle + index * Triangle.size;
+    const stored = [corner(triangle / WORD), corner(triangle / WORD + 1), corner(triangle / WORD + 2)];
+    const placed = instance === 0 ? stored : stored.map((point) => transformPoint(body.transform, point));
+    const swept = body.motion?.flatMap((key) => stored.map((point) => transformPoint(key, point)));
+    const [a, b, c] = swept === undefined ? placed : stored;
+    const area = length(cross(subtract(placed[1], placed[0]), subtract(placed[2], placed[0]))) / 2;
+    return {
+      kind: swept === undefined ? triangleLight : blurredTriangleLight,
+      fields: { a, ab: subtract(b, a), ac: subtract(c, a), part: offset, triangle, instance },
+      // Over all directions, a flat light shows half its area.
+      power: (meanOf(glow) * area) / 2,
+      bounds: boxOf(swept ?? placed),
+    };
+  });
+}

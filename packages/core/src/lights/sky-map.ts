@@ -1,0 +1,120 @@
+/** Stores an environment image, with a pyramid of weights for sampling it. */
+import { struct, WORD } from "@rayfarm/jit";
+import type { EnvironmentImage } from "@rayfarm/scene/frame";
+import { sin } from "@rayfarm/scene/math";
+import type { Arena } from "../runtime/heap.js";
+
+/**
+ * The weights lie on a grid of 2^levels squared. A level is rows of four children (top left, top right, bottom
+ * left, bottom right), in the order of their parents; `pyramid` is the coarsest, and each finer one follows.
+ * `weights` is the finest again, row by row, as densities over the unit square.
+ */
+export const SkyMap = struct({
+  pixels: "int",
+  width: "int",
+  height: "int",
+  levels: "int",
+  pyramid: "int",
+  weights: "int",
+});
+
+const MAX_LEVELS = 9;
+
+/**
+ * Karlík et al. 2019, "MIS Compensation": scattered rays find the even part of the sky well enough, so light samples
+ * go to what stands above it. A little is kept everywhere.
+ */
+const COMPENSATION = Number(process.env.COMP ?? 0.8);
+const KEPT = 0.05;
+
+/** How much of a texel's bilinear tent lies before x, in texels from its centre. */
+function tentBefore(x: number): number {
+  const rest = Math.max(0, 1 - Math.abs(x));
+  return x < 0 ? (rest * rest) / 2 : 1 - (rest * rest) / 2;
+}
+
+/** For each cell along one axis, the texels that reach into it and by how much. */
+function footprints(
+  texels: number,
+  cells: number,
+  wraps: boolean,
+): { index: Int32Array; share: Float64Array; span: number } {
+  const ratio = texels / cells;
+  const span = Math.ceil(ratio) + 3;
+  const [index, share] = [new Int32Array(cells * span), new Float64Array(cells * span)];
+  for (let cell = 0; cell < cells; cell++) {
+    for (let i = 0, texel = Math.floor(cell * ratio) - 1; i < span; i++, texel++) {
+      index[cell * span + i] = wraps ? (texel + 3 * texels) % texels : Math.min(Math.max(texel, 0), texels - 1);
+      share[cell * span + i] =
+        (tentBefore((cell + 1) * ratio - texel - 0.5) - tentBefore(cell * ratio - texel - 0.5)) / ratio;
+    }
+  }
+  return { index, share, span };
+}
+
+/** The mean brightness of the filtered image in each cell. */
+function cellMeans({ width, height, pixels }: EnvironmentImage, side: number): Float32Array {
+  const [across, down] = [footprints(width, side, true), footprints(height, side, false)];
+  const narrow = new Float32Array(side * height);
+  for (let y = 0; y < height; y++) {
+    for (let cell = 0, k = 0; cell < side; cell++) {
+      let sum = 0;
+      for (let i = 0; i < across.span; i++, k++) {
+        const at = 3 * (y * width + across.index[k]);
+        sum += across.share[k] * (pixels[at] + pixels[at + 1] + pixels[at + 2]);
+      }
+      narrow[y * side + cell] = sum / 3;
+    }
+  }
+  const means = new Float32Array(side * side);
+  for (let k = 0; k < down.index.length; k++) {
+    const [from, to, share] = [down.index[k] * side, Math.floor(k / down.span) * side, down.share[k]];
+    for (let x = 0; x < side; x++) means[to + x] += share * narrow[from + x];
+  }
+  return means;
+}
+
+/** Turns cell means into densities over the unit square, in place. */
+function weigh(cells: Float32Array, side: number): void {
+  const sines = Float64Array.from({ length: side }, (_, y) => sin((Math.PI * (y + 0.5)) / side));
+  const rescale = (change: (value: number, sine: number) => number): number => {
+    let sum = 0;
+    for (let y = 0, i = 0; y < side; y++)
+      for (let x = 0; x < side; x++, i++) sum += cells[i] = change(cells[i], sines[y]);
+    return sum / cells.length;
+  };
+  const mean = rescale((value, sine) => value * sine) * (Math.PI / 2);
+  const total = rescale((value, sine) =>
+    mean > 0 ? Math.max(value / mean - COMPENSATION * sine, (KEPT * value) / mean) : sine,
+  );
+  rescale((value) => value / total);
+}
+
+export function storeSkyMap(arena: Arena, image: EnvironmentImage): number {
+  const { width, height } = image;
+  const levels = Math.min(MAX_LEVELS, Math.max(2, 32 - Math.clz32((height >> 1) - 1 + Number(height < 2))));
+  const side = 1 << levels;
+  const cells = cellMeans(image, side);
+  weigh(cells, side);
+
+  const [header, pixels] = [arena.allocate(SkyMap.size), arena.allocate(image.pixels.byteLength)];
+  const [weights, pyramid] = [arena.allocate(cells.byteLength), arena.allocate((cells.byteLength * 4) / 3)];
+  const { heap } = arena;
+  const { floats } = heap;
+  floats.set(image.pixels, pixels / WORD);
+  floats.set(cells, weights / WORD);
+  // Entry i of the pyramid has its children at 4i + 4 and the three after.
+  const fill = (entry: number, x: number, y: number, size: number): number => {
+    if (size === 1) return cells[y * side + x];
+    const half = size >> 1;
+    let sum = 0;
+    for (let child = 0; child < 4; child++) {
+      const index = 4 * entry + 4 + child;
+      sum += floats[pyramid / WORD + index] = fill(index, x + (child & 1) * half, y + (child >> 1) * half, half);
+    }
+    return sum;
+  };
+  fill(-1, 0, 0, side);
+  SkyMap.write(heap, header, { pixels, width, height, levels, pyramid, weights });
+  return header;
+}

@@ -1,0 +1,55 @@
+import { type Float, type Int, int, type IntLike, ROW, struct } from "@rayfarm/jit";
+import { globals } from "../globals.js";
+import { GROUPS } from "./sobol-table.js";
+
+const Row = struct({ x: "int", y: "int", z: "int", w: "int" });
+
+/** Wellons' "lowbias32". */
+export function hash(value: Int): Int {
+  const x = value.xor(value.shr(16)).mul(0x7feb352d);
+  const y = x.xor(x.shr(15)).mul(0x846ca68b);
+  return y.xor(y.shr(16));
+}
+
+/**
+ * A path's random numbers: a function of the seed, pixel, sample and dimension alone.
+ * Each pixel flips its own choice of the table's bits, which makes every number uniform and keeps all strata.
+ */
+export class Sampler {
+  constructor(
+    /** From `pixelSeed`. */
+    readonly seed: Int,
+    readonly sample: Int,
+  ) {}
+
+  static pixelSeed(x: Int, y: Int, sample: Int): Int {
+    const { seed, sobolBits } = globals().read("seed", "sobolBits");
+    return hash(hash(x.or(y.shl(16)).xor(hash(seed.add(1)))).add(sample.shr(sobolBits)));
+  }
+
+  /** Four numbers in [0, 1). Over a pixel's samples, x and y are stratified together, and so are z and w. */
+  numbers(group: IntLike): Record<"x" | "y" | "z" | "w", Float> {
+    const { sobol, sobolBits } = globals().read("sobol", "sobolBits");
+    const index = this.sample.and(int(1).shl(sobolBits).sub(1));
+    const row = Row.at(
+      index.shl(Math.log2(ROW)).add(
+        int(group)
+          .and(GROUPS - 1)
+          .shl(sobolBits)
+          .mul(ROW)
+          .add(sobol),
+      ),
+    ).read();
+    const first = hash(this.seed.add(int(group).mul(0x9e3779b9)));
+    const next = (flips: Int): Int => flips.xor(flips.shr(15)).mul(0x2c1b3c6d);
+    const second = next(first);
+    const third = next(second);
+    const unit = (digits: Int, flips: Int): Float =>
+      digits
+        .xor(flips)
+        .shr(8)
+        .toFloat()
+        .mul(1 / (1 << 24));
+    return { x: unit(row.x, first), y: unit(row.y, second), z: unit(row.z, third), w: unit(row.w, next(third)) };
+  }
+}
