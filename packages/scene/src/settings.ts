@@ -14,7 +14,7 @@ const whole = (least: number, most: number): z.ZodMiniInt => z.int().check(z.gte
 export const outputSettingsSchema = z.strictObject({
   toneMap: z.enum(TONE_MAPS).check(z.describe("How light above 1 is brought into range.")),
   exposure: z
-    .union([z.number().check(z.gte(-64), z.lte(64)), z.literal("auto")])
+    .union([z.number().check(z.gte(-64), z.lte(64)), z.literal("auto")], "It should be a number of stops, or auto.")
     .check(z.describe("In stops, or auto to meter the first frame.")),
   transfer: z.enum(["srgb", "linear"]).check(z.describe("How values are encoded.")),
 });

@@ -60,13 +60,12 @@ export function frame(extent: Extent, { up, tanHalfFov, aspect, turning }: Frami
   const radius = length(halfSize) || 1;
 
   const facing = extent.facing();
-  const toViewer = transformDirection(
-    basis,
-    viewDirection(
-      perAxis((i) => dot(facing, column(basis, i))),
-      halfSize,
-    ),
+  const [x, y, z] = viewDirection(
+    perAxis((i) => dot(facing, column(basis, i))),
+    halfSize,
   );
+  // From a level view, a turntable's ground shadow could not be seen.
+  const toViewer = transformDirection(basis, normalize([x, turning ? Math.max(y, 0.25) : y, z]));
   const view = lookAlong([0, 0, 0], scale(toViewer, -1), up);
   const turns = Array.from({ length: turning ? TURN_STEPS : 1 }, (_, i) =>
     rotation(column(basis, 1), (360 * i) / TURN_STEPS),

@@ -2,14 +2,14 @@ import type { ModelEntry, ObjectEntry } from "../description/schema.js";
 import { toVector } from "../description/values.js";
 import type { Material, Matrix, Mesh, Part, Vector } from "../frame.js";
 import { checkLimit, LIMITS } from "../limits.js";
-import { IDENTITY, multiply, rotation, scale, scaling, translation } from "../math/index.js";
+import { multiply, rotation, scale, scaling, translation } from "../math/index.js";
 import type { Body, Model, ModelCamera, ModelLight, ModelOutline, Moving } from "../models/model.js";
 import { PLAIN } from "../models/pbr.js";
 import { remember } from "../remember.js";
 import { curveOf, type Curve } from "./keyframes.js";
 import { Materials } from "./materials.js";
 import { materialOf, type Plan } from "./plan.js";
-import { shapeOf } from "./shapes.js";
+import { shapeOf, stillBody } from "./shapes.js";
 
 /** The scene file's objects in world space. */
 export interface Contents {
@@ -17,8 +17,6 @@ export interface Contents {
   lights: ModelLight[];
   camera?: ModelCamera;
 }
-
-const Z_UP_TO_Y_UP = rotation([1, 0, 0], -90);
 
 export async function loadContents(plan: Plan, fps: number): Promise<Contents> {
   const { assets, description, entry } = plan;
@@ -33,50 +31,37 @@ export async function loadContents(plan: Plan, fps: number): Promise<Contents> {
     const material = written && (await materials.get(written));
     const pose = poseOf(object, fps);
     if (object.type !== "model") {
-      const { shape, transform } = shapeOf(object);
-      const parts = [{ shape, material: material ?? PLAIN }];
-      contents.bodies.push({
-        parts: () => parts,
-        transform: (t) => multiply(pose.at(t), transform),
-        animated: pose.varies,
-      });
+      contents.bodies.push(posed(stillBody(shapeOf(object), material ?? PLAIN), pose));
       continue;
     }
 
     const outline = plan.models.get(object) as ModelOutline;
     const model = await remember(models, outline, () => outline.load());
     checkLimit(assets.label(entry), contents.bodies.length + model.bodies.length, "instances", LIMITS.instances);
-    const upright = object.up === "z" || (object.up === "auto" && outline.isZUp) ? Z_UP_TO_Y_UP : IDENTITY;
-    const fixed = pose.varies ? undefined : multiply(pose.at(0), upright);
-    const place =
-      (item: Moving): Moving["transform"] =>
-      (seconds) =>
-        multiply(fixed ?? multiply(pose.at(seconds), upright), item.transform(seconds));
-    for (const body of model.bodies) {
-      contents.bodies.push({
-        parts: material ? (seconds) => dress(body.parts(seconds), material) : body.parts,
-        transform: place(body),
-        animated: body.animated || pose.varies,
-      });
-    }
+    const isZUp = object.up === "z" || (object.up === "auto" && outline.isZUp);
+    const place = <Item extends Moving>(item: Item): Item => posed(isZUp ? posed(item, Z_UP_TO_Y_UP) : item, pose);
+    for (const body of model.bodies) contents.bodies.push(place(material ? dress(body, material) : body));
     for (const item of lightSources.has(object) ? model.lights : []) {
       const intensity = scale(item.light.intensity, object.lightScale);
-      contents.lights.push({ light: { ...item.light, intensity }, transform: place(item) });
+      contents.lights.push(place({ ...item, light: { ...item.light, intensity } }));
     }
-    if (plan.modelCamera?.object === object) {
-      const camera = model.cameras[plan.modelCamera.index];
-      contents.camera = { projection: camera.projection, transform: place(camera) };
-    }
+    if (plan.modelCamera?.object === object) contents.camera = place(model.cameras[plan.modelCamera.index]);
   }
   return contents;
 }
 
+function posed<Item extends Moving>(item: Item, pose: Curve<Matrix>): Item {
+  const transform = (seconds: number): Matrix => multiply(pose.at(seconds), item.transform(seconds));
+  return { ...item, transform, animated: item.animated || pose.varies };
+}
+
+const still = (transform: Matrix): Curve<Matrix> => ({ at: () => transform, varies: false });
+
+const Z_UP_TO_Y_UP = still(rotation([1, 0, 0], -90));
+
 function poseOf(object: ObjectEntry, fps: number): Curve<Matrix> {
   const { keyframes, translate = [0, 0, 0], rotate = [0, 0, 0], scale: size = 1 } = object;
-  if (!keyframes) {
-    const fixed = compose(translate, rotate, toVector(size));
-    return { at: () => fixed, varies: false };
-  }
+  if (!keyframes) return still(compose(translate, rotate, toVector(size)));
   const curves = [
     curveOf(keyframes, (key): Vector | undefined => key.translate, translate, fps),
     curveOf(keyframes, (key): Vector | undefined => key.rotate, rotate, fps),
@@ -100,13 +85,14 @@ function compose(translate: Vector, degrees: Vector, size: Vector): Matrix {
 }
 
 /** Puts another material on a model's parts. Vertex colours belong to the old one, so they go too. */
-function dresser(): (parts: readonly Part[], material: Material) => readonly Part[] {
+function dresser(): (body: Body, material: Material) => Body {
   const uncolored = new WeakMap<Mesh, Mesh>();
   const dressed = new WeakMap<readonly Part[], Map<Material, Part[]>>();
   const strip = (shape: Part["shape"]): Part["shape"] =>
     shape.type === "mesh" && shape.colors ? remember(uncolored, shape, () => ({ ...shape, colors: undefined })) : shape;
-  return (parts, material) => {
+  const dress = (parts: readonly Part[], material: Material): Part[] => {
     const byMaterial = remember(dressed, parts, () => new Map<Material, Part[]>());
     return remember(byMaterial, material, () => parts.map(({ shape }) => ({ shape: strip(shape), material })));
   };
+  return (body, material) => ({ ...body, parts: (seconds) => dress(body.parts(seconds), material) });
 }

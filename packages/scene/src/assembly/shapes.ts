@@ -1,7 +1,8 @@
 import type { ModelEntry, ObjectEntry } from "../description/schema.js";
 import { toVector } from "../description/values.js";
-import type { Matrix, Mesh, Part, Sphere, Vector } from "../frame.js";
+import type { Material, Matrix, Mesh, Part, Sphere, Vector } from "../frame.js";
 import { add, cross, fromColumns, IDENTITY, length, multiply, scale, scaling, translation } from "../math/index.js";
+import type { Body } from "../models/model.js";
 
 const SPHERE: Sphere = { type: "sphere" };
 
@@ -40,6 +41,11 @@ const BOX = squares([
 export interface PlacedShape {
   shape: Part["shape"];
   transform: Matrix;
+}
+
+export function stillBody({ shape, transform }: PlacedShape, material: Material): Body {
+  const parts = [{ shape, material }];
+  return { parts: () => parts, transform: () => transform, animated: false };
 }
 
 export function quad(center: Vector, u: Vector, v: Vector): PlacedShape {

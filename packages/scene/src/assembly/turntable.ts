@@ -4,7 +4,7 @@ import { add, length, multiply, normalize, rotation, scale, translation } from "
 import type { Body } from "../models/model.js";
 import type { Rig } from "./camera.js";
 import type { Framing } from "./framing.js";
-import { quad } from "./shapes.js";
+import { quad, stillBody } from "./shapes.js";
 
 /** Moves the camera so that the subject seems to have turned counter-clockwise, as seen from above. */
 export function orbit({ up, pivot }: Rig, turns: number): Matrix {
@@ -16,7 +16,5 @@ export function orbit({ up, pivot }: Rig, turns: number): Matrix {
 export function groundUnder({ center, halfSize }: Framing): Body {
   const radius = length(halfSize) || 1;
   const middle = add(center, [0, -halfSize[1] - 5e-4 * radius, 0]);
-  const { shape, transform } = quad(middle, [40 * radius, 0, 0], [0, 0, -40 * radius]);
-  const parts = [{ shape, material: { type: "shadow-catcher" } } as const];
-  return { parts: () => parts, transform: () => transform, animated: false };
+  return stillBody(quad(middle, [40 * radius, 0, 0], [0, 0, -40 * radius]), { type: "shadow-catcher" });
 }

@@ -68,7 +68,8 @@ class LocalFiles implements Files {
     const places = guard && path.startsWith("//") ? [] : [isAbsolute(path) ? path : join(this.folderOf(from), path)];
     if (guard) {
       const [folder, file] = [this.folderOf(guard.model), posix.basename(path)];
-      places.push(join(folder, path), join(this.folderOf(from), file), join(folder, "textures", file));
+      places.push(join(folder, path), join(this.folderOf(from), file), join(folder, file));
+      places.push(join(folder, "textures", file), join(folder, "..", "textures", file));
     }
     for (const place of places) {
       const found = await spellAsOnDisk(place);

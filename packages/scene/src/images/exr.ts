@@ -4,7 +4,7 @@ import type { EnvironmentImage } from "../frame.js";
 import { checkLimit, LIMITS } from "../limits.js";
 
 const FLOAT_OUTPUT = 1015;
-const [TILED, DEEP_OR_MULTIPART] = [0x02, 0x18];
+const [TILED, LONG_NAMES] = [0x02, 0x04];
 
 /** By compression: none, RLE, ZIPS, ZIP, PIZ, PXR24, B44, B44A, DWAA, DWAB. */
 const ROWS_PER_BLOCK = [1, 1, 1, 16, 32, 16, 32, 32, 32, 256];
@@ -27,50 +27,62 @@ export function readExr(bytes: Buffer, label: string): EnvironmentImage {
   }
 }
 
+/** The attributes that the library needs: each one's type, and the form of its value in hexadecimal. */
+const NEEDED = {
+  // Each channel is a name, a pixel type, four bytes of no concern, and a sampling of 1 by 1.
+  channels: ["chlist", /^(((?!00)..)+000[012]000000.{8}0100000001000000)+00$/],
+  compression: ["compression", /^0\d$/],
+  dataWindow: ["box2i", /^.{32}$/],
+  tiles: ["tiledesc", /^.{18}$/],
+} as const;
+
 /**
- * The library hangs on a cut header, allocates whatever it claims, prints about attributes that it does not know, and
- * misplaces rows that are stored bottom first. So it gets a checked copy: only what it needs, in rising order.
+ * The library allocates whatever a header claims, prints about attributes that it does not know, misplaces rows that
+ * are stored bottom first, and looks for the end of a name for ever. So it gets a checked copy: only what it needs,
+ * in rising order, and followed by zeros.
  */
 function tidy(bytes: Buffer, label: string): ArrayBuffer {
-  if ((bytes[5] & DEEP_OR_MULTIPART) !== 0) throw new SceneError(`${label} is deep or multi-part. Save a flat EXR.`);
+  if ((bytes[5] & ~(TILED | LONG_NAMES)) !== 0)
+    throw new SceneError(`${label} is deep or multi-part. Save a flat EXR.`);
   const { attributes, end } = readHeader(bytes);
-  const required = (name: string): Attribute => {
-    const attribute = attributes.get(name);
-    if (!attribute) throw new Error(`it has no ${name}`);
-    return attribute;
+  const header = [bytes.subarray(0, 8), attribute("lineOrder", "lineOrder", Buffer.of(0))];
+  const keep = (name: keyof typeof NEEDED): Buffer => {
+    const [type, form] = NEEDED[name];
+    const value = attributes.get(name);
+    if (!value || !form.test(value.toString("hex"))) throw new Error(`its ${name} cannot be used`);
+    header.push(attribute(name, type, value));
+    return value;
   };
-  const [left, top, right, bottom] = [0, 4, 8, 12].map((at) => required("dataWindow").value.readInt32LE(at));
-  const [width, height] = [right - left + 1, bottom - top + 1];
+  keep("channels");
+  const [compression] = keep("compression");
+  const window = keep("dataWindow");
+  const [width, height] = [0, 4].map((at) => window.readInt32LE(at + 8) - window.readInt32LE(at) + 1);
   if (width < 1 || height < 1) throw new Error("it has no pixels");
   checkLimit(label, width * height, "pixels", LIMITS.environmentPixels);
 
   const isTiled = (bytes[5] & TILED) !== 0;
-  const kept = ["channels", "compression", "dataWindow", ...(isTiled ? ["tiles"] : [])].map(required);
+  if (isTiled) keep("tiles");
   const body = isTiled
-    ? [bytes.subarray(end)]
-    : sortBlocks(bytes, end, Math.ceil(height / ROWS_PER_BLOCK[required("compression").value[0]]));
-  const risingOrderAndEnd = Buffer.from("lineOrder\0lineOrder\0\x01\0\0\0\0\0", "latin1");
-  const header = [bytes.subarray(0, 8), ...kept.map(({ whole }) => whole), risingOrderAndEnd];
-  return new Uint8Array(Buffer.concat([...header, ...body])).buffer;
+    ? [wholeTiles(bytes, end)]
+    : sortBlocks(bytes, end, Math.ceil(height / ROWS_PER_BLOCK[compression]));
+  return new Uint8Array(Buffer.concat([...header, Buffer.of(0), ...body, Buffer.alloc(1 << 17)])).buffer;
 }
 
-interface Attribute {
-  whole: Buffer;
-  value: Buffer;
+function attribute(name: string, type: string, value: Buffer): Buffer {
+  const size = Buffer.alloc(4);
+  size.writeUInt32LE(value.length);
+  return Buffer.concat([Buffer.from(`${name}\0${type}\0`), size, value]);
 }
 
-function readHeader(bytes: Buffer): { attributes: Map<string, Attribute>; end: number } {
-  const attributes = new Map<string, Attribute>();
+function readHeader(bytes: Buffer): { attributes: Map<string, Buffer>; end: number } {
+  const attributes = new Map<string, Buffer>();
   let offset = 8;
   while (bytes[offset] !== 0) {
     const nameEnd = bytes.indexOf(0, offset);
     const typeEnd = bytes.indexOf(0, nameEnd + 1);
     if (nameEnd < 0 || typeEnd < 0) throw new Error("its header does not end");
     const end = typeEnd + 5 + bytes.readUInt32LE(typeEnd + 1);
-    attributes.set(bytes.toString("latin1", offset, nameEnd), {
-      whole: bytes.subarray(offset, end),
-      value: bytes.subarray(typeEnd + 5, end),
-    });
+    attributes.set(bytes.toString("latin1", offset, nameEnd), bytes.subarray(typeEnd + 5, end));
     offset = end;
   }
   return { attributes, end: offset + 1 };
@@ -86,4 +98,14 @@ function sortBlocks(bytes: Buffer, start: number, count: number): Buffer[] {
     offset = end;
   }
   return [bytes.subarray(start, start + 8 * count), ...blocks.sort((a, b) => a.readInt32LE() - b.readInt32LE())];
+}
+
+/** The offset table and the tiles. The table ends where the nearest tile begins. */
+function wholeTiles(bytes: Buffer, start: number): Buffer {
+  for (let at = start, first = Infinity; at < first; at += 8) {
+    const tile = Number(bytes.readBigUInt64LE(at));
+    if (tile + 20 + bytes.readUInt32LE(tile + 16) > bytes.length) throw new Error("its pixels end early");
+    first = Math.min(first, tile);
+  }
+  return bytes.subarray(start);
 }

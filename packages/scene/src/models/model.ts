@@ -5,11 +5,13 @@ import { IDENTITY } from "../math/index.js";
 /** Something that has a place at every moment. */
 export interface Moving {
   transform: (seconds: number) => Matrix;
+  animated?: boolean;
 }
 
 /** What becomes one `Instance`. */
 export interface Body extends Moving {
   parts: (seconds: number) => readonly Part[];
+  /** Whether its transform or its vertices ever change. */
   animated: boolean;
 }
 

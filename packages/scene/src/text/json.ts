@@ -39,19 +39,9 @@ function checkSyntax(text: string, label: string): void {
 
 function offsetOf(text: string, path: Path): number {
   let found = 0;
-  const reach = (offset: number, here: Path): boolean => {
-    const isOnPath = here.every((key, depth) => key === path[depth]);
-    if (isOnPath) found = offset;
-    return isOnPath;
+  const note = (offset: number, _length: number, _line: number, _column: number, here: () => Path): void => {
+    if (here().every((key, depth) => key === path[depth])) found = offset;
   };
-  visit(
-    text,
-    {
-      onObjectBegin: (offset, _length, _line, _column, here) => reach(offset, here()),
-      onArrayBegin: (offset, _length, _line, _column, here) => reach(offset, here()),
-      onLiteralValue: (_value, offset, _length, _line, _column, here) => void reach(offset, here()),
-    },
-    OPTIONS,
-  );
+  visit(text, { onObjectBegin: note, onArrayBegin: note, onLiteralValue: (_, ...place) => note(...place) }, OPTIONS);
   return found;
 }
