@@ -154,13 +154,14 @@ export class TestFarm {
 
   async submit(scene: string, overrides: Overrides = {}, options?: SubmitOptions): Promise<Job> {
     const source = localSource(scene, overrides);
-    return submitScene(this.client, source, (await inspectScene(source)).files, options);
+    const { files, frames } = await inspectScene(source);
+    return submitScene(this.client, source, files, { frames, ...options });
   }
 
   /** The job, once it is as wanted. */
   jobWhen(id: string, isWanted: (job: Job) => unknown, timeoutMs?: number): Promise<Job> {
     let job: Job | undefined;
-    const look = async () => isWanted((job = await this.client.job(id))) && job;
+    const look = async () => (await isWanted((job = await this.client.job(id)))) && job;
     return (until(`job ${id}`, look, timeoutMs) as Promise<Job>).catch((error: Error) => {
       const log = this.coordinator.stderr.slice(-3000);
       throw new Error(`${error.message} It stands at ${JSON.stringify(job)}\n${log}`);

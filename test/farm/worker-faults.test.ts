@@ -98,6 +98,9 @@ test("SIGTERM hands buckets back without waiting for a lease", async () => {
   const job = await rig.midJob("b");
   expect(await rig.worker("b").kill("SIGTERM")).toBe(0);
   expect(await stateOf("b")).toBeUndefined();
+  expect(rig.relay("b").seen).toContainEqual(
+    expect.objectContaining({ path: expect.stringMatching(/leave$/), status: 204 }),
+  );
   expect(rig.farm.coordinator.log("Task taken back")).toContainEqual(
     expect.objectContaining({ job, frame: 1, worker: "b", reason: "worker-left" }),
   );

@@ -112,7 +112,7 @@ function openRoutes(app: Api, auth: Auth): void {
     { bodyLimit: 8192, schema: { ...open, summary: "Trade the user token for a cookie", body, response: NO_ANSWER } },
     (request, reply) => {
       auth.signIn(request.body.token, request, reply);
-      reply.code(204);
+      reply.code(204).send();
     },
   );
   app.delete(
@@ -120,7 +120,7 @@ function openRoutes(app: Api, auth: Auth): void {
     { schema: { ...open, summary: "Drop the cookie", response: NO_ANSWER } },
     (_request, reply) => {
       auth.signOut(reply);
-      reply.code(204);
+      reply.code(204).send();
     },
   );
 }

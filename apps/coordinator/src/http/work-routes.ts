@@ -57,7 +57,7 @@ export function workRoutes(api: Api, farm: Farm, options: CoordinatorOptions): v
     { schema: { tags, summary: "Hand back all tasks", params, response: NO_ANSWER } },
     ({ params }, reply) => {
       roster.leave(roster.present(params.worker));
-      reply.code(204);
+      reply.code(204).send();
     },
   );
 
@@ -73,7 +73,7 @@ export function workRoutes(api: Api, farm: Farm, options: CoordinatorOptions): v
     { schema: { tags, summary: "Give a task up", params: taskParams, body: failureSchema, response: NO_ANSWER } },
     ({ params, body }, reply) => {
       dispatcher.fail(roster.present(params.worker), params.task, body);
-      reply.code(204);
+      reply.code(204).send();
     },
   );
 
