@@ -5,9 +5,9 @@ const [WIDTH, HEIGHT] = [256, 128];
 
 /** The camera stands toward +z. A size is the tangent of half the angle that the box spans. */
 const SOFTBOXES: { toward: [number, number, number]; width: number; height: number; radiance: Color }[] = [
-  { toward: [-0.62, 0.68, 0.5], width: 0.36, height: 0.3, radiance: [8.3, 8, 7.6] }, // key
-  { toward: [0.85, 0.25, 0.5], width: 0.4, height: 0.5, radiance: [0.85, 0.9, 1] }, // fill
-  { toward: [0.55, 0.65, -0.6], width: 0.36, height: 0.16, radiance: [4.8, 5, 5.3] }, // rim
+  { toward: [-0.62, 0.72, 0.32], width: 0.36, height: 0.3, radiance: [7.2, 7, 6.7] }, // key
+  { toward: [0.85, 0.25, 0.5], width: 0.4, height: 0.5, radiance: [0.5, 0.54, 0.6] }, // fill
+  { toward: [0.62, 0.55, -0.6], width: 0.36, height: 0.16, radiance: [4.8, 5, 5.3] }, // rim
 ];
 
 function smoothstep(from: number, to: number, x: number): number {
