@@ -40,11 +40,11 @@ export async function watch(inputs: string[], flags: LocalFlags): Promise<never>
     let mistake: unknown;
     const rendering = refine(input, patterns, { tracer, flags, signal: stale.signal, onOpen }).catch((error) => {
       if (stale.signal.aborted) return;
+      // A missing file is in no list, but its arrival changes a folder.
+      alsoWatch(watched.map((path) => dirname(path)));
       // No change to the scene can mend the command itself.
       if (isFirst && error instanceof UsageError) mistake = error;
       else say(`error: ${messageOf(error)}\nWaiting for a change.`);
-      // A missing file is in no list, but its arrival changes a folder.
-      alsoWatch(watched.map((path) => dirname(path)));
     });
 
     while (!mistake && [...stamps].every(([path, stamp]) => stampOf(path) === stamp)) await sleep(POLL_MS);

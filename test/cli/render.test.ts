@@ -1,0 +1,83 @@
+import { expect, test } from "vitest";
+import { until } from "../farm/service.js";
+import { deskWith, meanDifference, readExr, readPng } from "./helpers.js";
+import { ballScene, glb, torus } from "./models.js";
+
+const sky = (color: number, samples = 1) => ({
+  render: { width: 9, height: 5, samples },
+  environment: { type: "color", color },
+});
+
+test("threads and bucket size change no byte, and a still leaves no other file", async () => {
+  const desk = deskWith({ "scene.json": ballScene() });
+  const ways = ["--threads 1", "--threads 3 --bucket 8", "--threads 2 --bucket 21"];
+  for (const [i, way] of ways.entries()) {
+    await desk.run(`render scene.json --samples 32 --noise 0.1 --denoise --passes ${way} -o ${i}/a.png -o ${i}/a.exr`);
+  }
+  expect(desk.list("0")).toEqual(["a.exr", "a.png"]);
+  expect(desk.pictures("1")).toEqual(desk.pictures("0"));
+  expect(desk.pictures("2")).toEqual(desk.pictures("0"));
+});
+
+test("exposure shapes a PNG and leaves an EXR alone", async () => {
+  const desk = deskWith({ "sky.json": sky(0.72) });
+  await desk.run("render sky.json --exposure -2 --size 7X3 --bit-depth 16 -o a.PNG -o a.exr");
+  const png = readPng(desk.read("a.PNG"));
+  expect(png).toMatchObject({ width: 7, height: 3, depth: 16, alpha: false });
+  expect(png.at(3, 1)).toEqual([118, 118, 118, 255]);
+  expect(readExr(desk.read("a.exr"))).toEqual(Array(63).fill(expect.closeTo(0.72, 5)));
+});
+
+test.each(["", " --denoise --noise 0.1 --exposure auto"])("a region has the full frame's pixels%s", async (options) => {
+  const desk = deskWith({ "scene.json": ballScene() });
+  await desk.run(`render scene.json --size 150x100 --samples 16${options} -o full.png`);
+  await desk.run(`render scene.json --size 150x100 --samples 16${options} --region 51,43,22,13 -o crop.png`);
+  const [full, crop] = [readPng(desk.read("full.png")), readPng(desk.read("crop.png"))];
+  expect(crop).toMatchObject({ width: 22, height: 13 });
+  const inFull = Array.from({ length: 22 * 13 }, (_, i) => full.at(51 + (i % 22), 43 + Math.floor(i / 22)));
+  expect([...crop.data]).toEqual(inFull.flat());
+});
+
+test("denoising brings a picture nearer to the converged one", async () => {
+  const desk = deskWith({ "scene.json": ballScene() });
+  await desk.run("render scene.json --size 96x64 --samples 256 --seed 1 -o truth.exr");
+  await desk.run("render scene.json --size 96x64 -o noisy.exr");
+  await desk.run("render scene.json --size 96x64 --denoise --half -o clean.exr");
+  const errorOf = (name: string) => meanDifference(readExr(desk.read(name)), readExr(desk.read("truth.exr")));
+  expect(errorOf("clean.exr")).toBeLessThan(errorOf("noisy.exr"));
+});
+
+test("init writes a scene that checks and renders, and never replaces a file", async () => {
+  const desk = deskWith();
+  await desk.run("init");
+  expect(await desk.json("check scene.yaml")).toMatchObject({ ok: true, instances: 4, lights: 1 });
+  await desk.run("render scene.yaml --size 32x18 --samples 2 -o a.png");
+  desk.write("scene.yaml", "# mine");
+  expect((await desk.attempt("init")).status).toBe(2);
+  expect(desk.read("scene.yaml").toString()).toBe("# mine");
+});
+
+test("check lists files, triangles and memory, and goes on past a bad scene", async () => {
+  const scene = { objects: [0, 3].map((x) => ({ type: "model", file: "ring.glb", translate: [x, 0, 0] })) };
+  const desk = deskWith({ "ring.glb": await glb(torus(1800)), "two.json": scene, "bad.json": "{" });
+  const { status, stdout, stderr } = await desk.attempt("check bad.json two.json");
+  expect(status).toBe(2);
+  expect(stderr).toContain("bad.json");
+  expect(stdout).toMatch(/3,600 triangles \(1,800 unique[^]*memory +about \d[^]*two\.json[^]*ring\.glb/);
+});
+
+test("--watch renders coarse first, follows changes and outlives a mistake", async () => {
+  const desk = deskWith({ "sky.json": sky(0, 8) });
+  const watcher = desk.start("render sky.json --watch -o a.png");
+  await watcher.printed("Waiting for a change");
+  expect(watcher.stderr).toMatch(/with 1 sample .*\n(.*\n)*.*with 8 samples/);
+
+  desk.write("sky.json", { ...sky(1), objects: [{ type: "model", file: "late.glb", translate: [0, 0, 0] }] });
+  await watcher.printed("late.glb");
+  expect(readPng(desk.read("a.png")).at(0, 0)).toEqual([0, 0, 0, 255]);
+  desk.write("late.glb", await glb(torus(50)));
+  await until("the new picture", () => readPng(desk.read("a.png")).at(0, 0)[0] > 0);
+
+  await watcher.kill("SIGINT");
+  expect(desk.list()).toEqual(["a.png", "late.glb", "sky.json"]);
+});
