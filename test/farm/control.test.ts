@@ -100,11 +100,8 @@ test("a job that crashes the tracer every time fails, and the worker stays in se
   let killedAt = 0;
   const failed = await farm.jobWhen(id, async ({ state }) => {
     const task = (await farm.worker("a"))?.task;
-    if (task?.kind === "trace" && task.since > killedAt) {
-      const tracers = rig.tracersOf("a");
-      for (const pid of tracers) process.kill(pid, "SIGKILL");
-      if (tracers.length > 0) killedAt = task.since;
-    }
+    const isNew = task?.kind === "trace" && task.since > killedAt;
+    if (isNew && rig.worker("a").signalChildren("SIGKILL")) killedAt = task.since;
     return state === "failed";
   });
   expect(failed.error).toMatch(/Gave up on frame 1 .* SIGKILL/);

@@ -1,4 +1,3 @@
-import { execFileSync } from "node:child_process";
 import { afterAll, afterEach, beforeAll, expect } from "vitest";
 import { Relay, Witness } from "./relay.js";
 import { writeScene } from "./scenes.js";
@@ -52,13 +51,6 @@ export class FaultyFarm {
 
   worker(name: string) {
     return this.farm.workers.get(name)!;
-  }
-
-  /** The processes in which the worker traces. */
-  tracersOf(name: string): number[] {
-    const rows = execFileSync("ps", ["-A", "-o", "pid=,ppid="], { encoding: "utf8" }).trim().split("\n");
-    const pairs = rows.map((row) => row.trim().split(/\s+/).map(Number));
-    return pairs.filter(([, parent]) => parent === this.worker(name).pid).map(([pid]) => pid);
   }
 
   allowUploads(count: number): void {

@@ -1,4 +1,4 @@
-import { spawn, type ChildProcess } from "node:child_process";
+import { execFileSync, spawn, type ChildProcess } from "node:child_process";
 import { randomInt } from "node:crypto";
 import { once } from "node:events";
 import { createServer } from "node:net";
@@ -39,6 +39,25 @@ export class Service {
     const lines = this.stderr.split("\n").slice(0, -1);
     const entries = lines.filter((line) => line.startsWith("{")).map((line) => JSON.parse(line));
     return entries.filter(({ msg }) => message === undefined || msg === message);
+  }
+
+  /** The ids of the processes that it has started: for a worker, its tracers. */
+  children(): number[] {
+    const rows = execFileSync("ps", ["-A", "-o", "pid=,ppid="], { encoding: "utf8" }).trim().split("\n");
+    const pairs = rows.map((row) => row.trim().split(/\s+/).map(Number));
+    return pairs.filter(([, parent]) => parent === this.pid).map(([pid]) => pid);
+  }
+
+  /** Tells whether it had any. */
+  signalChildren(signal: NodeJS.Signals, children = this.children()): boolean {
+    for (const pid of children) {
+      try {
+        process.kill(pid, signal);
+      } catch {
+        // It has ended since it was listed.
+      }
+    }
+    return children.length > 0;
   }
 
   signal(signal: NodeJS.Signals): void {

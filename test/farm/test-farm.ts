@@ -80,8 +80,7 @@ export class TestFarm {
   /** It keeps nothing on disk, so it always starts empty. */
   async startRedis(args: string[] = []): Promise<void> {
     const settings = ["--bind", "127.0.0.1", "--port", String(this.redisPort), "--requirepass", this.redisPassword];
-    this.redis = new Service("redis-server", [...settings, "--save", "", "--dir", this.folder, ...args]);
-    this.services.push(this.redis);
+    this.redis = this.launch("redis-server", [...settings, "--save", "", "--dir", this.folder, ...args]);
     await this.redis.printed("Ready to accept connections");
   }
 
@@ -94,6 +93,13 @@ export class TestFarm {
     const place = ["--redis", this.redisUrl, "--data", this.data, "--port", String(this.port)];
     this.coordinator = this.spawn(["coordinator", ...place, ...this.coordinatorArgs]);
     await this.coordinator.printed("Coordinator listening");
+  }
+
+  /** Runs any program until the farm stops. */
+  launch(command: string, args: string[], env: NodeJS.ProcessEnv = {}): Service {
+    const service = new Service(command, args, { cwd: this.folder, env: { ...this.env, ...env } });
+    this.services.push(service);
+    return service;
   }
 
   /** Gives its name, without waiting for it to join. */
@@ -123,12 +129,7 @@ export class TestFarm {
 
   /** Runs the `rayfarm` command in the farm's folder. */
   spawn(args: string[], env: NodeJS.ProcessEnv = {}): Service {
-    const service = new Service(process.execPath, [RAYFARM, ...args], {
-      cwd: this.folder,
-      env: { ...this.env, ...env },
-    });
-    this.services.push(service);
-    return service;
+    return this.launch(process.execPath, [RAYFARM, ...args], env);
   }
 
   /** Runs the `rayfarm` command, which must succeed, and gives its stdout. */
@@ -181,6 +182,12 @@ export class TestFarm {
     init: Omit<RequestInit, "headers"> & { headers?: Record<string, string> } = {},
   ): Promise<Response> {
     return fetch(this.url + path, { ...init, headers: { authorization: `Bearer ${this.token}`, ...init.headers } });
+  }
+
+  /** A sample from `/metrics`, by its name and any labels. */
+  async metric(name: string): Promise<number> {
+    const lines = (await (await this.fetch("/metrics")).text()).split("\n");
+    return Number(lines.find((line) => line.startsWith(`rayfarm_${name} `))?.split(" ")[1]);
   }
 
   async stop(): Promise<void> {

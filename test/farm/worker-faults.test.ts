@@ -34,7 +34,7 @@ test("a corrupt file in a worker's cache is fetched again", async () => {
 
 test("a tracer that is killed costs its worker only a task", async () => {
   const job = await rig.midJob();
-  for (const pid of rig.tracersOf("a")) process.kill(pid, "SIGKILL");
+  expect(rig.worker("a").signalChildren("SIGKILL")).toBe(true);
   rig.allowUploads(Infinity);
   await rig.expectLocalBytes(job);
   expect(rig.worker("a").isRunning).toBe(true);

@@ -1,6 +1,7 @@
 import type { AddressInfo } from "node:net";
 import { DEFAULT_PORT, FarmError } from "@rayfarm/protocol/node";
 import { createLog } from "@rayfarm/protocol/log";
+import { checkRedisUrl } from "@rayfarm/protocol/worker";
 import { openFarm } from "./farm.js";
 import { Auth, settleToken } from "./http/auth.js";
 import { createServer } from "./http/server.js";
@@ -55,10 +56,4 @@ export async function startCoordinator(options: CoordinatorOptions): Promise<Coo
     const reason = code === "EADDRINUSE" ? `port ${port} is in use. Choose another with --port` : message;
     throw new FarmError("rejected", `The coordinator cannot start: ${reason}.`, { cause });
   }
-}
-
-/** The message leaves the address out, since it may hold a password. */
-function checkRedisUrl(option: string, url: string): void {
-  if (/^rediss?:\/\//.test(url) && URL.canParse(url)) return;
-  throw new FarmError("rejected", `${option} should be like redis://:PASSWORD@HOST:6379, or rediss:// for TLS.`);
 }

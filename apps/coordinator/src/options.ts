@@ -3,7 +3,7 @@ export interface CoordinatorOptions {
   redis: string;
   /** Fails the start if Redis does not answer within a few seconds. */
   requireRedis?: boolean;
-  /** How workers reach Redis. Default: `redis`, with a loopback host replaced by the host that the worker called. */
+  /** How workers reach Redis. Default: `redis`. In either, a loopback host becomes the host that the worker called. */
   workerRedis?: string;
   /** The folder that holds everything; it is made if need be. */
   data: string;

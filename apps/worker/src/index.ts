@@ -1,10 +1,11 @@
 import { randomBytes } from "node:crypto";
+import { writeFile } from "node:fs/promises";
 import { hostname } from "node:os";
 import { resolve } from "node:path";
 import { labelSchema } from "@rayfarm/protocol";
 import { FarmError } from "@rayfarm/protocol/client";
 import { createLog } from "@rayfarm/protocol/log";
-import { WorkerClient } from "@rayfarm/protocol/worker";
+import { checkRedisUrl, WorkerClient } from "@rayfarm/protocol/worker";
 import { AssetCache } from "./asset-cache.js";
 import type { RunningWorker, WorkerOptions } from "./options.js";
 import { Scenes } from "./scenes.js";
@@ -16,12 +17,19 @@ const CACHE_BYTES = 20 * 1024 * 1024 * 1024;
 
 /** Returns at once, and joins the farm when it can. */
 export function startWorker(options: WorkerOptions): RunningWorker {
-  const { url, token, threads, name = hostname() } = options;
+  const { url, token, threads, redis, healthFile, name = hostname() } = options;
   if (!labelSchema.safeParse(name).success) {
     throw new FarmError("rejected", "A worker's name has 1 to 255 characters, and no control characters.");
   }
+  if (redis !== undefined) checkRedisUrl("--redis", redis);
   const log = createLog({ name: "worker", worker: name }, options.logLevel);
   const client = new WorkerClient(url, token, randomBytes(6).toString("hex"));
   const cache = new AssetCache(resolve(options.cache), options.cacheBytes ?? CACHE_BYTES, client);
-  return new Shift({ name, threads }, client, new Scenes(threads, client, cache, log), log);
+  const onContact = (): void => {
+    if (healthFile === undefined) return;
+    writeFile(healthFile, new Date().toISOString()).catch((err: unknown) =>
+      log.warn({ err }, "Cannot note its health"),
+    );
+  };
+  return new Shift({ name, threads, redis, onContact }, client, new Scenes(threads, client, cache, log), log);
 }

@@ -8,6 +8,10 @@ export interface WorkerOptions {
   cacheBytes?: number;
   /** Default: the host's name. */
   name?: string;
+  /** Used in place of the address of Redis that the coordinator gives. */
+  redis?: string;
+  /** A file to write every few seconds while the worker is in touch with the coordinator, for health checks. */
+  healthFile?: string;
   /** Of the JSON lines on stderr: a pino level. Default: `info`. */
   logLevel?: string;
 }

@@ -15,6 +15,15 @@ const UPLOAD_ATTEMPTS = 3;
 const DAMAGED_UPLOAD = 422;
 const FAREWELL_MS = 1000;
 
+export interface ShiftSettings {
+  name: string;
+  threads: number;
+  /** Used in place of the coordinator's address for Redis. */
+  redis?: string;
+  /** Called each time the coordinator answers. */
+  onContact?: () => void;
+}
+
 interface Held {
   task: Task;
   controller: AbortController;
@@ -32,7 +41,7 @@ export class Shift implements RunningWorker {
   private mode: Orders["mode"] = "work";
 
   constructor(
-    private readonly identity: { name: string; threads: number },
+    private readonly settings: ShiftSettings,
     private readonly client: WorkerClient,
     private readonly executor: Executor,
     private readonly log: Logger,
@@ -56,14 +65,15 @@ export class Shift implements RunningWorker {
     const proof = await this.executor.prove().catch((cause: unknown) => {
       throw new FarmError("broken", `This machine fails its test render. ${failureOf(cause).message}`, { cause });
     });
+    const { name, threads, redis } = this.settings;
     let lastComplaint: string | undefined;
     for (;;) {
       try {
         const tasks = this.claimed();
-        const terms = await this.client.join({ ...this.identity, version: VERSION, proof, tasks }, signal);
-        this.log.info({ threads: this.identity.threads }, "Joined the farm");
+        const terms = await this.client.join({ name, threads, version: VERSION, proof, tasks }, signal);
+        this.log.info({ threads }, "Joined the farm");
         lastComplaint = undefined;
-        await this.followOrders(terms, signal);
+        await this.followOrders({ ...terms, redis: redis ?? terms.redis }, signal);
       } catch (error) {
         if (!(error instanceof FarmError) || error.kind === "unauthorized") throw error;
         if (error.kind === "rejected" && error.status !== MUST_JOIN) throw error;
@@ -82,6 +92,7 @@ export class Shift implements RunningWorker {
     }
     for (this.isConnected = true; ;) {
       this.changes.emit("change");
+      this.settings.onContact?.();
       const tasks = this.claimed().map(({ id }) => id);
       const beat = { tasks, jobs: this.executor.loaded, mode: this.mode, problem: this.source?.problem };
       const { abort, unload, mode } = await this.client.heartbeat(beat, { signal, silenceMs: terms.leaseMs });

@@ -1,5 +1,5 @@
 import { randomUUID } from "node:crypto";
-import { redisOptions, taskSchema, type JoinReply, type Task } from "@rayfarm/protocol/worker";
+import { redisOptions, redisProblem, taskSchema, type JoinReply, type Task } from "@rayfarm/protocol/worker";
 import { Worker, type Job } from "bullmq";
 import type { Logger } from "pino";
 import { unlessAborted } from "./waiting.js";
@@ -79,8 +79,7 @@ export class TaskSource {
 
   private report(error?: Error): void {
     if (this.closing.signal.aborted) return;
-    const reason = error?.message.includes("OOM") ? "it is out of memory" : error?.message || "connection refused";
-    const problem = error && `Redis at ${new URL(this.terms.redis).host} gives no work: ${reason.slice(0, 200)}.`;
+    const problem = error && redisProblem(this.terms.redis, error);
     if (problem && !this.problem) this.log.error(`${problem} Trying again until it does.`);
     if (!problem && this.problem) this.log.info("Redis gives work");
     this.problem = problem;

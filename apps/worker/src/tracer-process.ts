@@ -17,7 +17,8 @@ type FindAsset = (hash: string, refetch: boolean) => Promise<string>;
 
 /** The worker's handle on a process that holds a scene and a tracer. Its calls fail with a `TaskError`. */
 export class TracerProcess {
-  isAlive = true;
+  /** Why it ended. */
+  private ending?: TaskError;
   private readonly child: ChildProcess;
   private readonly remote: BirpcReturn<TracerFunctions, WorkerFunctions>;
   private readonly running = new Map<string, RunOptions>();
@@ -44,6 +45,10 @@ export class TracerProcess {
       const hint = signal === "SIGKILL" || signal === "SIGABRT" ? " The machine may be short of memory." : "";
       this.end("crash", `The tracer ended with ${signal ?? `status ${code}`}.${hint}`);
     });
+  }
+
+  get isAlive(): boolean {
+    return this.ending === undefined;
   }
 
   get isBusy(): boolean {
@@ -80,14 +85,13 @@ export class TracerProcess {
   }
 
   private async call<T>(send: () => Promise<Attempt<T>>): Promise<T> {
-    if (!this.isAlive) throw new TaskError({ blame: "crash", message: "The tracer has ended." });
+    if (this.ending) throw this.ending;
     const result = await send();
     if ("failure" in result) throw new TaskError(result.failure);
     return result.value;
   }
 
   private end(blame: "worker" | "crash", message: string): void {
-    this.isAlive = false;
-    this.remote.$close(new TaskError({ blame, message }));
+    this.remote.$close((this.ending ??= new TaskError({ blame, message })));
   }
 }

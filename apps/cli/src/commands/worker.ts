@@ -9,16 +9,18 @@ interface WorkerFlags {
   name?: string;
   cache?: string;
   cacheSize?: number;
+  redis?: string;
+  healthFile?: string;
   logLevel: string;
 }
 
 export async function run(flags: WorkerFlags): Promise<void> {
-  const { threads = usableThreads(), cache = homePath("cache"), cacheSize, name, logLevel } = flags;
+  const { threads = usableThreads(), cache = homePath("cache"), cacheSize, ...plain } = flags;
   const token = await findToken("worker");
   if (token === undefined) {
     const fix = "Set RAYFARM_WORKER_TOKEN to what `rayfarm token --worker` prints on the coordinator's machine.";
     throw new FarmError("unauthorized", `A worker needs the farm's worker token. ${fix}`);
   }
-  const worker = startWorker({ url: farmUrl(), token, threads, cache, cacheBytes: cacheSize, name, logLevel });
+  const worker = startWorker({ url: farmUrl(), token, threads, cache, cacheBytes: cacheSize, ...plain });
   await Promise.race([worker.stopped, stopSignal().then(() => worker.close())]);
 }

@@ -61,6 +61,8 @@ export function declareServiceCommands(program: Command): void {
     .option("--name <name>", "as the farm shows it (default: this machine's name)")
     .option("--cache <dir>", "for scenes' files (default: ~/.rayfarm/cache)")
     .option("--cache-size <size>", "(default: 20G)", values.byteSize)
+    .addOption(new Option("--redis <url>", "in place of what the coordinator says").env("RAYFARM_WORKER_REDIS_URL"))
+    .addOption(new Option("--health-file <file>", "written every few seconds while joined").env("RAYFARM_HEALTH_FILE"))
     .addOption(logLevelOption("info"));
 
   declare(program, {

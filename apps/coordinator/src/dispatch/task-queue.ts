@@ -1,5 +1,5 @@
 import { once } from "node:events";
-import { redisOptions, type Task } from "@rayfarm/protocol/worker";
+import { redisOptions, redisProblem, type Task } from "@rayfarm/protocol/worker";
 import { Queue } from "bullmq";
 import { Redis } from "ioredis";
 import type { Logger } from "pino";
@@ -82,8 +82,7 @@ export class TaskQueue {
   private report(error?: Error): void {
     // While it is down, the failed attempts to connect tell why, and failed commands do not.
     if (error && this.problem && error.message.startsWith("Stream isn't writeable")) return;
-    const reason = error?.message.includes("OOM") ? "it is out of memory" : error?.message || "connection refused";
-    const problem = error && `Redis at ${new URL(this.url).host} does not take work: ${reason}.`;
+    const problem = error && redisProblem(this.url, error);
     if (problem === this.problem) return;
     this.problem = problem;
     if (problem) this.log.error(`${problem} Trying again until it does.`);

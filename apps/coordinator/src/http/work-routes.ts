@@ -34,7 +34,7 @@ export function workRoutes(api: Api, farm: Farm, options: CoordinatorOptions): v
     async ({ body, hostname }) => {
       await admission.check(body);
       dispatcher.adopt(roster.join(body), body.tasks);
-      const redis = options.workerRedis ?? redisForWorker(options.redis, hostname);
+      const redis = redisForWorker(options.workerRedis ?? options.redis, hostname);
       return { redis, queue: queue.bull.name, leaseMs: roster.leaseMs };
     },
   );

@@ -1,0 +1,17 @@
+import { fileURLToPath } from "node:url";
+import { until, type Service } from "../../test/farm/service.js";
+import type { TestFarm } from "../../test/farm/test-farm.js";
+
+/**
+ * Starts one process of workers that are real but for the tracer: each waits about `bucketMs` and sends noise.
+ * They take any job at the size in its overrides (by default 1920x1080), without reading its scene.
+ */
+export async function startSimulatedWorkers(farm: TestFarm, count: number, bucketMs: number): Promise<Service> {
+  const before = (await farm.client.status()).load.workers;
+  const entry = fileURLToPath(new URL("simulation.ts", import.meta.url));
+  const args = ["--import", import.meta.resolve("tsx"), entry, String(count), String(bucketMs)];
+  const simulation = farm.launch(process.execPath, args);
+  await simulation.printed("Started");
+  await until(`${count} workers`, async () => (await farm.client.status()).load.workers >= before + count, 120_000);
+  return simulation;
+}
