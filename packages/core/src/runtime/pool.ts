@@ -93,7 +93,8 @@ export class Pool {
       if (aborted) pending.reject(signal?.reason);
       else pending.resolve();
     }
-    if (this.#pending.size === 0) for (const worker of this.#workers) worker.unref();
+    // A thread that is being ended must keep the process alive, or `close` never returns.
+    if (this.#pending.size === 0 && this.#failure === undefined) for (const worker of this.#workers) worker.unref();
   }
 
   #fail(error: Error): void {
