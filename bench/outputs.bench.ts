@@ -44,7 +44,15 @@ export default {
   async run({ quick }) {
     const desk = new Desk({ "scene.json": ballScene() });
     try {
-      const sizes = [[256, 256], ...(quick ? [] : [[1920, 1080], [6080, 3420]])];
+      const sizes = [
+        [256, 256],
+        ...(quick
+          ? []
+          : [
+              [1920, 1080],
+              [6080, 3420],
+            ]),
+      ];
       const stills = sizes.flatMap(([w, h]) => Object.keys(FORMATS).map((name) => encode(desk, name, w, h)));
       const huge = quick ? [] : ["png", "exr"].map((name) => encode(desk, name, 15_360, 8640));
       console.table([...stills, ...huge]);

@@ -44,10 +44,11 @@ export class LocalProgress {
         label,
         share: frames / this.#framesTotal,
         waiting: frameShare === 1 && settings.denoise ? "denoising" : undefined,
-        ...(seconds > LEAST_TIMED_SECONDS && {
-          rate: { perSecond: ((pixels - start.pixels) * perPixel) / seconds, unit },
-          secondsLeft: ((this.#framesTotal - frames) * seconds) / (frames - start.frames),
-        }),
+        ...(seconds > LEAST_TIMED_SECONDS &&
+          frames > start.frames && {
+            rate: { perSecond: ((pixels - start.pixels) * perPixel) / seconds, unit },
+            secondsLeft: ((this.#framesTotal - frames) * seconds) / (frames - start.frames),
+          }),
       });
     };
   }
