@@ -1,5 +1,5 @@
 /** Triangles and spheres that glow. */
-import { type Float, type Int, type StagedFields, struct, type Vec3, vec3 } from "@rayfarm/jit";
+import { type Bool, type Float, type Int, type StagedFields, struct, type Vec3, vec3 } from "@rayfarm/jit";
 import { Basis } from "../basis.js";
 import { sphereDistances } from "../bvh/sphere-test.js";
 import { toLocalAt, toWorldAt } from "../geometry/affine.js";
@@ -89,21 +89,24 @@ export const sphereLight: LightKind<SphereFields> = {
       .neg()
       .where(height.lt(2), vec3(0, 0, 1));
     const local = Basis.around(axis).toWorld(sampleCone(u, v, height));
-    const [near, far] = sphereDistances(origin, local, height.lt(0));
-    const along = near.gt(0).select(near, far).max(0);
     const stretched = toWorld.direction(local);
     const stretch = stretched.length();
-    const pdf = conePdf(height).mul(stretch.mul(stretch.square())).div(toWorld.determinant().abs());
-    const onSphere = origin.add(local.mul(along));
-    const uncertainty = toWorld
+    const rounding = toWorld
       .reach(vec3(1))
       .maxComponent()
-      .add(along.mul(stretch))
       .mul(2 * ROUNDING);
+    const [near, far] = sphereDistances(origin, local, height.lt(0));
+    const cosine = far.sub(near).mul(0.5);
+    // A receiver on the sphere is itself one of the two crossings, on whichever side rounding has put it.
+    const isAhead = (crossing: Float): Bool => crossing.mul(stretch).mul(cosine).gt(rounding);
+    const along = isAhead(near).select(near, isAhead(far).select(far, 0));
+    const pdf = conePdf(height).mul(stretch.mul(stretch.square())).div(toWorld.determinant().abs());
+    const onSphere = origin.add(local.mul(along));
+    const uncertainty = rounding.add(along.mul(stretch).mul(2 * ROUNDING));
     const radiance = surfaces.glow(partAt(light.part), { onSphere }, stretched.mul(along));
     return {
       direction: stretched.div(stretch),
-      distance: shortOf(along.mul(stretch), uncertainty, onSphere.dot(local).abs()),
+      distance: shortOf(along.mul(stretch), uncertainty, cosine),
       weight: radiance.div(pdf).where(along.gt(0), vec3(0)),
       pdf,
     };
