@@ -113,8 +113,11 @@ export const sphereLight: LightKind<SphereFields> = {
   },
   pdf(light, receiver, hit) {
     const toLocal = toLocalAt(light.instance, receiver.time);
-    const shrink = toLocal.direction(hit.position.sub(receiver.position).normalize()).length();
+    const local = toLocal.direction(hit.position.sub(receiver.position).normalize());
+    const shrink = local.length();
     const height = coneAround(toLocal.point(receiver.position));
-    return conePdf(height).mul(toLocal.determinant().abs()).div(shrink.mul(shrink.square()));
+    // From outside, samples take the near side. Only scattered rays find the far side of a sphere that is not opaque.
+    const onFarSide = height.lt(2).and(toLocal.point(hit.position).dot(local).gt(0));
+    return onFarSide.select(0, conePdf(height).mul(toLocal.determinant().abs()).div(shrink.mul(shrink.square())));
   },
 };
