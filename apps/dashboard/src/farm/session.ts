@@ -1,0 +1,37 @@
+import { signal } from "@preact/signals";
+import { FarmError } from "@rayfarm/protocol/client";
+import { client, disconnect, reconnect, stayConnected } from "./connection.js";
+
+const LINK_PREFIX = "#token=";
+
+/** Why the last try at signing in failed. */
+export const signInProblem = signal<string>();
+
+export function start(): void {
+  addEventListener("hashchange", () => void signInByLink());
+  void signInByLink().then(stayConnected);
+}
+
+export async function signIn(token: string): Promise<void> {
+  signInProblem.value = undefined;
+  try {
+    await client.signIn(token);
+    reconnect();
+  } catch (error) {
+    const isRefused = error instanceof FarmError && error.kind === "unauthorized";
+    signInProblem.value = isRefused ? "That is not this farm's user token." : (error as Error).message;
+  }
+}
+
+export async function signOut(): Promise<void> {
+  await client.signOut();
+  disconnect();
+}
+
+/** Takes the token from a link that `rayfarm up` printed, and out of the address bar. */
+async function signInByLink(): Promise<void> {
+  if (!location.hash.startsWith(LINK_PREFIX)) return;
+  const token = new URLSearchParams(location.hash.slice(1).replaceAll("+", "%2B")).get("token") ?? "";
+  location.replace("#/");
+  await signIn(token);
+}

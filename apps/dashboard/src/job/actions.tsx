@@ -1,0 +1,45 @@
+import { hasEnded, type Job, type JobAction, type JobState } from "@rayfarm/protocol/client";
+import { Pause, Play, RotateCcw, Square, Trash2 } from "lucide-preact";
+import type { JSX } from "preact";
+import { client } from "../farm/connection.js";
+import { label } from "../format.js";
+import { Button, IconButton } from "../parts/basics.js";
+import { confirmFirst } from "../parts/dialog.js";
+import { report } from "../parts/notices.js";
+import { route } from "../route.js";
+
+const ICONS = { pause: Pause, resume: Play, cancel: Square, retry: RotateCcw };
+
+const OFFERED: Record<JobState, JobAction[]> = {
+  queued: ["pause", "cancel"],
+  rendering: ["pause", "cancel"],
+  paused: ["resume", "cancel"],
+  done: [],
+  failed: ["retry"],
+  cancelled: ["retry"],
+};
+
+function remove({ id, name }: Job): void {
+  const leave = (): void => {
+    if (route.value.path[0] === "jobs") location.replace("#/");
+  };
+  confirmFirst({
+    title: `Remove ${name}?`,
+    detail: "Its pictures are deleted from the farm. Files that you have downloaded stay.",
+    verb: "Remove",
+    onConfirm: () => report(client.remove(id).then(leave)),
+  });
+}
+
+/** The buttons have no keys, so that the focus stays where it is when Pause turns into Resume. */
+export function JobActions({ job, compact = false }: { job: Job; compact?: boolean }): JSX.Element {
+  const Control = compact ? IconButton : Button;
+  return (
+    <div class="actions">
+      {OFFERED[job.state].map((action) => (
+        <Control icon={ICONS[action]} label={label(action)} onClick={() => report(client.act(job.id, action))} />
+      ))}
+      {hasEnded(job.state) && <Control icon={Trash2} label="Remove" onClick={() => remove(job)} />}
+    </div>
+  );
+}

@@ -1,0 +1,159 @@
+import { hasEnded, picturePath, PRIORITY, type Job, type PictureQuery } from "@rayfarm/protocol/client";
+import { Download } from "lucide-preact";
+import type { JSX } from "preact";
+import { useState } from "preact/hooks";
+import { client } from "../farm/connection.js";
+import { clockTime, compact, count, dateAndTime, duration, label, whole } from "../format.js";
+import { ProgressBar, Prose, StateBadge } from "../parts/basics.js";
+import { report } from "../parts/notices.js";
+import { JobActions } from "./actions.js";
+import { framesOf, progressOf, troubleOf } from "./describe.js";
+
+const FORMATS: Record<string, PictureQuery> = {
+  PNG: {},
+  "PNG 16-bit": { bitDepth: 16 },
+  EXR: { format: "exr" },
+  "EXR half": { format: "exr", half: true },
+};
+
+const HALF_A_DAY_SECONDS = 12 * 3600;
+
+/** `frame` is the one on show, if it is finished. */
+export function Inspector({ job, frame }: { job: Job; frame?: number }): JSX.Element {
+  // Until there is a picture, its place says what is wrong.
+  const trouble = job.settings && troubleOf(job);
+  return (
+    <aside class="inspector" aria-label="Job">
+      <section>
+        <h1>{job.name}</h1>
+        <p class="standing">
+          <StateBadge state={job.state} /> {progressOf(job)}
+        </p>
+        {!hasEnded(job.state) && <ProgressBar share={job.progress} state={job.state} />}
+        {trouble && (
+          <p class="callout" data-tone={job.error ? "bad" : undefined}>
+            <Prose text={trouble} />
+          </p>
+        )}
+        <JobActions job={job} />
+        {!hasEnded(job.state) && <Priority job={job} />}
+      </section>
+      {job.framesDone > 0 && <Downloads job={job} frame={frame} />}
+      {job.settings && job.settings.warnings.length > 0 && (
+        <section>
+          <h2 class="heading">Warnings</h2>
+          {job.settings.warnings.map((warning) => (
+            <p key={warning} class="callout" data-tone="active">
+              <Prose text={warning} />
+            </p>
+          ))}
+        </section>
+      )}
+      <Facts title="Settings" facts={settingsOf(job)} />
+      <Facts title="On the farm" facts={historyOf(job)} />
+    </aside>
+  );
+}
+
+function Priority({ job }: { job: Job }): JSX.Element {
+  /** Where the slider stands until the farm has taken the change. */
+  const [draft, setDraft] = useState<{ priority: number; from: number }>();
+  if (draft && draft.from !== job.priority) setDraft(undefined);
+  const priority = draft?.priority ?? job.priority;
+  const change = async (wanted: number): Promise<void> => {
+    await client.setPriority(job.id, wanted).catch((error: unknown) => {
+      setDraft(undefined);
+      throw error;
+    });
+  };
+  return (
+    <label class="priority" title="Higher goes first">
+      Priority
+      <input
+        type="range"
+        min={PRIORITY.least}
+        max={PRIORITY.most}
+        value={priority}
+        onInput={({ currentTarget }) => setDraft({ priority: currentTarget.valueAsNumber, from: job.priority })}
+        onChange={({ currentTarget }) => report(change(currentTarget.valueAsNumber))}
+      />
+      <span aria-hidden>{priority}</span>
+    </label>
+  );
+}
+
+function Downloads({ job, frame }: { job: Job; frame?: number }): JSX.Element {
+  const isAnimation = job.frameCount > 1;
+  return (
+    <section>
+      <h2 class="heading">{isAnimation && frame !== undefined ? `Download frame ${frame}` : "Download"}</h2>
+      {frame === undefined ? (
+        <p class="muted">Pick a finished frame to download it.</p>
+      ) : (
+        <div class="downloads">
+          {Object.entries(FORMATS).map(([name, query]) => (
+            <a key={name} class="button" href={picturePath(job.id, frame, query)} download>
+              <Download /> {name}
+            </a>
+          ))}
+        </div>
+      )}
+      {isAnimation && (
+        <p class="muted">
+          All frames, as a video: <code>rayfarm get {job.id.slice(0, 8)} -o film.mp4 --wait</code>
+        </p>
+      )}
+    </section>
+  );
+}
+
+/** Those that are not text are left out. */
+type FactList = Record<string, string | false | null>;
+
+function Facts({ title, facts }: { title: string; facts: FactList }): JSX.Element | null {
+  const known = Object.entries(facts).filter(([, value]) => value);
+  if (known.length === 0) return null;
+  return (
+    <section>
+      <h2 class="heading">{title}</h2>
+      <dl class="facts">
+        {known.map(([name, value]) => (
+          <div key={name}>
+            <dt>{name}</dt>
+            <dd>{value}</dd>
+          </div>
+        ))}
+      </dl>
+    </section>
+  );
+}
+
+function settingsOf(job: Job): FactList {
+  if (!job.settings) return {};
+  const { render, output, area, fps } = job.settings;
+  const isCropped = area.width < render.width || area.height < render.height;
+  const extras = [render.denoise && "denoised", render.transparent && "transparent", render.passes && "passes"];
+  return {
+    Size: `${render.width} × ${render.height}`,
+    Region: isCropped && `${area.width} × ${area.height} at ${area.x}, ${area.y}`,
+    Frames: job.frameCount > 1 && `${framesOf(job)}, ${compact(fps)} fps`,
+    Samples: `${render.noise === undefined ? "" : "up to "}${whole(render.samples)}`,
+    Bounces: whole(render.maxBounces),
+    "Tone map": output.toneMap === "agx" ? "AgX" : label(output.toneMap),
+    Exposure: output.exposure !== 0 && (output.exposure === "auto" ? "Auto" : `${output.exposure} stops`),
+    Also: extras.filter(Boolean).join(", "),
+  };
+}
+
+function historyOf({ id, workers, samplesPerSecond, secondsLeft, workerSeconds, createdAt, endedAt }: Job): FactList {
+  const when = secondsLeft !== null && secondsLeft < HALF_A_DAY_SECONDS ? clockTime : dateAndTime;
+  return {
+    "Done by": secondsLeft !== null && when(Date.now() + secondsLeft * 1000),
+    Speed: samplesPerSecond > 0 && `${compact(samplesPerSecond)} samples/s`,
+    "Running on": workers > 0 && count(workers, "worker"),
+    "Worker time": workerSeconds > 0 && duration(workerSeconds),
+    Submitted: dateAndTime(createdAt),
+    Ended: endedAt !== null && dateAndTime(endedAt),
+    Id: id,
+  };
+}

@@ -1,0 +1,69 @@
+import type { FarmWorker } from "@rayfarm/protocol/client";
+import type { JSX } from "preact";
+import { client } from "../farm/connection.js";
+import { ago, compact, whole } from "../format.js";
+import { Prose, StateBadge } from "../parts/basics.js";
+import { confirmFirst } from "../parts/dialog.js";
+import { report } from "../parts/notices.js";
+import { jobLink } from "../route.js";
+
+const VERBS = { open: "Opening", meter: "Metering", preview: "Previewing", trace: "Tracing", denoise: "Denoising" };
+
+function drain({ id, name }: FarmWorker): void {
+  confirmFirst({
+    title: `Drain ${name}?`,
+    detail: "It finishes its bucket and leaves the farm. To bring it back, start it again on its machine.",
+    verb: "Drain",
+    onConfirm: () => report(client.drain(id)),
+  });
+}
+
+export function WorkerRow({ worker, now }: { worker: FarmWorker; now: number }): JSX.Element {
+  const { name, state, threads, samplesPerSecond, bucketsDone, task, problem, lastSeenAt } = worker;
+  return (
+    <tr>
+      <th scope="row" class="clipped" title={name}>
+        {name}
+      </th>
+      <td>
+        <StateBadge state={state} />
+      </td>
+      <td class="number" data-label="Threads">
+        {threads}
+      </td>
+      <td class="number" data-label="Samples/s">
+        {samplesPerSecond > 0 ? compact(samplesPerSecond) : "–"}
+      </td>
+      <td class="number" data-label="Buckets">
+        {whole(bucketsDone)}
+      </td>
+      <td class="task">
+        {task && (
+          <p class="clipped">
+            {VERBS[task.kind]} <a href={jobLink(task.job)}>{task.jobName}</a>{" "}
+            {task.rect && (
+              <span class="muted">
+                frame {task.frame}, {task.rect.width} × {task.rect.height} at {task.rect.x}, {task.rect.y}
+              </span>
+            )}
+          </p>
+        )}
+        {problem && (
+          <p class="problem">
+            <Prose text={problem} />
+          </p>
+        )}
+      </td>
+      <td class="muted" data-label="Last seen">
+        {ago(lastSeenAt, now)}
+      </td>
+      <td class="drain">
+        {state !== "lost" && state !== "draining" && (
+          <button type="button" class="button quiet" aria-label={`Drain ${name}`} onClick={() => drain(worker)}>
+            Drain
+          </button>
+        )}
+      </td>
+    </tr>
+  );
+}
