@@ -25,12 +25,6 @@ function sobolColumns(): [number[], number[]] {
   return [first, second];
 }
 
-function multiply(columns: readonly number[], index: number): number {
-  let digits = 0;
-  for (let bit = 0; index >> bit !== 0; bit++) if (((index >> bit) & 1) === 1) digits ^= columns[bit];
-  return digits;
-}
-
 /** Owen 1995: each digit is flipped or not by a coin that depends on the digits before it. */
 function scramble(digits: number, seed: number): number {
   let flips = 0;
@@ -40,21 +34,56 @@ function scramble(digits: number, seed: number): number {
 }
 
 /**
- * Each pair takes the same points in another order, by an upper triangular matrix, so that its first 2^k are still
- * evenly spread.
+ * A coordinate's factor in the variance that scrambled points leave, by its first digit that is 1, for integrands
+ * whose detail falls by `DECAY` with each digit (Owen 1997's gain coefficients, summed over the points).
  */
-function orderOf(pair: number): number[] {
-  return Array.from({ length: MAX_BITS }, (_, bit) => (1 << bit) | (mix(pair * 64 + bit + 1) & ((1 << bit) - 1)));
+const DECAY = Number(process.env.DECAY ?? 0.4);
+function digitFactor(weight: number): (digits: number) => number {
+  const byZeros: number[] = [];
+  for (let zeros = 0, sum = 0, detail = weight; zeros <= MAX_BITS; zeros++, sum += detail, detail *= DECAY) {
+    byZeros.push(1 + sum - (zeros < MAX_BITS ? detail : 0));
+  }
+  return (digits) => byZeros[Math.clz32(digits) - 32 + MAX_BITS];
+}
+
+/** How much a pair matters: directions more than the choices beside them, and early bounces more than late ones. */
+const weightOf = (pair: number): number => (Number(process.env.GAMMA ?? 0.5) * (pair % 2 === 0 ? 1 : Number(process.env.ZW ?? 0.5))) / (1 + Number(process.env.FALL ?? 0.3) * (pair >> 1));
+
+const TRIED_ORDERS = 32;
+
+/**
+ * Every pair takes the points of Sobol's first two dimensions, in an order that an upper triangular matrix gives, so
+ * its first 2^k stay perfectly spread. Each column of that matrix is the one that spreads them best together with
+ * the pairs before, whose factors for each sample are in `products`. Random orders would leave pairs unrelated.
+ */
+function nextPair(pair: number, products: Float64Array): [Int32Array, Int32Array] {
+  const [xs, ys] = [new Int32Array(products.length), new Int32Array(products.length)];
+  const factor = digitFactor(weightOf(pair));
+  const [first, second] = sobolColumns();
+  for (let bit = 0, count = 1; count < products.length; bit++, count *= 2) {
+    let best = { error: Infinity, x: 0, y: 0 };
+    for (let attempt = 0; attempt < Math.min(count, process.env.NOOPT ? 1 : TRIED_ORDERS); attempt++) {
+      const earlier = (mix(pair * MAX_BITS + bit + 1) + attempt * 0x9e3779b1) & (count - 1);
+      const [x, y] = [first[bit] ^ xs[earlier], second[bit] ^ ys[earlier]];
+      let error = 0;
+      for (let i = 0; i < count; i++) error += products[count + i] * factor(xs[i] ^ x) * factor(ys[i] ^ y);
+      if (error < best.error) best = { error, x, y };
+    }
+    for (let i = 0; i < count; i++) [xs[count + i], ys[count + i]] = [xs[i] ^ best.x, ys[i] ^ best.y];
+  }
+  for (let i = 0; i < products.length; i++) products[i] *= factor(xs[i]) * factor(ys[i]);
+  return [xs, ys];
 }
 
 export function sobolTable(bits: number, seed: number): Uint32Array {
   const table = new Uint32Array((GROUPS * 4) << bits);
-  const sobol = sobolColumns();
-  for (let dimension = 0; dimension < GROUPS * 4; dimension++) {
-    const columns = orderOf(dimension >> 1).map((index) => multiply(sobol[dimension & 1], index));
-    const key = mix(mix(seed + 1) + dimension);
-    const start = ((dimension >> 2) << (bits + 2)) + (dimension & 3);
-    for (let index = 0; index < 1 << bits; index++) table[start + 4 * index] = scramble(multiply(columns, index), key);
+  const products = new Float64Array(1 << bits).fill(1);
+  for (let pair = 0; pair < GROUPS * 2; pair++) {
+    nextPair(pair, products).forEach((points, axis) => {
+      const key = mix(mix(seed + 1) + 2 * pair + axis);
+      const start = ((pair >> 1) << (bits + 2)) + 2 * (pair & 1) + axis;
+      points.forEach((digits, index) => (table[start + 4 * index] = scramble(digits, key)));
+    });
   }
   return table;
 }
