@@ -7,7 +7,7 @@ const COMPONENT_TYPES = {
   Float32Array: 5126,
 };
 
-type Data = number[] | Int8Array | Uint8Array | Int16Array | Uint16Array | Uint32Array;
+type Data = number[] | Int8Array | Uint8Array | Int16Array | Uint16Array | Uint32Array | Float32Array;
 
 export const TRIANGLE = [0, 0, 0, 1, 0, 0, 0, 1, 0];
 

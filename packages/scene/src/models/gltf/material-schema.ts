@@ -1,7 +1,6 @@
 import * as z from "zod/mini";
+import { _default as preset, object, optional } from "zod/mini";
 import { amount, index, numbers, real } from "./values.js";
-
-const { optional, object, _default: preset } = z;
 
 const uvTransform = object({
   offset: preset(numbers(2), [0, 0]),

@@ -1,9 +1,8 @@
 // The parts of glTF 2.0 that bear on a picture, with the specification's defaults. Other keys are dropped.
 import * as z from "zod/mini";
+import { _default as preset, object, optional } from "zod/mini";
 import { materialExtensions, materialSchema } from "./material-schema.js";
 import { amount, index, list, numbers, real } from "./values.js";
-
-const { optional, object, _default: preset } = z;
 
 const link = optional(index);
 const offset = preset(index, 0);
