@@ -12,7 +12,7 @@ const SIDE = 8;
 /** The RGB of each pixel of a view down -z at the square from (0, 0) to (2, 2). */
 async function picture(scene: SceneDescription, files: FileSet, samples = 4): Promise<number[][]> {
   const camera = { type: "orthographic", position: [1, 1, 9], lookAt: [1, 1, 0], height: 2 };
-  const folder = writeFiles({ "s.json": { camera, ...scene }, ...files });
+  const folder = writeFiles({ "s.json": { camera, render: { maxBounces: 0 }, ...scene }, ...files });
   const options = { width: SIDE, height: SIDE, samples, filter: "box", threads: 1 } as const;
   const { pixels } = await render(join(folder, "s.json"), options);
   return Array.from({ length: SIDE * SIDE }, (_, i) => Array.from(pixels.subarray(4 * i, 4 * i + 3)));

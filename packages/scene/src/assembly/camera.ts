@@ -9,11 +9,7 @@ import { frame, uprightBasis, type Framing } from "./framing.js";
 import { curveOf } from "./keyframes.js";
 import type { Plan } from "./plan.js";
 
-export type Lens = Camera extends infer Each
-  ? Each extends Camera
-    ? Omit<Each, "transform" | "motion">
-    : never
-  : never;
+type Lens = Camera extends infer Each ? (Each extends Camera ? Omit<Each, "transform" | "motion"> : never) : never;
 
 export interface Rig {
   /** Rigid. */

@@ -14,7 +14,7 @@ describe("the same scene", () => {
       '\ufeff{ // few\r\n\t"render": {"samples": 3,},\r\n/* one */ "objects": [{"type": "sphere", "radius": 2e0},],}',
     ],
     ["À b.YAML", "\ufeff---\r\nrender:\r\n  samples: 3 # few\r\nobjects:\r\n- type: sphere\r\n  radius: 2.0\r\n"],
-    ["a.yml", "render: {samples: 3}\nobjects: [{<<: {type: sphere}, radius: 2}]"],
+    ["a.yml", "# few\rrender: {samples: 3}\robjects: [{<<: {type: sphere}, radius: 2}]"],
   ])("comes from %s as from an object", async (name, text) => {
     expect(await firstFrame({ [name]: text })).toEqual(await (await openScene(localSource(description))).frame(1));
   });

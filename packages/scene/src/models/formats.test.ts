@@ -6,6 +6,7 @@ import { areasOf, cornersOf, firstFrame, meshOf, near, open, pbrOf, png, refusal
 test.each([
   ["text.ply", TEXT_PLY],
   ["windows.PLY", `\ufeff${TEXT_PLY.replaceAll("\n", " \r\n")}`],
+  ["pasted.ply", TEXT_PLY.replace("property float y", "property\u00a0float y")],
   ["little.ply", binaryPly("little")],
   ["big.ply", binaryPly("big", "\r\n")],
   [

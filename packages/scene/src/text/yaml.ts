@@ -6,7 +6,11 @@ import { placeAt } from "./text.js";
 
 export function parseYaml(text: string, label: string): Document {
   try {
-    const document = parseDocument(text, { merge: true, prettyErrors: false, logLevel: "error" });
+    const document = parseDocument(text.replace(/\r(?!\n)/g, "\n"), {
+      merge: true,
+      prettyErrors: false,
+      logLevel: "error",
+    });
     const [error] = document.errors;
     if (error) {
       const problem = error.code === "MULTIPLE_DOCS" ? "a scene is one document; remove this ---" : error.message;

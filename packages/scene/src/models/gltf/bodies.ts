@@ -1,4 +1,5 @@
 import type { Material, Matrix, Mesh, Part } from "../../frame.js";
+import { checkLimit, LIMITS } from "../../limits.js";
 import { column, determinant, fromColumns, IDENTITY, invert, multiply, sameNumbers } from "../../math/index.js";
 import { remember } from "../../remember.js";
 import { finite } from "../mesh.js";
@@ -25,6 +26,7 @@ export class Bodies {
   private readonly restingParts = new Map<number, { shape: Mesh; material: Material }[]>();
   /** By mesh, skin and fixed weights. */
   private readonly shapes = new Map<string, Body["parts"]>();
+  private deformedTriangles = 0;
 
   constructor(
     private readonly file: GltfFile,
@@ -81,6 +83,10 @@ export class Bodies {
       }),
     );
     if (!skeleton && primitives.every(({ targets }) => targets.length === 0)) return () => resting;
+
+    // Each pose of a mesh is a mesh of its own.
+    for (const { shape } of resting) this.deformedTriangles += shape.indices.length / 3;
+    checkLimit(this.file.label, this.deformedTriangles, "skinned or morphed triangles", LIMITS.triangles);
 
     const rigs = primitives.map((primitive, i) => this.rig(primitive, resting[i].shape.positions.length / 3, skeleton));
     let last: { seconds: number; pose: number[]; parts: Part[] } | undefined;

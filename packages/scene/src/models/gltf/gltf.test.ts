@@ -275,3 +275,11 @@ test("a cut GLB and a stray index are refused", async () => {
     "uses vertex 3",
   );
 });
+
+test("a small file cannot ask for more posed copies than the triangle limit allows", async () => {
+  const builder = new GltfBuilder();
+  const indices = builder.accessor("SCALAR", new Uint8Array(300_000));
+  const nodes = Array.from({ length: 600 }, (_, i) => ({ mesh: 0, weights: [i] }));
+  const mesh = withPrimitive({ attributes: { POSITION: 0 }, indices, targets: [{ POSITION: 0 }] });
+  expect(await refusal(load(builder.gltf({ ...mesh, nodes })))).toContain("morphed triangles is over the limit");
+});

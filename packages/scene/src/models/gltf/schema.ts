@@ -152,7 +152,6 @@ export const SUPPORTED_EXTENSIONS = new Set([
 export type GltfJson = z.output<typeof gltfSchema>;
 export type GltfAccessor = z.output<typeof accessor>;
 export type GltfPrimitive = z.output<typeof primitive>;
-export type GltfNode = z.output<typeof node>;
 export type GltfCamera = z.output<typeof camera>;
 export type GltfLight = z.output<typeof light>;
 export type GltfAnimation = z.output<typeof animation>;

@@ -26,7 +26,7 @@ export interface Property {
   lengthType?: ScalarType;
 }
 
-export interface Element {
+interface Element {
   name: string;
   count: number;
   properties: Property[];
@@ -50,9 +50,8 @@ export function readHeader(scanner: Scanner): Header {
   if (scanner.word().toLowerCase() !== "ply") throw scanner.error('a PLY file starts with "ply".');
   const hasCrlf = scanner.bytes.toString("latin1", scanner.offset, scanner.offset + 2) === "\r\n";
   while (scanner.hasMore()) {
-    const keyword = scanner.word();
-    const rest = scanner.restOfLine();
-    const words = rest.split(/\s+/);
+    const line = scanner.restOfLine();
+    const [keyword, ...words] = line.split(/\s+/);
     const properties = header.elements.at(-1)?.properties;
     if (keyword === "format") {
       header.format = words[0];
@@ -71,7 +70,7 @@ export function readHeader(scanner: Scanner): Header {
       scanner.offset += hasCrlf && scanner.bytes[scanner.offset] === 13 ? 2 : 1;
       return header;
     } else {
-      header.comments.push(rest);
+      header.comments.push(line.slice(keyword.length).trim());
     }
   }
   throw scanner.error('there is no "end_header". Is the file cut short?');
