@@ -6,8 +6,8 @@ import type { Member } from "./member.js";
 export interface Assignment {
   task: Task;
   job: FarmJob;
-  /** The job's, when it was queued. */
-  priority: number;
+  /** Its priority in BullMQ, where lower goes first. */
+  rank: number;
   worker?: Member;
   /** When it was queued, and then when it was claimed. */
   since: number;

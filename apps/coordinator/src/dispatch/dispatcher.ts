@@ -1,6 +1,5 @@
 import { EventEmitter } from "node:events";
 import { setImmediate, setTimeout } from "node:timers/promises";
-import { PRIORITY } from "@rayfarm/protocol";
 import type { Failure, Task, Verdict } from "@rayfarm/protocol/worker";
 import type { Logger } from "pino";
 import type { Capacity } from "../jobs/bucket-sizer.js";
@@ -43,7 +42,7 @@ export class Dispatcher extends EventEmitter<{ retried: [RetryReason] }> {
     private readonly log: Logger,
   ) {
     super();
-    this.ledger = new Ledger(queue);
+    this.ledger = new Ledger(queue, bucketMs);
     this.scheduler = new Scheduler(this.ledger);
     this.failures = new Failures(jobs, roster, log);
     const wasRendering = jobs.all().some(({ record }) => record.state === "rendering");
@@ -130,7 +129,7 @@ export class Dispatcher extends EventEmitter<{ retried: [RetryReason] }> {
 
   private reschedule(job: FarmJob): void {
     for (const assignment of job.assignments) {
-      const isMisplaced = !assignment.worker && assignment.priority !== job.record.priority;
+      const isMisplaced = !assignment.worker && assignment.rank !== this.ledger.rankOf(job);
       if (!job.isRunnable || isMisplaced) this.ledger.withdraw(assignment);
     }
     this.isRanked = false;
@@ -152,16 +151,11 @@ export class Dispatcher extends EventEmitter<{ retried: [RetryReason] }> {
     const issued = this.scheduler.refill(capacity, capacity.idle);
     if (issued.length === 0) return;
     try {
-      await this.queue.add(issued.map((assignment) => ({ task: assignment.task, rank: this.rankOf(assignment) })));
+      await this.queue.add(issued);
     } catch {
       for (const assignment of issued) if (!assignment.worker) this.ledger.close(assignment);
       await setTimeout(REDIS_RETRY_MS);
     }
-  }
-
-  /** Within a priority, a job that has had less than a bucket's time goes first, so that a small one is soon done. */
-  private rankOf({ job, priority }: Assignment): number {
-    return 2 * (PRIORITY.most - priority) + (job.record.workerMs < this.bucketMs ? 1 : 2);
   }
 
   /** A task that is neither in Redis nor claimed, twice running, went with Redis's memory or with a worker. */

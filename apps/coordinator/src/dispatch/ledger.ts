@@ -1,5 +1,6 @@
 import { randomBytes } from "node:crypto";
 import { areaOf, intersect } from "@rayfarm/image";
+import { PRIORITY } from "@rayfarm/protocol";
 import type { BucketTask, ErrandTask, Task, Verdict } from "@rayfarm/protocol/worker";
 import { cellCountOf } from "../jobs/cell-grid.js";
 import type { FarmJob } from "../jobs/farm-job.js";
@@ -37,7 +38,15 @@ export class Ledger {
   private readonly run = randomBytes(3).toString("hex");
   private attempts = 0;
 
-  constructor(private readonly queue: Pick<TaskQueue, "discard">) {}
+  constructor(
+    private readonly queue: Pick<TaskQueue, "discard">,
+    private readonly bucketMs: number,
+  ) {}
+
+  /** Within a priority, a job that has had less than a bucket's time goes first, so that a small one is soon done. */
+  rankOf({ record }: FarmJob): number {
+    return 2 * (PRIORITY.most - record.priority) + (record.workerMs < this.bucketMs ? 1 : 2);
+  }
 
   get running(): number {
     return this.byId.size - this.queued.size;
@@ -101,7 +110,7 @@ export class Ledger {
   }
 
   private enter(job: FarmJob, task: Task): Assignment {
-    const assignment = { task, job, priority: job.record.priority, since: Date.now() };
+    const assignment = { task, job, rank: this.rankOf(job), since: Date.now() };
     this.byId.set(task.id, assignment);
     this.queued.add(assignment);
     job.assignments.add(assignment);

@@ -18,6 +18,9 @@ const GRACE_MS = 100;
 
 const ERRANDS = ["open", "meter", "preview"] as const;
 
+/** Queues this work, or else the job's next, and tells whether it did. */
+type Issue = (job: FarmJob, work?: Work) => boolean;
+
 /** Decides what goes into the queue: by priority, evenly among equals, and no more than one task ahead for each worker. */
 export class Scheduler {
   private order: FarmJob[] = [];
@@ -50,42 +53,58 @@ export class Scheduler {
   /** Issues the tasks that should be queued now. */
   refill(capacity: Capacity, idleWorkers: number): Assignment[] {
     const issued: Assignment[] = [];
-    const issue = (job: FarmJob, work = nextWork(job, capacity)): boolean =>
+    const issue: Issue = (job, work = nextErrand(job) ?? job.work?.take(capacity)) =>
       work !== undefined && issued.push(this.ledger.issue(job, work)) > 0;
+    if (capacity.workers > 0) this.fillWindow(capacity.workers + idleWorkers, issue);
+
     const isAnyoneIdle = (): boolean => this.ledger.queued.size < idleWorkers;
-    if (capacity.workers === 0) return issued;
-
-    // Queued tasks of a lower priority are overtaken in Redis, so they take up no room.
-    const priority = this.seated()[0]?.record.priority;
-    let room = capacity.workers + idleWorkers;
-    for (const queued of this.ledger.queued) if (queued.priority >= priority) room--;
-    for (; ; room--) {
-      // Tasks take about equally long, so equal numbers of them are equal shares.
-      const [job] = this.seated()
-        .filter(hasWork)
-        .sort((a, b) => a.assignments.size - b.assignments.size);
-      if (!job || job.record.priority < priority || (room <= 0 && job.assignments.size > 0) || !issue(job)) break;
-    }
-
+    const issueToIdle: Issue = (job, work) => isAnyoneIdle() && issue(job, work);
     for (const job of this.order) {
       if (!isAnyoneIdle()) return issued;
-      while (isAnyoneIdle() && issue(job));
+      while (issueToIdle(job));
     }
     for (const job of this.order) {
-      while (isAnyoneIdle() && lacks(job, "open") && job.assignments.size < MOST_OPENERS) issue(job, { kind: "open" });
+      while (lacks(job, "open") && job.assignments.size < MOST_OPENERS && issueToIdle(job, { kind: "open" }));
       for (const straggler of [...job.assignments].filter((assignment) => isOverdue(assignment, capacity))) {
         if (!isAnyoneIdle()) return issued;
-        const { task } = straggler;
-        const copies = [...job.assignments].filter((other) => isCopy(straggler, other)).length;
-        if (copies >= MOST_COPIES) continue;
-        straggler.repeated = true;
-        if (!isBucket(task)) issue(job, { kind: task.kind });
-        else job.work?.gridOf(task)?.release(task.rect);
-        while (isAnyoneIdle() && issue(job));
+        repeat(straggler, issueToIdle);
       }
     }
     return issued;
   }
+
+  /** Queues tasks of the seated jobs until each has `window` tasks ahead of its next. */
+  private fillWindow(window: number, issue: Issue): void {
+    const { ledger } = this;
+    const priority = this.seated()[0]?.record.priority;
+    const queuedByRank = new Map<number, number>();
+    const count = (rank: number): unknown => queuedByRank.set(rank, (queuedByRank.get(rank) ?? 0) + 1);
+    for (const { rank } of ledger.queued) count(rank);
+    const hasRoom = (job: FarmJob): boolean => {
+      let ahead = 0;
+      for (const [rank, queued] of queuedByRank) if (rank <= ledger.rankOf(job)) ahead += queued;
+      return ahead < window || job.assignments.size === 0;
+    };
+
+    for (;;) {
+      // Tasks take about equally long, so equal numbers of them are equal shares.
+      const [job] = this.seated()
+        .filter((job) => job.record.priority === priority && hasWork(job) && hasRoom(job))
+        .sort((a, b) => a.assignments.size - b.assignments.size);
+      if (!job || !issue(job)) return;
+      count(ledger.rankOf(job));
+    }
+  }
+}
+
+/** Offers a running task's work to others too, a bucket in smaller pieces. Whoever finishes first wins. */
+function repeat(straggler: Assignment, issue: Issue): void {
+  const { job, task } = straggler;
+  if ([...job.assignments].filter((other) => isCopy(straggler, other)).length >= MOST_COPIES) return;
+  straggler.repeated = true;
+  if (isBucket(task)) job.work?.gridOf(task)?.release(task.rect);
+  else issue(job, { kind: task.kind });
+  while (issue(job));
 }
 
 function nextErrand(job: FarmJob): Work | undefined {
@@ -96,10 +115,6 @@ function nextErrand(job: FarmJob): Work | undefined {
 
 function hasWork(job: FarmJob): boolean {
   return job.work?.hasFreeCells === true || nextErrand(job) !== undefined;
-}
-
-function nextWork(job: FarmJob, capacity: Capacity): Work | undefined {
-  return nextErrand(job) ?? job.work?.take(capacity);
 }
 
 function isOverdue({ task, job, worker, since, repeated }: Assignment, { threads, bucketMs }: Capacity): boolean {

@@ -1,5 +1,6 @@
 import type { IncomingMessage } from "node:http";
 import { pipeline } from "node:stream";
+import { urlToHttpOptions } from "node:url";
 import { FarmError, type Transport } from "../transport.js";
 
 export const DEFAULT_PORT = 7400;
@@ -7,6 +8,9 @@ export const DEFAULT_URL = `http://127.0.0.1:${DEFAULT_PORT}`;
 
 /** Event streams speak every two seconds, so this much silence means trouble. */
 const SILENCE_MS = 6000;
+
+/** Shorter than the time after which servers and routers commonly drop a connection. */
+const IDLE_CONNECTION_MS = 20_000;
 
 const REASONS: Record<string, string> = {
   ECONNREFUSED: "nothing listens there. Start a farm with `rayfarm up`, or set RAYFARM_URL",
@@ -19,12 +23,17 @@ const REASONS: Record<string, string> = {
 /** Node's own HTTP client starts sooner than `fetch` and costs less for each request. */
 export function nodeTransport(url: string, token: string | undefined): Transport {
   const base = parseFarmUrl(url);
-  const root = base.origin + base.pathname.replace(/\/+$/, "");
+  const prefix = base.pathname.replace(/\/+$/, "");
+  const root = base.origin + prefix;
   const secret = token?.trim() ?? "";
   if (!/^[\x21-\x7e]*$/.test(secret)) {
     throw new FarmError("unauthorized", "The token holds spaces or characters that no token has. Copy it again.");
   }
-  const client = base.protocol === "https:" ? import("node:https") : import("node:http");
+  const loading = (base.protocol === "https:" ? import("node:https") : import("node:http")).then((http) => ({
+    http,
+    agent: new http.Agent({ keepAlive: true, timeout: IDLE_CONNECTION_MS }),
+  }));
+  const { protocol, hostname, port } = urlToHttpOptions(base);
 
   return async ({ method, path, headers, body, silenceMs = SILENCE_MS, signal }) => {
     const explain = (cause: unknown): unknown => {
@@ -43,7 +52,13 @@ export function nodeTransport(url: string, token: string | undefined): Transport
     }
 
     signal?.throwIfAborted();
-    const request = (await client).request(root + path, {
+    const { http, agent } = await loading;
+    const request = http.request({
+      protocol,
+      hostname,
+      port,
+      path: prefix + path,
+      agent,
       method,
       headers: { ...headers, ...(secret && { authorization: `Bearer ${secret}` }) },
       timeout: silenceMs,
