@@ -34,16 +34,19 @@ export function lightStage(stages: Stages, name: string, transmits: boolean): St
 const LEAST_COSINE = 0.01;
 
 function shadingFrame(
-  { vertex }: Paths,
+  { vertex, depth }: Paths,
   point: MaterialPoint,
   { code }: Shading,
 ): { frame: Basis; tangentSpace: Basis } {
-  const { normal, tangent, bitangent, direction } = vertex.read();
+  const { normal, geometricNormal, tangent, bitangent, direction } = vertex.read();
   const tangentSpace = new Basis(tangent, bitangent, normal);
   const mapped = code.shader.normal && tangentSpace.toWorld(code.shader.normal(point));
   const tilted = mapped?.normalize().where(mapped.lengthSquared().gt(1e-12), normal) ?? normal;
   const shortfall = tilted.dot(direction).add(LEAST_COSINE).max(0);
-  return { frame: Basis.around(tilted.sub(direction.mul(shortfall)).normalize()), tangentSpace };
+  // A tilted normal may also reflect a ray into the surface, which meets it again from behind that normal. Turned back
+  // so little, a mirror would hold it there until the bounces ran out; the true surface sends it away.
+  const facing = geometricNormal.where(shortfall.gt(0).and(depth.gt(0)), tilted.sub(direction.mul(shortfall)));
+  return { frame: Basis.around(facing.normalize()), tangentSpace };
 }
 
 export interface Scattering extends Pick<Bsdf, "allDelta" | "transmits"> {
