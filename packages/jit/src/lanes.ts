@@ -42,6 +42,11 @@ export function mergeBits(mask: Int, a: Int, b: Int): Int {
   return new Int(pure(op.bitSelect, v128, a.spread().node, b.spread().node, mask.spread().node));
 }
 
+/** As unsigned numbers. Among floats' bits, that puts what is negative or NaN last. */
+export function unsignedMin(a: Int, b: Int): Int {
+  return new Int(pure(op.unsignedMin, v128, a.spread().node, b.spread().node));
+}
+
 /** All bits in the lanes that are true. */
 export function maskBits(condition: Bool): Int {
   return new Int(condition.spread().node);

@@ -98,6 +98,7 @@ export const op = {
   loadLane: simd(86),
   storeLane: simd(90),
   intMin: simd(182),
+  unsignedMin: simd(183),
   intMax: simd(184),
   floatMin: simd(234),
   floatMax: simd(235),

@@ -1,65 +1,91 @@
-import { type FloatLike, type Int, int, type IntLike, ROW, struct, type Vec3, vec3 } from "@rayfarm/jit";
+import {
+  broadcast,
+  eachLane,
+  type Float,
+  float,
+  type FloatLike,
+  type Int,
+  int,
+  type IntLike,
+  lane,
+} from "@rayfarm/jit";
+import { loadFloat, ROW, store, struct, type StructView, type Vec3, vec3 } from "@rayfarm/jit";
 
-/** A ray as the box and triangle tests want it, in the world's space or in an instance's. Tests read it by rows. */
+/**
+ * A ray as the box and triangle tests want it, in the world's space or in an instance's. Tests read it by rows, so
+ * the plural fields hold one number four times.
+ */
 export const RaySpace = struct({
-  origin: "vec3",
+  origin: "vec3s",
+  inverse: "vec3",
   /** A byte for each axis: the offset, in a node, of the planes that the ray meets first. */
   nearPlanes: "int",
-  inverse: "vec3",
-  /** The instance whose space this is. */
-  instance: "int",
-  /** Woop, Benthin and Wald 2013: axes are turned so that the ray runs mostly along z, then sheared so it does exactly. */
-  turnedOrigin: "vec3",
-  /** The triangle that the ray left, which it cannot hit. */
-  skip: "int",
+  /** Axes are turned so that the ray runs mostly along z, and then sheared so that it does exactly. */
   shear: "vec3",
-  /** A byte for each turned axis: its offset in a leaf's vertex. */
+  /** A byte for each turned axis: its offset in `origin` and in a leaf's vertex. */
   axes: "int",
+  /** The triangle that the ray left, which it cannot hit. */
+  skip: "ints",
 });
 
 /** Bits for which rays see an instance. */
 export const RayKind = { camera: 1, delta: 2, scattered: 4, shadow: 8, any: 15 } as const;
 
-/** A ray's record starts with its world space; this follows. */
-export const RayState = struct({
-  direction: "vec3",
+/** A ray's record is its world space, this, its local space, and its `RayState`. */
+export const RayWalk = struct({
+  /** The bits of how far the ray reaches, in lengths of its direction. */
+  reach: "ints",
+  /** The link on top of its stack, and the address of that. */
+  link: "int",
   stackTop: "int",
-  /** The weights of the hit triangle's second and third vertices. */
-  u: "float",
-  v: "float",
   /** 0 for a miss or a sphere. For a shadow ray, anything but 0 means that it is blocked. */
   triangle: "int",
-  /** How far the ray reaches, in lengths of `direction`: in the end, to the hit. */
+  /** To the nearest hit so far. */
   distance: "float",
-  hitInstance: "int",
-  fromInstance: "int",
+});
+
+export const RayState = struct({
+  direction: "vec3",
   part: "int",
-  kind: "int",
   /** From 0 to 1 over the shutter. */
   time: "float",
   seed: "int",
   sample: "int",
-  /** For the ray's owner. */
+  /** Tells apart the rays of one path. */
   tag: "int",
+  hitInstance: "int",
+  fromInstance: "int",
+  /** The one that the local space belongs to. */
+  instance: "int",
+  kind: "int",
 });
 
-export const STATE_OFFSET = RaySpace.size;
-export const LOCAL_SPACE_OFFSET = STATE_OFFSET + RayState.size;
-export const RAY_BYTES = LOCAL_SPACE_OFFSET + RaySpace.size;
+const WALK_OFFSET = RaySpace.size;
+export const LOCAL_SPACE_OFFSET = WALK_OFFSET + RayWalk.size;
+const STATE_OFFSET = LOCAL_SPACE_OFFSET + RaySpace.size;
+export const RAY_BYTES = STATE_OFFSET + RayState.size;
 
 /** Further than anything, yet finite. */
 export const FAR = 1e37;
 
-export const rayState = (ray: Int): ReturnType<typeof RayState.at> => RayState.at(ray, STATE_OFFSET);
+export const rayWalk = (ray: Int): StructView<typeof RayWalk.fields> => RayWalk.at(ray, WALK_OFFSET);
+export const rayState = (ray: Int): StructView<typeof RayState.fields> => RayState.at(ray, STATE_OFFSET);
 
-export function writeSpace(
-  ray: Int,
-  offset: number,
-  origin: Vec3,
-  direction: Vec3,
-  instance: IntLike,
-  skip: IntLike,
-): void {
+/** Fills a row of each of four rays with that ray's number. */
+function writeSpread(rays: Int, offset: number, values: Float | Int): void {
+  eachLane((index) => store(lane(rays, index), values.uniform ? values.spread() : broadcast(values, index), offset));
+}
+
+export function writeReach(rays: Int, distance: FloatLike): void {
+  writeSpread(rays, WALK_OFFSET + RayWalk.offsets.reach, float(distance));
+}
+
+export function originOf(rays: Int): Vec3 {
+  const [x, y, z] = [0, 1, 2].map((axis) => loadFloat(rays, RaySpace.offsets.origin + axis * ROW));
+  return vec3(x, y, z);
+}
+
+export function writeSpace(rays: Int, offset: number, origin: Vec3, direction: Vec3, skip: IntLike): void {
   const size = direction.abs();
   // Finite, so that 0 · inverse is no NaN; and by comparison, so that −0 acts as +0.
   const backward = direction.components.map((component) => component.lt(0));
@@ -78,13 +104,11 @@ export function writeSpace(
   const turn = (v: Vec3): Vec3 => vec3(v.y, v.z, v.x).where(alongX, vec3(v.z, v.x, v.y).where(alongY, v));
   const turned = turn(direction);
   const scale = turn(inverse).z;
-  RaySpace.at(ray, offset).write({
-    origin,
-    nearPlanes,
+  origin.components.forEach((part, axis) => writeSpread(rays, offset + RaySpace.offsets.origin + axis * ROW, part));
+  writeSpread(rays, offset + RaySpace.offsets.skip, int(skip));
+  RaySpace.at(rays, offset).write({
     inverse,
-    instance,
-    turnedOrigin: turn(origin),
-    skip,
+    nearPlanes,
     shear: vec3(turned.x.mul(scale), turned.y.mul(scale), scale),
     axes: alongX.select(0x002010, alongY.select(int(0x100020), 0x201000)),
   });
@@ -101,11 +125,13 @@ export interface RayStart {
 }
 
 export function startRay(
-  ray: Int,
+  rays: Int,
   { origin, direction, distance, kind, world, from }: RayStart,
   instanced: boolean,
 ): void {
-  writeSpace(ray, 0, origin, direction, world, from?.triangle ?? 0);
-  rayState(ray).write({ direction, stackTop: 0, u: 0, v: 0, triangle: 0, distance });
-  if (instanced) rayState(ray).write({ hitInstance: world, fromInstance: from?.instance ?? 0, part: 0, kind });
+  writeSpace(rays, 0, origin, direction, from?.triangle ?? 0);
+  writeReach(rays, distance);
+  // Only a walk through instances reads a shadow ray's direction.
+  if (instanced || kind !== RayKind.shadow) rayState(rays).write({ direction, part: 0 });
+  if (instanced) rayState(rays).write({ hitInstance: world, fromInstance: from?.instance ?? 0, instance: world, kind });
 }

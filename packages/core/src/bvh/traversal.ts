@@ -6,16 +6,26 @@
  * branch; the steps do not depend on each other, so the processor overlaps them, cache misses included.
  */
 import * as jit from "@rayfarm/jit";
-import { type Bool, broadcast, type Float, type Int, int, loadInt, loadInts, store, when, WORD } from "@rayfarm/jit";
+import { type Bool, type Float, type Int, int, loadInt, loadInts, ROW, store, when, WORD } from "@rayfarm/jit";
 import { toLocalAt } from "../geometry/affine.js";
 import { Instance } from "../geometry/layout.js";
 import { type Group, Queue, queueBytes } from "../runtime/queue.js";
 import type { WorkspaceLayout } from "../runtime/workspace.js";
-import { LINK_ADDRESS, LINK_LOCAL, LinkKind, MAX_WAITING } from "./layout.js";
-import { bytesOfHits, sortHits, testBoxes } from "./node-test.js";
-import { LOCAL_SPACE_OFFSET, RaySpace, RayState, rayState, STATE_OFFSET, writeSpace } from "./ray.js";
+import { Leaf, LINK_ADDRESS, LINK_LOCAL, LinkKind, MAX_WAITING, Node } from "./layout.js";
+import { inOrder, sortKeys, testBoxes } from "./node-test.js";
+import {
+  LOCAL_SPACE_OFFSET,
+  originOf,
+  RAY_BYTES,
+  RaySpace,
+  rayState,
+  RayWalk,
+  rayWalk,
+  writeReach,
+  writeSpace,
+} from "./ray.js";
 import { sphereDistances } from "./sphere-test.js";
-import { nearestHit, testTriangles } from "./triangle-test.js";
+import { testTriangles } from "./triangle-test.js";
 
 /** As many as keep their records and the tops of their stacks in the first-level cache. */
 const RAYS_IN_FLIGHT = Number(process.env.FLIGHT ?? 128);
@@ -26,7 +36,14 @@ export const stackBytes = (waiting: number): number => (waiting + 3 * jit.LANES)
 /** The distance to each link's box lies this far after the link. The odd size spreads the two over the cache. */
 const DISTANCES = RAYS_IN_FLIGHT * stackBytes(2 * MAX_WAITING) + 1088;
 
-const HIT_ROW = STATE_OFFSET + RayState.offsets.u;
+/** How far a ray's stack grows at a node lies this far after its entry in the queue. */
+const RISES = queueBytes(RAYS_IN_FLIGHT);
+
+const REACH = RaySpace.size + RayWalk.offsets.reach;
+const DISTANCE = RaySpace.size + RayWalk.offsets.distance;
+
+/** What one pass over a queue leaves for the next, for each ray. */
+const Step = jit.struct({ keys: "ints", links: "ints" });
 
 /** What the scene has, so that the walk leaves out the rest. */
 export interface TraversalFeatures {
@@ -48,10 +65,15 @@ export interface TraversalInput {
   roots: Int;
   rootCount: Int;
   stackSize: Int;
+  /** The instance that stands for the world's own space. */
+  world: Int;
 }
 
 export interface TraversalMemory {
   stacks: number;
+  steps: number;
+  /** A ray's record that takes the writes for rays that hit nothing. */
+  spare: number;
   queues: Record<keyof typeof LinkKind, number>;
 }
 
@@ -59,7 +81,9 @@ export function reserveTraversal(layout: WorkspaceLayout): TraversalMemory {
   const queue = (): number => layout.reserve(queueBytes(RAYS_IN_FLIGHT));
   return {
     stacks: layout.reserve(2 * DISTANCES),
-    queues: { node: queue(), triangles: queue(), cutouts: queue(), instance: queue() },
+    steps: layout.reserve((RAYS_IN_FLIGHT + jit.LANES) * Step.size),
+    spare: layout.reserve(RAY_BYTES),
+    queues: { node: layout.reserve(2 * RISES), triangles: queue(), cutouts: queue(), instance: queue() },
   };
 }
 
@@ -71,13 +95,17 @@ export function traverse(
   anyHit: boolean,
   input: TraversalInput,
 ): void {
-  const walk = new Walk(workspace, memory, features, anyHit);
+  const walk = new Walk(workspace, memory, features, anyHit, input.world);
+  rayWalk(workspace.add(memory.spare)).write({ stackTop: workspace.add(memory.stacks + DISTANCES - 2 * ROW) });
   jit.forRange(input.start, input.end, RAYS_IN_FLIGHT * WORD, (first) => {
     const stack = jit.uniformVariable(workspace.add(memory.stacks + jit.ROW));
     jit.forRange(first, first.add(input.end.sub(first).min(RAYS_IN_FLIGHT * WORD)), WORD, (entry) => {
       store(stack.get(), input.roots);
       if (!anyHit) store(stack.get(), int(0).spread(), DISTANCES);
-      walk.moveOn(loadInt(entry), stack.get().add(input.rootCount.mul(WORD)));
+      const ray = loadInt(entry);
+      rayWalk(ray).write({ triangle: 0 });
+      store(ray, loadInt(ray, REACH), DISTANCE);
+      walk.moveOn(ray, stack.get().add(input.rootCount.mul(WORD)));
       stack.update((address) => address.add(input.stackSize));
     });
     walk.finish();
@@ -88,10 +116,11 @@ class Walk {
   readonly #queues = new Map<keyof typeof LinkKind, Queue>();
 
   constructor(
-    workspace: Int,
-    memory: TraversalMemory,
+    readonly workspace: Int,
+    readonly memory: TraversalMemory,
     readonly features: TraversalFeatures,
     readonly anyHit: boolean,
+    readonly world: Int,
   ) {
     const used = {
       instance: features.meshInstances || features.spheres,
@@ -110,8 +139,8 @@ class Walk {
       () => {
         for (const [kind, queue] of this.#queues) {
           if (kind === "instance") queue.drainGroups((rays) => this.#enterInstances(rays));
-          else if (kind === "node") queue.drain((ray) => this.#visitNode(ray));
-          else queue.drain((ray) => this.#visitLeaf(ray, kind === "cutouts"));
+          else if (kind === "node") when(queue.hasAny(), () => this.#visitNodes(queue));
+          else when(queue.hasAny(), () => this.#visitLeaves(queue, kind === "cutouts"));
         }
       },
     );
@@ -119,73 +148,115 @@ class Walk {
 
   /** Queues the ray for the link at `top`, unless `keep` is 0 rather than all bits. */
   moveOn(ray: Int, top: Int, keep: Int = int(-1)): void {
-    rayState(ray).write({ stackTop: top });
-    const link = loadInt(top).and(keep);
+    const next = loadInt(top);
+    rayWalk(ray).write({ link: next, stackTop: top });
+    const link = next.and(keep);
     for (const [kind, queue] of this.#queues) {
       const shift = Math.log2(LinkKind[kind] / WORD);
       queue.push(ray, (shift < 0 ? link.shl(-shift) : link.shr(shift)).and(WORD));
     }
   }
 
-  #take(ray: Int): { top: Int; target: Int; space: Int; hitRow: Int } {
-    const top = rayState(ray).get("stackTop");
-    const link = loadInt(top);
-    const local = link.and(LINK_LOCAL).shl(Math.log2(LOCAL_SPACE_OFFSET));
-    const space = this.features.meshInstances ? ray.add(local) : ray;
-    return { top, target: link.and(LINK_ADDRESS), space, hitRow: loadInts(ray, HIT_ROW) };
+  #linkOf(ray: Int): { target: Int; space: Int; local: Int } {
+    const link = rayWalk(ray).get("link");
+    const local = this.features.meshInstances ? link.and(LINK_LOCAL) : int(0);
+    return { target: link.and(LINK_ADDRESS), space: ray.add(local.mul(LOCAL_SPACE_OFFSET)), local };
   }
 
-  #visitNode(ray: Int): void {
-    const { top, target, space, hitRow } = this.#take(ray);
-    const boxes = testBoxes(target, space, broadcast(hitRow, 3));
-    const { links, near } = sortHits(boxes);
-    store(top, links);
-    if (!this.anyHit) store(top, near, DISTANCES);
-    this.moveOn(ray, top.add(bytesOfHits(boxes.hit)).sub(WORD));
+  /** Goes through a queue's entries, `count` at a time, with the `Step` of each. */
+  #pass(start: Int, end: Int, count: number, each: (entry: Int, step: Int) => void): void {
+    const step = jit.uniformVariable(this.workspace.add(this.memory.steps));
+    jit.forRange(start, end, count * WORD, (entry) => {
+      each(entry, step.get());
+      step.update((address) => address.add(count * Step.size));
+    });
   }
 
-  #visitLeaf(ray: Int, cutouts: boolean): void {
-    const { top, target, space, hitRow } = this.#take(ray);
-    const hits = testTriangles(target, space, broadcast(hitRow, 3).asFloat());
-    const instance = RaySpace.at(space).get("instance");
-    const stops = cutouts ? this.features.cutouts : undefined;
-    if (stops !== undefined) {
-      const { hit, triangles, u, v } = hits;
-      hits.hit = jit.computeWhere(hit, () => stops.onTriangles(ray, instance, triangles, u, v), jit.bool(false));
-    }
-    if (this.anyHit) {
-      const blocked = hits.hit.any().toInt();
-      rayState(ray).write({ triangle: blocked });
-      return this.moveOn(ray, top.sub(WORD), blocked.sub(1));
-    }
+  #visitNodes(queue: Queue): void {
+    const { start, end } = queue;
+    this.#pass(start, end, 1, (entry, step) => {
+      const ray = loadInt(entry);
+      const { target, space } = this.#linkOf(ray);
+      Step.at(step).write({
+        keys: testBoxes(target, space, rayWalk(ray).get("reach")),
+        links: Node.at(target).get("links"),
+      });
+    });
+    // The last group is filled up with the spare ray, whose stack is never read.
+    store(end, this.workspace.add(this.memory.spare).spread());
+    this.#pass(start, end, jit.LANES, (entry, step) => {
+      const steps = jit.eachLane((index) => Step.at(step, index * Step.size).read());
+      const { sorted, rise } = sortKeys(steps.map(({ keys }) => keys));
+      jit.eachLane((index) => {
+        const top = rayWalk(loadInt(entry, index * WORD)).get("stackTop");
+        store(top, inOrder(steps[index].links, sorted[index]));
+        if (!this.anyHit) store(top, sorted[index], DISTANCES);
+      });
+      store(entry, rise, RISES);
+    });
+    queue.drain((ray, entry) => this.moveOn(ray, rayWalk(ray).get("stackTop").add(loadInt(entry, RISES))));
+  }
 
-    const { found, row } = nearestHit(hits);
-    const newRow = found.select(row, hitRow);
-    store(ray, newRow, HIT_ROW);
-    if (this.#queues.has("instance")) {
-      const old = rayState(ray).get("hitInstance");
-      rayState(ray).write({ hitInstance: old.xor(old.xor(instance).and(jit.lane(jit.maskBits(found), 0))) });
-    }
-    // Drops up to four waiting links whose boxes now lie behind the hit. The stack's bottom has distance 0.
-    const within = loadInts(top, DISTANCES - jit.ROW)
-      .and(~0xff)
-      .le(broadcast(newRow, 3));
-    this.moveOn(ray, top.sub(WORD).sub(jit.maskBytes(within).leadingZeros().shr(1)));
+  #visitLeaves(queue: Queue, cutouts: boolean): void {
+    jit.forRange(queue.start, queue.end, WORD, (entry) => {
+      const ray = loadInt(entry);
+      const { target, space, local } = this.#linkOf(ray);
+      const { keys: all, triangles, u, v } = testTriangles(target, space);
+      const reach = rayWalk(ray).get("reach");
+      let keys = all;
+      const stops = cutouts ? this.features.cutouts : undefined;
+      if (stops !== undefined) {
+        const instance = this.features.meshInstances
+          ? local.eq(0).select(this.world, rayState(ray).get("instance"))
+          : this.world;
+        const stopped = jit.computeWhere(
+          all.below(reach),
+          () => stops.onTriangles(ray, instance, triangles, u, v),
+          jit.bool(false),
+        );
+        keys = all.or(jit.maskBits(stopped.not()));
+      }
+      if (this.anyHit) return rayWalk(ray).write({ triangle: keys.below(reach).any().toInt() });
+      const nearest = jit.reduceLanes(jit.mergeBits(int(3), jit.intLanes(0, 1, 2, 3), keys), jit.unsignedMin);
+      rayWalk(ray).write({ reach: jit.unsignedMin(nearest, reach) });
+    });
+
+    queue.drain((ray) => {
+      const { stackTop, triangle, reach } = rayWalk(ray).read();
+      if (this.anyHit) return this.moveOn(ray, stackTop.sub(WORD), triangle.sub(1));
+      const { target, local } = this.#linkOf(ray);
+      const key = loadInt(ray, REACH);
+      const keeper = key.eq(loadInt(ray, DISTANCE)).select(this.workspace.add(this.memory.spare), ray);
+      store(keeper, key, DISTANCE);
+      rayWalk(keeper).write({ triangle: loadInt(target.add(key.and(3).mul(WORD)), Leaf.offsets.triangles) });
+      if (this.#queues.has("instance")) {
+        rayState(keeper).write({ hitInstance: local.eq(0).select(this.world, rayState(ray).get("instance")) });
+      }
+      // Drops up to four waiting links whose boxes now lie behind the hit. The stack's bottom has distance 0.
+      const within = loadInts(stackTop, DISTANCES - ROW).le(reach);
+      this.moveOn(ray, stackTop.sub(WORD).sub(jit.maskBytes(within).leadingZeros().shr(1)));
+    });
   }
 
   /** Four rays at a time. A mesh's root takes the place of its instance on the stack; a sphere is tested at once. */
   #enterInstances({ addresses: rays, valid }: Group): void {
     const { features } = this;
-    const state = rayState(rays).read();
-    const world = RaySpace.at(rays).read("origin", "skip");
-    const instances = loadInt(state.stackTop).and(LINK_ADDRESS);
+    const state = { ...rayState(rays).read(), ...rayWalk(rays).read("link", "stackTop", "triangle", "distance") };
+    const instances = state.link.and(LINK_ADDRESS);
     const { root, visibleTo } = Instance.at(instances).read("root", "visibleTo");
     const toLocal = toLocalAt(instances, features.motion ? state.time : undefined);
-    const [origin, direction] = [toLocal.point(world.origin), toLocal.direction(state.direction)];
+    const [origin, direction] = [toLocal.point(originOf(rays)), toLocal.direction(state.direction)];
     const visible = visibleTo.and(state.kind).ne(0);
     const startsOnIt = instances.eq(state.fromInstance);
     if (features.meshInstances) {
-      writeSpace(rays, LOCAL_SPACE_OFFSET, origin, direction, instances, startsOnIt.select(world.skip, 0));
+      writeSpace(
+        rays,
+        LOCAL_SPACE_OFFSET,
+        origin,
+        direction,
+        startsOnIt.select(loadInt(rays, RaySpace.offsets.skip), 0),
+      );
+      rayState(rays).write({ instance: instances });
     }
 
     const going = jit.variable(valid);
@@ -201,7 +272,8 @@ class Walk {
       }
       const found = distance.get().lt(state.distance);
       const triangle = found.select(int(this.anyHit ? 1 : 0), state.triangle);
-      rayState(rays).write({ u: state.u, v: state.v, triangle, distance: distance.get() });
+      rayWalk(rays).write({ link: state.link, stackTop: state.stackTop, triangle, distance: distance.get() });
+      if (!this.anyHit) writeReach(rays, distance.get());
       if (this.anyHit) going.set(valid.and(found.not()));
       else rayState(rays).write({ hitInstance: found.select(instances, state.hitInstance) });
     }

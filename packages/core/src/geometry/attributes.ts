@@ -22,11 +22,12 @@ export class TrianglePoint {
   constructor(
     readonly format: VertexFormat,
     triangles: Int,
-    { u, v }: Uv,
+    place: Uv | ((corners: Vec3[]) => Uv),
   ) {
     const { a, b, c } = Triangle.at(triangles).read("a", "b", "c");
     this.#addresses = [a, b, c];
     this.vertices = this.#addresses.map((vertex) => Vertex.at(vertex).read());
+    const { u, v } = typeof place === "function" ? place(this.vertices.map(({ position }) => position)) : place;
     this.weights = [u.add(v).oneMinus(), u, v];
   }
 

@@ -56,16 +56,29 @@ function uvDirections([first, second]: Vec3[], [a, b, c]: Uv[]): [Vec3, Vec3] {
   return [first.mul(dv2).sub(second.mul(dv1)).mul(scale), first.mul(du2).sub(second.mul(du1)).mul(scale)];
 }
 
+/** The weights of the second and third corners, at the triangle's point that is about nearest to `near`. */
+function weightsAt(near: Vec3, [a, b, c]: Vec3[]): Uv {
+  const [first, second] = [b.sub(a), c.sub(a)];
+  const normal = first.cross(second);
+  const across = near.sub(a).cross(normal.div(normal.lengthSquared()));
+  const u = second.dot(across).neg().clamp(0, 1);
+  return { u, v: first.dot(across).clamp(0, u.oneMinus()) };
+}
+
 export function triangleSurface(
   format: VertexFormat,
   tangentUvSet: number,
-  hit: Uv & { triangle: Int; direction: Vec3 },
+  hit: { triangle: Int; origin: Vec3; direction: Vec3; distance: Float },
   placing?: Placing,
 ): SurfaceHit {
-  const point = new TrianglePoint(format, hit.triangle, hit);
+  const toLocal = placing?.toWorld.inverse();
+  const near = hit.origin.sub(placing?.toWorld.translation ?? 0).add(hit.direction.mul(hit.distance));
+  const point = new TrianglePoint(format, hit.triangle, (corners) =>
+    weightsAt(toLocal?.direction(near) ?? near, corners),
+  );
   const [a, b, c] = point.vertices.map(({ position }) => position);
   const edges = [b.sub(a), c.sub(a)];
-  const local = a.add(edges[0].mul(hit.u).add(edges[1].mul(hit.v)));
+  const local = a.add(edges[0].mul(point.weights[1]).add(edges[1].mul(point.weights[2])));
   const forNormals = placing?.toWorld.forNormals();
   const mapNormal = (normal: Vec3): Vec3 => forNormals?.direction(normal) ?? normal;
   const mapDirection = (vector: Vec3): Vec3 => placing?.toWorld.direction(vector) ?? vector;

@@ -1,7 +1,7 @@
 /** The stages that send queued rays through the scene. */
 import * as jit from "@rayfarm/jit";
 import { type Bool, forRange, type Int, int, loadInt, WORD } from "@rayfarm/jit";
-import { RAY_BYTES, rayState } from "../bvh/ray.js";
+import { RAY_BYTES, rayState, rayWalk } from "../bvh/ray.js";
 import { reserveTraversal, type TraversalFeatures, traverse } from "../bvh/traversal.js";
 import { Instance, Part, PART_OFFSET, Triangle } from "../geometry/layout.js";
 import { globals } from "../globals.js";
@@ -56,7 +56,7 @@ export function intersectors(stages: Stages): Intersectors {
     traverse(workspace, memory, features, kind === "shadows", {
       start,
       end,
-      ...globals().read("roots", "rootCount", "stackSize"),
+      ...globals().read("roots", "rootCount", "stackSize", "world"),
     });
     forRange(start, end, WORD, (entry) => each(loadInt(entry)));
     queue.clear();
@@ -65,7 +65,7 @@ export function intersectors(stages: Stages): Intersectors {
   const findHits = module.define("findHits", ["int"], (workspace) => {
     forRange(0, plan.shadings.length + 1, 1, (shading) => stages.sorted(workspace, shading).clear());
     walk(workspace, "live", (path) => {
-      const { triangle, hitInstance } = rayState(path).read();
+      const [triangle, hitInstance] = [rayWalk(path).get("triangle"), rayState(path).get("hitInstance")];
       const part = partOffset(stages.instanced ? hitInstance : undefined, triangle).add(globals().get("parts"));
       rayState(path).write({ part });
       stages.sorted(workspace, Part.at(part).get("shading")).push(path);
@@ -75,7 +75,7 @@ export function intersectors(stages: Stages): Intersectors {
   const traceShadows = module.define("traceShadows", ["int"], (workspace) => {
     if (stages.lightGroups.length === 0 && !stages.catchesShadows) return;
     walk(workspace, "shadows", (ray) => {
-      const clear = rayState(ray).get("triangle").spread().eq(0);
+      const clear = rayWalk(ray).get("triangle").spread().eq(0);
       const light = jit
         .loadInts(ray, RAY_BYTES)
         .and(jit.intLanes(-1, -1, -1, 0))

@@ -84,7 +84,14 @@ export function scatterStage(stages: Stages, name: string, shading: Shading): Sc
     const random = samplerAt(paths).numbers(stages.randomGroup(paths.depth, 0));
     const { wi, weight, pdf, isDelta } = bsdf.sample(vec3(random.x, random.y, random.z));
     const transmitted = wi.z.lt(0);
-    vertex.write({ wi: frame.toWorld(wi), weight, pdf: isDelta.select(0, pdf), transmitted, roulette: random.w });
+    let onward = frame.toWorld(wi);
+    if (shader.normal !== undefined) {
+      // A normal map can send a ray to the wrong side of the surface. Ended, it would leave black rims; left to hit
+      // the surface again, it would make a flat one light itself. So it is mirrored back.
+      const height = onward.dot(tangentSpace.z);
+      onward = onward.sub(tangentSpace.z.mul(height.lt(0).xor(transmitted).select(height.add(height), 0)));
+    }
+    vertex.write({ wi: onward, weight, pdf: isDelta.select(0, pdf), transmitted, roulette: random.w });
 
     if (stages.nearLights !== undefined && !bsdf.allDelta) {
       const { position, normal } = vertex.read("position", "normal");

@@ -1,6 +1,6 @@
 /** Turns hits into path vertices, and reads those back for materials and lights. */
 import { type Bool, exp, float, type Vec3, vec3 } from "@rayfarm/jit";
-import { RaySpace, rayState } from "../bvh/ray.js";
+import { originOf, rayState, rayWalk } from "../bvh/ray.js";
 import { toLocalAt, toWorldAt } from "../geometry/affine.js";
 import { Part } from "../geometry/layout.js";
 import { type SurfaceHit, sphereSurface, triangleSurface } from "../geometry/surface.js";
@@ -26,20 +26,22 @@ export function surfaceNeedsOf({ format, instanced, code }: Shading): SurfaceNee
 export function surfaceStage(stages: Stages, name: string, { format, instanced, tangentUvSet }: SurfaceNeeds): Stage {
   return stages.define(name, ({ addresses, vertex }) => {
     const ray = rayState(addresses).read();
-    const { direction, distance, triangle, part, seed, sample } = ray;
+    const { direction, part, seed, sample } = ray;
+    const { triangle, distance } = rayWalk(addresses).read("triangle", "distance");
+    const origin = originOf(addresses);
     const instance = instanced ? ray.hitInstance : globals().get("world");
     const time = stages.plan.motion ? ray.time : undefined;
 
     let surface: SurfaceHit;
     if (format === undefined) {
       const toLocal = toLocalAt(instance, time);
-      const near = toLocal.point(RaySpace.at(addresses).get("origin")).add(toLocal.direction(direction).mul(distance));
+      const near = toLocal.point(origin).add(toLocal.direction(direction).mul(distance));
       surface = sphereSurface(near, direction, toWorldAt(instance, time));
     } else {
       const placing = instanced
         ? { toWorld: toWorldAt(instance, time), instanced: instance.ne(globals().get("world")) }
         : undefined;
-      surface = triangleSurface(format, tangentUvSet ?? 0, ray, placing);
+      surface = triangleSurface(format, tangentUvSet ?? 0, { triangle, origin, direction, distance }, placing);
     }
 
     let throughput = pathAt(addresses).get("throughput");

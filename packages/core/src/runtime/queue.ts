@@ -57,10 +57,10 @@ export class Queue {
   }
 
   /** Empties the queue as it goes; `step` may put its record back. */
-  drain(step: (address: Int) => void): void {
+  drain(step: (address: Int, entry: Int) => void): void {
     const { start, end } = this;
     this.end = start;
-    forRange(start, end, WORD, (entry) => step(loadInt(entry)));
+    forRange(start, end, WORD, (entry) => step(loadInt(entry), entry));
   }
 
   drainGroups(step: (group: Group) => void): void {

@@ -47,7 +47,9 @@ function digitFactor(weight: number): (digits: number) => number {
 }
 
 /** How much a pair matters: directions more than the choices beside them, and early bounces more than late ones. */
-const weightOf = (pair: number): number => (Number(process.env.GAMMA ?? 0.5) * (pair % 2 === 0 ? 1 : Number(process.env.ZW ?? 0.5))) / (1 + Number(process.env.FALL ?? 0.3) * (pair >> 1));
+const weightOf = (pair: number): number =>
+  (Number(process.env.GAMMA ?? 0.5) * (pair % 2 === 0 ? 1 : Number(process.env.ZW ?? 0.5))) /
+  (1 + Number(process.env.FALL ?? 0.3) * (pair >> 1));
 
 const TRIED_ORDERS = 32;
 
