@@ -21,8 +21,8 @@ function cutoutTests({ surfaces }: Stages): TraversalFeatures["cutouts"] {
   const stops = (rays: Int, offset: Int, place: Place, face: (part: Int) => Int): Bool => {
     const { seed, sample, tag } = rayState(rays).read("seed", "sample", "tag");
     const part = offset.add(globals().get("parts"));
-    const group = hash(hash(offset.add(tag.shl(24))).add(face(part)));
-    return surfaces.stops(part, place, new Sampler(seed, sample).numbers(group).w);
+    const key = hash(offset.add(tag.shl(24))).add(face(part));
+    return surfaces.stops(part, place, new Sampler(seed, sample).numberFor(key));
   };
   return {
     onTriangles: (ray, instance, triangle, u, v) =>

@@ -4,6 +4,14 @@ import { GROUPS } from "./sobol-table.js";
 
 const Row = struct({ x: "int", y: "int", z: "int", w: "int" });
 
+/** Swapping these groups of bits with their neighbours reverses 16 bits. */
+const SWAPS = [
+  [1, 0x5555],
+  [2, 0x3333],
+  [4, 0x0f0f],
+  [8, 0x00ff],
+];
+
 /** Wellons' "lowbias32". */
 export function hash(value: Int): Int {
   const x = value.xor(value.shr(16)).mul(0x7feb352d);
@@ -25,6 +33,24 @@ export class Sampler {
   static pixelSeed(x: Int, y: Int, sample: Int): Int {
     const { seed, sobolBits } = globals().read("seed", "sobolBits");
     return hash(hash(x.or(y.shl(16)).xor(hash(seed.add(1)))).add(sample.shr(sobolBits)));
+  }
+
+  /**
+   * A number in [0, 1) for each of any number of keys, stratified over a pixel's samples. Keys that shared a row of the
+   * table would move in step however many samples were taken, so each shuffles van der Corput's sequence in its own
+   * way: every step lets low bits change only higher ones, as in Laine and Karras 2011.
+   */
+  numberFor(key: Int): Float {
+    const seed = hash(this.seed.add(hash(key)));
+    let digits = this.sample;
+    for (const [shift, mask] of SWAPS) digits = digits.and(mask).shl(shift).or(digits.shr(shift).and(mask));
+    digits = digits.shl(16).add(seed).mul(seed.shr(16).or(1));
+    digits = digits.xor(digits.mul(0x6c50b47c)).add(hash(seed));
+    digits = digits.xor(digits.mul(0xb82f1e52));
+    return digits
+      .shr(8)
+      .toFloat()
+      .mul(1 / (1 << 24));
   }
 
   /** Four numbers in [0, 1). Over a pixel's samples, x and y are stratified together, and so are z and w. */
