@@ -8,7 +8,13 @@ import { BATCH_SAMPLES, RECORD_BYTES, Tally, TALLY_OFFSET } from "./records.js";
 import type { Stages } from "./stages.js";
 
 /** Beside the sums: of the samples' squares, and of the squares of whole batches' sums. */
-const Pixel = struct({ ...Tally.fields, squares: "vec3", alphaSquares: "float", batchSquares: "vec3" });
+const Pixel = struct({
+  ...Tally.fields,
+  squares: "vec3",
+  alphaSquares: "float",
+  batchSquares: "vec3",
+  batchAlphaSquares: "float",
+});
 
 /** Darker than this, squared, a pixel's error counts as it would at this brightness. */
 const DARK_SQUARED = 0.01;
@@ -74,12 +80,15 @@ export class Film {
     const batches = count.div(BATCH_SAMPLES);
     const error = jit.uniformVariable(float(0));
     this.#forEachPixel(workspace, pixels, (pixel) => {
-      const { radiance, batchSquares, received, unblocked, caught } = Pixel.at(pixel).read();
+      const { radiance, batchSquares, alpha, batchAlphaSquares, received, unblocked, caught } = Pixel.at(pixel).read();
       const meanSquared = radiance.div(count).map((mean) => mean.square());
-      const variance = batchSquares
-        .div(batches.mul(BATCH_SAMPLES * BATCH_SAMPLES))
-        .sub(meanSquared)
-        .div(batches.sub(1));
+      const varianceOf = (squares: Float, squaredMean: Float): Float =>
+        squares
+          .div(batches.mul(BATCH_SAMPLES * BATCH_SAMPLES))
+          .sub(squaredMean)
+          .div(batches.sub(1));
+      const variance = batchSquares.zip(meanSquared, varianceOf);
+      const ofAlpha = this.stages.plan.transparent ? varianceOf(batchAlphaSquares, alpha.div(count).square()) : 0;
       const lit = luminance(received).div(unblocked).min(1);
       const ofShadow = this.stages.catchesShadows ? lit.mul(lit.oneMinus()).mul(caught).div(count.square()) : 0;
       error.update((sum) =>
@@ -90,7 +99,8 @@ export class Film {
               .sum()
               .mul(1 / 3),
           )
-          .add(ofShadow),
+          .add(ofShadow)
+          .add(ofAlpha),
       );
     });
     return error.get().le(globals().get("noise").square().mul(count.div(REFERENCE_SAMPLES)).mul(pixels.toFloat()));
