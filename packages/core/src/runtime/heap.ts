@@ -4,6 +4,11 @@ import { SceneError } from "@rayfarm/scene/error";
 /** What 32-bit WebAssembly can address. */
 export const MEMORY_LIMIT = 2 ** 32;
 
+export const outOfMemory = (): SceneError =>
+  new SceneError(
+    "The scene needs more than the tracer's 4 GiB of memory. Use smaller textures, fewer triangles or instancing.",
+  );
+
 /** Kernels find the frame's own record here. */
 export const GLOBALS_ADDRESS = RESERVED_BYTES;
 const GLOBALS_BYTES = 1024;
@@ -35,11 +40,7 @@ export class Heap implements Words {
   allocate(bytes: number): number {
     const size = aligned(bytes);
     const gap = this.#gaps.find(({ start, end }) => end - start >= size);
-    if (gap === undefined) {
-      throw new SceneError(
-        "The scene needs more than the tracer's 4 GiB of memory. Use smaller textures, fewer triangles or instancing.",
-      );
-    }
+    if (gap === undefined) throw outOfMemory();
     const address = gap.start;
     this.#reach(address + size);
     gap.start += size;

@@ -1,6 +1,6 @@
 import { struct } from "@rayfarm/jit";
 import type { Image } from "@rayfarm/scene/frame";
-import type { Heap } from "../runtime/heap.js";
+import { type Heap, MEMORY_LIMIT, outOfMemory } from "../runtime/heap.js";
 
 /** Its 8-bit pixels follow. */
 export const ImageHeader = struct({ width: "int", height: "int", channels: "int", padding: "int" });
@@ -14,6 +14,8 @@ export class ImageStore {
   /** Stores these images, decoding `threads` at a time, and drops all others. */
   async keep(wanted: ReadonlySet<Image>, threads: number): Promise<ReadonlyMap<Image, number>> {
     const { heap } = this;
+    // Decoding would take minutes to find this out.
+    if ([...wanted].reduce((sum, { width, height }) => sum + 3 * width * height, 0) > MEMORY_LIMIT) throw outOfMemory();
     for (const [image, address] of this.#addresses) {
       if (wanted.has(image)) continue;
       heap.free(address);
