@@ -21,6 +21,9 @@ export interface RunOptions {
 
 interface Pending extends RunOptions {
   job: Job;
+  abort: () => void;
+  /** What `onProgress` threw, which ends this job alone. */
+  thrown?: unknown;
   resolve: () => void;
   reject: (reason: unknown) => void;
 }
@@ -63,7 +66,7 @@ export class Pool {
     options.signal?.addEventListener("abort", abort);
 
     return new Promise<void>((resolve, reject) => {
-      this.#pending.add({ ...options, job, resolve, reject });
+      this.#pending.add({ ...options, job, abort, resolve, reject });
       for (const worker of this.#workers.slice(0, Math.max(0, count - 1))) {
         worker.ref();
         worker.postMessage(job);
@@ -86,11 +89,16 @@ export class Pool {
     for (const pending of this.#pending) {
       const { job, signal, onProgress } = pending;
       const ended = Atomics.load(job.counters, Counter.ended);
-      const aborted = Atomics.load(job.counters, Counter.aborted) === 1;
-      if (!aborted) onProgress?.(ended);
+      const aborted = (): boolean => Atomics.load(job.counters, Counter.aborted) === 1;
+      try {
+        if (!aborted()) onProgress?.(ended);
+      } catch (error) {
+        pending.thrown = error;
+        pending.abort();
+      }
       if (ended < job.count) continue;
       this.#pending.delete(pending);
-      if (aborted) pending.reject(signal?.reason);
+      if (aborted()) pending.reject(pending.thrown ?? signal?.reason);
       else pending.resolve();
     }
     // A thread that is being ended must keep the process alive, or `close` never returns.
