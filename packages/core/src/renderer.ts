@@ -98,8 +98,9 @@ class ThreadedRenderer implements Renderer {
 
   async #trace({ kernel, settings }: LoadedFrame, rect: Rect, { signal, onProgress }: TraceOptions): Promise<Tile> {
     const { x, y, width, height } = rect;
-    if (Math.min(x, y, width - 1, height - 1, settings.width - x - width, settings.height - y - height) < 0) {
-      throw new RangeError(`${width}x${height} at (${x}, ${y}) is not within the picture.`);
+    const margins = [x, y, width - 1, height - 1, settings.width - x - width, settings.height - y - height];
+    if (!margins.every((margin) => Number.isInteger(margin) && margin >= 0)) {
+      throw new RangeError(`${width}x${height} at (${x}, ${y}) is not whole pixels within the picture.`);
     }
     const arena = new Arena(this.#heap);
     try {
