@@ -1,5 +1,6 @@
 import { WORD } from "@rayfarm/jit";
 import type { Frame, RenderSettings } from "@rayfarm/scene/frame";
+import type { Denoiser } from "./denoise/denoiser.js";
 import { FrameLoader } from "./frame-loader.js";
 import { Globals } from "./globals.js";
 import { TileJob, tracerModule } from "./integrator/kernel.js";
@@ -54,6 +55,7 @@ class ThreadedRenderer implements Renderer {
   readonly #pool: Pool;
   readonly #loader: FrameLoader;
   readonly #kernel = new Memo<Kernel>(this.#heap);
+  #denoiser: Promise<Denoiser> | undefined;
   #frame: Promise<LoadedFrame> | undefined;
   /** A frame is not replaced until these have settled. */
   readonly #calls = new Set<Promise<unknown>>();
@@ -122,8 +124,9 @@ class ThreadedRenderer implements Renderer {
     }
   }
 
-  denoise(): Promise<Tile> {
-    return Promise.reject(new Error("The denoiser is not written yet."));
+  denoise(noisy: Tile, rect: Rect, options?: TraceOptions): Promise<Tile> {
+    this.#denoiser ??= import("./denoise/denoiser.js").then(({ Denoiser }) => new Denoiser(this.#heap, this.#pool));
+    return this.#track(this.#denoiser.then((denoiser) => denoiser.denoise(noisy, rect, options)));
   }
 
   close(): Promise<void> {

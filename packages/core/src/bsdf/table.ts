@@ -1,4 +1,4 @@
-import { type Float, float, lookUp } from "@rayfarm/jit";
+import { type Float, float, lookUpRow } from "@rayfarm/jit";
 
 export interface TableData {
   /** How many nodes lie along each axis. The first axis runs fastest. */
@@ -29,12 +29,13 @@ export class Table {
       return { cell, step, fraction: position.sub(cell) };
     });
     const corner = axes.reduce((sum, { cell, step }) => sum.add(cell.mul(step)), float(0)).toInt();
-    const row = (offset: number): Float[] => [0, 1, 2, 3].map((i) => lookUp(this.#values, corner.add(offset + i)));
 
     const interpolate = (axis: number, offset: number): Pair => {
       const { step, fraction } = axes[axis];
       const [a, b, nextA, nextB] =
-        axis === 0 ? row(offset) : [...interpolate(axis - 1, offset), ...interpolate(axis - 1, offset + step)];
+        axis === 0
+          ? lookUpRow(this.#values, corner.add(offset))
+          : [...interpolate(axis - 1, offset), ...interpolate(axis - 1, offset + step)];
       return [a.mix(nextA, fraction), b.mix(nextB, fraction)];
     };
     return interpolate(axes.length - 1, 0);
