@@ -1,3 +1,4 @@
+import type { Bool } from "@rayfarm/jit";
 import { type Pass, PLANES, type SignalPlanes } from "./canvas.js";
 import { meanSquare, TINY, tintAt, total } from "./weights.js";
 
@@ -14,12 +15,15 @@ export function finish(noisy: SignalPlanes, clean: SignalPlanes): Pass {
       const detail = explained.div(removed.max(TINY)).oneMinus().max(0);
       const color = here.vec3(clean.color).mix(here.vec3(noisy.color), detail).mul(tintAt(here));
 
-      // An opaque pixel at an outline stays opaque.
-      const [alpha, cleanAlpha] = [here.float(PLANES.alpha), here.float(clean.alpha)];
+      // An outline's alpha is coverage and not noise, and an opaque pixel beside it stays opaque.
+      const [alpha, cleanAlpha] = [here.float(noisy.alpha), here.float(clean.alpha)];
+      const anyIs = (value: number): Bool =>
+        taps.map((tap) => tap.float(noisy.alpha).eq(value)).reduce((any, is) => any.or(is));
       const certain = here
         .float(noisy.alphaNoise)
         .eq(0)
-        .or(alpha.eq(1).and(cleanAlpha.gt(0.97)));
+        .or(anyIs(0).and(anyIs(1)))
+        .or(alpha.eq(1).and(cleanAlpha.gt(0.9)));
       // Where no sample hit anything, there is only the sky, which has no noise.
       const isSky = here.vec3(PLANES.normal).lengthSquared().eq(0);
       here.setVec3(PLANES.color, here.vec3(PLANES.color).where(isSky, color));
