@@ -1,6 +1,6 @@
 // Bundles the workspaces into dist/. The root's dependencies stay outside; all else goes in, since reading a few
 // files starts much sooner than resolving hundreds.
-import { cpSync, existsSync, readdirSync, readFileSync, rmSync, writeFileSync } from "node:fs";
+import { cpSync, readdirSync, readFileSync, rmSync, writeFileSync } from "node:fs";
 import { basename } from "node:path";
 import { build } from "esbuild";
 import { sceneJsonSchema } from "@rayfarm/scene/json-schema";
@@ -43,14 +43,12 @@ const { metafile } = await build({
   metafile: true,
 });
 
-if (existsSync(DASHBOARD)) cpSync(`${DASHBOARD}/dist`, "dist/dashboard", { recursive: true });
+cpSync(`${DASHBOARD}/dist`, "dist/dashboard", { recursive: true });
 copyDeclarations(LIBRARY, "dist/types");
 writeFileSync("dist/scene.schema.json", `${JSON.stringify(sceneJsonSchema(), undefined, 2)}\n`);
 
 const bundled = Object.values(metafile.outputs).flatMap(({ inputs }) => Object.keys(inputs));
-const inDashboard = (existsSync(DASHBOARD) ? dependenciesOf(DASHBOARD) : []).filter(
-  (name) => !name.startsWith("@rayfarm/"),
-);
+const inDashboard = dependenciesOf(DASHBOARD).filter((name) => !name.startsWith("@rayfarm/"));
 writeFileSync(
   "dist/THIRD-PARTY-LICENSES.txt",
   licencesOf([...bundled, ...inDashboard.map((name) => `node_modules/${name}`)]),

@@ -16,12 +16,10 @@ export interface Outcome {
 }
 
 /** Tells the user that an input is done, at once. `startedAt` is from `performance.now()`. */
-export function announce(delivery: Delivery, kept: { frames: number; all: boolean }, startedAt: number): void {
-  const { files } = delivery;
-  const listed = files.length > 3 ? `${count(files.length, "file")}, ${files[0]} to ${files.at(-1)}` : files.join(", ");
-  const note = kept.frames > 0 ? ` (${count(kept.frames, "frame")} kept from before)` : "";
+export function announce({ summary }: Delivery, kept: { frames: number; all: boolean }, startedAt: number): void {
+  const note = kept.frames > 0 ? `, keeping ${count(kept.frames, "frame")} from before` : "";
   const took = duration((performance.now() - startedAt) / 1000);
-  say(kept.all ? `Up to date: ${listed}` : `Wrote ${listed} in ${took}${note}`);
+  say(kept.all ? `Up to date: ${summary}` : `Wrote ${summary} in ${took}${note}`);
 }
 
 /** Names the failures, prints the JSON and sets the exit status. `asList` holds even for one input. */

@@ -42,7 +42,7 @@ const OVERRIDES = [
   "turntable",
 ] as const;
 
-export function overridesOf(flags: SceneFlags): Overrides {
+function overridesOf(flags: SceneFlags): Overrides {
   const given = OVERRIDES.filter((key) => flags[key] !== undefined).map((key) => [key, flags[key]]);
   return { ...(flags.size !== undefined && parseSize(flags.size)), ...(Object.fromEntries(given) as Overrides) };
 }

@@ -71,7 +71,7 @@ async function refine(input: string, patterns: Pattern[], { onOpen, ...studio }:
     const progress = new LocalProgress(1);
     await renderFrames(withSettings(scene, { samples }), delivery, basename(input), { ...studio, progress });
     const took = duration((performance.now() - startedAt) / 1000);
-    say(`Wrote ${delivery.files.join(", ")} with ${count(samples, "sample")} in ${took}`);
+    say(`Wrote ${delivery.summary} with ${count(samples, "sample")} in ${took}`);
   }
   say("Waiting for a change. Ctrl-C stops.");
 }

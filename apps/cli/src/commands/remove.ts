@@ -1,6 +1,7 @@
 import { connectToFarm } from "../farm/connection.js";
 import type { JsonFlag } from "../program/flags.js";
-import { oneLine, printResult } from "../terminal/print.js";
+import { oneLine } from "../terminal/format.js";
+import { printResult } from "../terminal/print.js";
 
 export async function run(id: string, flags: JsonFlag): Promise<void> {
   const client = await connectToFarm();

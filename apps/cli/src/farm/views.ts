@@ -1,9 +1,10 @@
 // Jobs and workers as text.
 import type { FarmStatus, FarmWorker, Job } from "@rayfarm/protocol";
-import { bar, compact, count, duration, percent, shorten, table } from "../terminal/format.js";
-import { oneLine } from "../terminal/print.js";
+import { bar, compact, count, duration, oneLine, percent, shorten, table } from "../terminal/format.js";
 
-const NAME_WIDTH = 24;
+/** A narrow terminal gets shorter names and no bars. In a pipe, names are whole. */
+const isNarrow = (): boolean => process.stdout.isTTY && process.stdout.columns < 110;
+const fitName = (name: string): string => (process.stdout.isTTY ? shorten(name, isNarrow() ? 18 : 32) : name);
 
 export function farmSummary({ workers, threads, jobs, load, problems }: FarmStatus): string[] {
   const present = Object.values(workers).reduce((sum, number) => sum + number) - workers.lost;
@@ -15,14 +16,14 @@ export function farmSummary({ workers, threads, jobs, load, problems }: FarmStat
 export function jobTable(jobs: Job[]): string[] {
   const rowOf = (job: Job): string[] => [
     job.id,
-    shorten(job.name, NAME_WIDTH),
+    fitName(job.name),
     job.state,
-    `${bar(job.progress, 8)} ${percent(job.progress).padStart(4)}`,
+    `${isNarrow() ? "" : `${bar(job.progress, 12)} `}${percent(job.progress).padStart(4)}`,
     `${job.framesDone}/${job.frameCount}`,
     String(job.priority),
     remarkOn(job),
   ];
-  return table([["JOB", "NAME", "STATE", "PROGRESS", "FRAMES", "PRI", ""], ...jobs.map(rowOf)]);
+  return table([["JOB", "NAME", "STATE", "DONE", "FRAMES", "PRI", ""], ...jobs.map(rowOf)]);
 }
 
 function remarkOn({ error, waiting, secondsLeft, state }: Job): string {
@@ -56,7 +57,7 @@ export function whyIncomplete({ id, state, error, framesDone, frameCount }: Job)
 
 export function workerTable(workers: FarmWorker[]): string[] {
   const rowOf = (worker: FarmWorker): string[] => [
-    shorten(worker.name, NAME_WIDTH),
+    fitName(worker.name),
     worker.id,
     worker.state,
     String(worker.threads),
@@ -69,5 +70,5 @@ export function workerTable(workers: FarmWorker[]): string[] {
 function activityOf({ state, task, problem, lastSeenAt }: FarmWorker): string {
   if (state === "lost") return `last seen ${duration(Math.max(0, Date.now() - lastSeenAt) / 1000)} ago`;
   if (!task) return problem ?? "";
-  return `${task.kind} ${shorten(task.jobName, NAME_WIDTH)}${task.frame === undefined ? "" : ` #${task.frame}`}`;
+  return `${task.kind} ${fitName(task.jobName)}${task.frame === undefined ? "" : ` #${task.frame}`}`;
 }

@@ -2,6 +2,7 @@ import { rm } from "node:fs/promises";
 import { basename, dirname, join } from "node:path";
 import { UsageError } from "../errors.js";
 import type { OutputFlags } from "../program/flags.js";
+import { count } from "../terminal/format.js";
 import { writeAtomically } from "./atomic.js";
 import type { Ledger } from "./ledger.js";
 import {
@@ -39,6 +40,8 @@ export interface Subject {
 export class Delivery {
   /** All that was asked for. */
   readonly files: string[];
+  /** The same in a few words. */
+  readonly summary: string;
   /** The farm's job that kept files came from. */
   earlierJob?: string;
 
@@ -66,6 +69,8 @@ export class Delivery {
         format: stillFormatOf(pattern, flags),
       }));
 
+    const named = patterns.map((pattern) => expand(pattern, name, frames.length === 1 ? frames[0] : undefined));
+    this.summary = named.join(", ") + (frames.length > 1 ? ` (${count(frames.length, "frame")})` : "");
     this.#subject = subject;
     this.#isSeries = !patterns.every(isPlainStill);
     this.#stills = new Map(frames.map((frame) => [frame, stillsOf(frame)]));

@@ -48,8 +48,11 @@ export function isPlainStill(pattern: Pattern): boolean {
   return !isVideo(pattern) && pattern.text.search(PLACEHOLDERS) < 0;
 }
 
-export function expand({ text }: Pattern, name: string, frame = 0): string {
-  return text.replace(PLACEHOLDERS, (found) => (found === "{name}" ? name : String(frame).padStart(found.length, "0")));
+/** Without a frame, `####` stays as it is. */
+export function expand({ text }: Pattern, name: string, frame?: number): string {
+  return text.replace(PLACEHOLDERS, (found) =>
+    found === "{name}" ? name : (frame?.toString().padStart(found.length, "0") ?? found),
+  );
 }
 
 /** An input's base name without its extension, made safe as one step of a path. Jobs' names come from other people. */

@@ -1,4 +1,4 @@
-import { oneLine } from "./print.js";
+import { printable } from "@rayfarm/scene/error";
 
 /** `count(2, "frame")` is "2 frames". */
 export function count(number: number, thing: string): string {
@@ -36,15 +36,19 @@ export function bar(share: number, width: number): string {
   return "█".repeat(Math.floor(share * width)).padEnd(width, "░");
 }
 
+export function oneLine(text: string): string {
+  return printable(text).replaceAll("\n", " ");
+}
+
+export function shorten(text: string, length: number): string {
+  const characters = Array.from(text);
+  return characters.length > length ? `${characters.slice(0, length - 1).join("")}…` : text;
+}
+
 /** Lines with their columns aligned. */
 export function table(rows: string[][]): string[] {
   const cells = rows.map((row) => row.map(oneLine));
   const widths = cells[0].map((_, column) => cells.reduce((most, row) => Math.max(most, row[column].length), 0));
   const align = (cell: string, column: number): string => cell.padEnd(widths[column]);
   return cells.map((row) => row.map(align).join("  ").trimEnd());
-}
-
-export function shorten(text: string, length: number): string {
-  const characters = Array.from(text);
-  return characters.length > length ? `${characters.slice(0, length - 1).join("")}…` : text;
 }

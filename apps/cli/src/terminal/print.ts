@@ -1,5 +1,6 @@
 // All output passes through here, so that no name or message can send a terminal a command.
 import { printable } from "@rayfarm/scene/error";
+import { oneLine, shorten } from "./format.js";
 
 const CLEAR_LINE = "\r\x1b[K";
 
@@ -34,7 +35,7 @@ export function say(text: string): void {
 
 /** Replaces the terminal's last line. */
 export function showStatusLine(text: string): void {
-  process.stderr.write(CLEAR_LINE + unwrapped(oneLine(text)));
+  process.stderr.write(CLEAR_LINE + fitted(text, process.stderr));
   hasStatusLine = true;
 }
 
@@ -43,11 +44,7 @@ export function clearStatusLine(): void {
   hasStatusLine = false;
 }
 
-/** Has the terminal cut long lines off, since only it knows how wide each character is. */
-export function unwrapped(text: string): string {
-  return `\x1b[?7l${text}\x1b[?7h`;
-}
-
-export function oneLine(text: string): string {
-  return printable(text).replaceAll("\n", " ");
+/** One row of the terminal. Wrapping is turned off too, since some characters are wider than one column. */
+export function fitted(text: string, { columns }: NodeJS.WriteStream): string {
+  return `\x1b[?7l${shorten(oneLine(text), columns || 80)}\x1b[?7h`;
 }

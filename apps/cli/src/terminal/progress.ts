@@ -1,5 +1,5 @@
-import { bar, compact, duration, percent, shorten } from "./format.js";
-import { isInteractive, oneLine, say, showStatusLine } from "./print.js";
+import { bar, compact, duration, oneLine, percent, shorten } from "./format.js";
+import { isInteractive, say, showStatusLine } from "./print.js";
 
 export interface ProgressReport {
   /** What is being worked on. */
@@ -35,7 +35,7 @@ export class ProgressDisplay {
     this.#shownAt = performance.now();
     this.#shownWaiting = report.waiting;
     const { label, share } = report;
-    const barWidth = Math.min(30, Math.max(8, (process.stderr.columns || 80) - 68));
+    const barWidth = Math.min(30, Math.max(10, (process.stderr.columns || 80) - 74));
     showStatusLine(`${bar(share, barWidth)} ${percent(share).padStart(4)}  ${shorten(label, 26)}  ${details(report)}`);
   }
 

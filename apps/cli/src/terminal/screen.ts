@@ -1,4 +1,4 @@
-import { oneLine, unwrapped } from "./print.js";
+import { fitted } from "./print.js";
 
 const ENTER = "\x1b[?1049h\x1b[?25l";
 const LEAVE = "\x1b[?25h\x1b[?1049l";
@@ -20,8 +20,12 @@ export class Screen {
   }
 
   draw(lines: string[]): void {
-    const shown = lines.slice(0, process.stdout.rows || undefined).map((line) => CLEAR_LINE + oneLine(line));
-    process.stdout.write(TO_TOP + unwrapped(shown.join("\r\n")) + CLEAR_BELOW);
+    const shown = lines
+      .slice(0, process.stdout.rows || undefined)
+      .map((line) => CLEAR_LINE + fitted(line, process.stdout));
+    process.stdout.write(
+      TO_TOP + shown.join("\r\n") + (shown.length < process.stdout.rows ? `\r\n${CLEAR_BELOW}` : ""),
+    );
   }
 
   close(): void {
