@@ -55,7 +55,7 @@ export class TreeBuilder {
       linkBits: 0,
       fill: (_, primitives) => {
         items.forEach(({ bounds: { low, high }, link }, index) => {
-          Primitive.write(this.heap, primitives + index * Primitive.size, { low, high, id: link });
+          Primitive.write(this.heap, primitives + index * Primitive.size, { low, high, id: link, size: high[0] - low[0] + high[1] - low[1] + high[2] - low[2] });
         });
       },
     });

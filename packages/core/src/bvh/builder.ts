@@ -58,7 +58,7 @@ function boundTriangles(build: Int, item: Int): void {
   const first = item.mul(TRIANGLES_PER_ITEM);
   forRange(first, first.add(TRIANGLES_PER_ITEM).min(count), 1, (index) => {
     const triangle = triangles.add(index.mul(Triangle.size));
-    const { a, b, c, part } = Triangle.at(triangle).read();
+    const { a, b, c } = Triangle.at(triangle).read();
     const hull = new Hull();
     for (const corner of [a, b, c].map((vertex) => loadFloats(vertex))) hull.add({ low: corner, high: corner });
     const { low, high } = hull.get();
@@ -67,7 +67,7 @@ function boundTriangles(build: Int, item: Int): void {
     const primitive = primitives.add(index.mul(Primitive.size));
     store(primitive, low.sub(padding), Primitive.offsets.low);
     store(primitive, high.add(padding), Primitive.offsets.high);
-    Primitive.at(primitive).write({ id: triangle, kind: part.and(LinkKind.cutouts) });
+    Primitive.at(primitive).write({ id: triangle, size: jit.lane(sides, 0).add(jit.lane(sides, 1)).add(jit.lane(sides, 2)) });
   });
 }
 
@@ -92,12 +92,12 @@ function finishRange(build: Int, state: Int, range: Int, slot: Int): void {
     () => store(slot, Primitive.at(begin).get("id")),
     () => {
       const offsets = jit.intLanes(0, 1, 2, 3).min(countOf(begin, end).sub(1)).mul(Primitive.size);
-      const { id, kind } = Primitive.at(offsets.add(begin)).read();
+      const id = Primitive.at(offsets.add(begin)).get("id");
       const corners = Triangle.at(id).read();
       const [a, b, c] = [corners.a, corners.b, corners.c].map((vertex) => Primitive.at(vertex).get("low"));
       const leaf = allocate(build, state, "leaves", Leaf.size);
       Leaf.at(leaf).write({ a, b, c, triangles: id });
-      const leafKind = kind.ne(0).any().select(int(LinkKind.cutouts), LinkKind.triangles);
+      const leafKind = corners.part.and(LinkKind.cutouts).ne(0).any().select(int(LinkKind.cutouts), LinkKind.triangles);
       store(slot, leaf.or(leafKind).or(linkBits));
     },
   );

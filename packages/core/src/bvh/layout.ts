@@ -32,5 +32,5 @@ export const Leaf = struct({ a: "vec3s", b: "vec3s", c: "vec3s", triangles: "int
 export const MAX_WAITING = 120;
 export const BALANCE_FROM = 72;
 
-/** The builder's input. `id` is a triangle's address, or the link that stands for anything else. */
-export const Primitive = struct({ low: "vec3", id: "int", high: "vec3", kind: "int" });
+/** The builder's input. `id` is a triangle's address, or the link that stands for anything else. `size` is the sum of the sides. */
+export const Primitive = struct({ low: "vec3", id: "int", high: "vec3", size: "float" });

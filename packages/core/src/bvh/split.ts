@@ -10,10 +10,10 @@ export const Range = struct({ low: "floats", high: "floats", begin: "int", end: 
 
 const Box = struct({ low: "floats", high: "floats" });
 const BOXES = 0;
-const COUNTS = 3 * Box.size;
+const COUNTS = 4 * Box.size;
 /** The cost, on each axis, of all bins from this one up. */
 const UPPER_COSTS = COUNTS + ROW;
-const BIN_SIZE = 128;
+const BIN_SIZE = UPPER_COSTS + ROW;
 
 export const BINS_BYTES = MAX_BINS * BIN_SIZE;
 
@@ -37,30 +37,26 @@ export class Hull {
   }
 }
 
-/** The fourth lanes hold integers, which as floats would be slow subnormals. */
+/** The id would be a slow subnormal as a float. */
 function boundsOf(primitive: Int): Bounds {
-  const xyz = (offset: number): Float =>
-    jit
-      .loadInts(primitive, offset)
-      .and(jit.intLanes(-1, -1, -1, 0))
-      .asFloat();
-  return { low: xyz(Primitive.offsets.low), high: xyz(Primitive.offsets.high) };
+  const low = jit.loadInts(primitive, Primitive.offsets.low).and(jit.intLanes(-1, -1, -1, 0));
+  return { low: low.asFloat(), high: loadFloats(primitive, Primitive.offsets.high) };
 }
 
-function doubledCenter(primitive: Int): Float {
+/** What primitives are sorted by: twice the centre, and the size. The size parts a wall from the things before it. */
+function keysOf(primitive: Int): Float {
   const { low, high } = boundsOf(primitive);
   return low.add(high);
 }
 
-/** Half the surface area of three boxes, one in each of the first lanes. */
+/** Half the surface area of four boxes, one in each lane. */
 function halfAreas(boxes: Bounds[]): Float {
-  const sides = boxes.map(({ low, high }) => high.sub(low));
-  const [x, y, z] = jit.transpose([...sides, sides[0]]);
+  const [x, y, z] = jit.transpose(boxes.map(({ low, high }) => high.sub(low)));
   return x.mul(y.add(z)).add(y.mul(z));
 }
 
 export function writeRange(range: Int, begin: Int, end: Int, bounds: Bounds): void {
-  const area = lane(halfAreas([bounds, bounds, bounds]), 0);
+  const area = lane(halfAreas(jit.eachLane(() => bounds)), 0);
   Range.at(range).write({ ...bounds, begin, end, area, final: 0 });
 }
 
@@ -72,7 +68,7 @@ export function measureRange(range: Int, begin: Int, end: Int): void {
 
 export const countOf = (begin: Int, end: Int): Int => end.sub(begin).shr(Math.log2(Primitive.size));
 
-const AXES = [0, 1, 2];
+const AXES = [0, 1, 2, 3];
 
 function fillBins(bins: Int, binsEnd: Int, begin: Int, end: Int, binsOf: (primitive: Int) => Int): void {
   forRange(bins, binsEnd, BIN_SIZE, (bin) => {
@@ -81,7 +77,7 @@ function fillBins(bins: Int, binsEnd: Int, begin: Int, end: Int, binsOf: (primit
   });
   forRange(begin, end, Primitive.size, (primitive) => {
     const { low, high } = boundsOf(primitive);
-    const offsets = binsOf(primitive).shl(Math.log2(BIN_SIZE));
+    const offsets = binsOf(primitive).mul(BIN_SIZE);
     for (const axis of AXES) {
       const bin = bins.add(lane(offsets, axis));
       const box = Box.at(bin, BOXES + axis * Box.size);
@@ -91,7 +87,7 @@ function fillBins(bins: Int, binsEnd: Int, begin: Int, end: Int, binsOf: (primit
   });
 }
 
-/** Adds up bins on all three axes at once, and gives the cost of those so far: NaN while there are none. */
+/** Adds up bins on all axes at once, and gives the cost of those so far: NaN while there are none. */
 function sweep(leafShift: Int): (bin: Int) => Float {
   const hulls = AXES.map(() => new Hull());
   const counts = jit.variable(int(1).shl(leafShift).sub(1));
@@ -115,11 +111,12 @@ function cheapestCut(bins: Int, binsEnd: Int, leafShift: Int): { axis: Int; bin:
     cuts.update((old) => cost.lt(costs.get()).select(bin, old));
     costs.update((old) => cost.min(old));
   });
-  const [x, y, z] = AXES.map((axis) => lane(costs.get(), axis));
-  const [cutX, cutY, cutZ] = AXES.map((axis) => lane(cuts.get(), axis));
-  const [isX, isY] = [x.le(y).and(x.le(z)), y.le(z)];
-  return { axis: isX.select(0, isY.select(int(1), 2)), bin: isX.select(cutX, isY.select(cutY, cutZ)) };
+  const least = jit.reduceLanes(costs.get(), (a, b) => a.min(b));
+  const axis = int(3).sub(jit.maskBytes(costs.get().eq(least)).leadingZeros().shr(3));
+  return { axis, bin: lane(jit.pickBytes(cuts.get(), bytesOfLane(axis)), 0) };
 }
+
+const bytesOfLane = (index: Int): Int => index.mul(0x04040404).add(0x03020100).spread();
 
 /** Moves the primitives that `isLower` picks (with all bits) to the front, with no branch, and gives where they end. */
 function partition(begin: Int, end: Int, isLower: (primitive: Int) => Int): Int {
@@ -143,14 +140,14 @@ export function splitRange(range: Int, lower: Int, upper: Int, bins: Int, leafSh
   const count = countOf(begin, end);
   const centers = new Hull();
   forRange(begin, end, Primitive.size, (primitive) => {
-    const center = doubledCenter(primitive);
+    const center = keysOf(primitive);
     centers.add({ low: center, high: center });
   });
   const { low, high } = centers.get();
   const binCount = count.shr(2).add(4).min(MAX_BINS);
   const binsEnd = bins.add(binCount.mul(BIN_SIZE));
   const scale = binCount.toFloat().mul(0.999).div(high.sub(low)).min(1e30);
-  const binsOf = (primitive: Int): Int => doubledCenter(primitive).sub(low).mul(scale).toInt();
+  const binsOf = (primitive: Int): Int => keysOf(primitive).sub(low).mul(scale).toInt();
 
   fillBins(bins, binsEnd, begin, end, binsOf);
   const cut = cheapestCut(bins, binsEnd, leafShift);
@@ -162,8 +159,8 @@ export function splitRange(range: Int, lower: Int, upper: Int, bins: Int, leafSh
       measureRange(upper, middle, end);
     },
     () => {
-      const firstUpper = cut.bin.sub(bins).shr(Math.log2(BIN_SIZE));
-      const axisBytes = cut.axis.mul(0x04040404).add(0x03020100).spread();
+      const firstUpper = cut.bin.sub(bins).quotient(int(BIN_SIZE));
+      const axisBytes = bytesOfLane(cut.axis);
       const middle = partition(begin, end, (primitive) =>
         lane(jit.pickBytes(binsOf(primitive), axisBytes), 0)
           .sub(firstUpper)
