@@ -22,6 +22,7 @@ export function meterExposure(tile: Tile): number {
   if (lit.length === 0) return 0;
 
   const metered = lit.subarray(Math.floor(lit.length * METERED_SHARE.from), Math.ceil(lit.length * METERED_SHARE.to));
-  const mean = metered.reduce((sum, luminance) => sum + luminance) / metered.length;
-  return Math.round(100 * log2(TARGET_LUMINANCE / mean)) / 100;
+  // In a plain mean, a patch of sunlight would outweigh the room around it.
+  const meanRoot = metered.reduce((sum, luminance) => sum + Math.sqrt(luminance), 0) / metered.length;
+  return Math.round(100 * log2(TARGET_LUMINANCE / (meanRoot * meanRoot))) / 100;
 }

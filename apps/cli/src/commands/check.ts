@@ -1,5 +1,4 @@
 import { stat } from "node:fs/promises";
-import { relative } from "node:path";
 import { estimateMemory, MEMORY_LIMIT } from "@rayfarm/core";
 import { localSource, openScene, SceneError, type Frame, type Image, type Scene } from "@rayfarm/scene";
 import { pathsOf } from "../batch/shots.js";
@@ -66,7 +65,7 @@ function describe(input: string, findings: Findings): string {
     ["geometry", `${count(findings.instances, "object")}, ${count(triangles, "triangle")}${unique}`],
     ["shading", `${count(findings.lights, "light")}, ${count(findings.textures, "texture")}`],
     ["memory", `about ${bytes(findings.memoryBytes)}`],
-    ...files.map((file, index) => [index === 0 ? "files" : "", `${relative(".", file.path)} (${bytes(file.bytes)})`]),
+    ...files.map((file, index) => [index === 0 ? "files" : "", `${file.path} (${bytes(file.bytes)})`]),
   ];
   return [`${input}: ok`, ...table(rows)].join("\n  ");
 }
