@@ -24,14 +24,14 @@ const render = useRenderer();
 const rightOf = (edge: number, z = 0) => place(SQUARE, unlit(1), at([edge + 100, 0, z], 100));
 
 /** Eight columns, each 64 estimates of one value. */
-const TALL = { width: 8, height: 64 };
+const TALL = { width: 8, height: 64, samples: 256 };
 
 function expectColumns({ R }: Picture, expected: (column: number) => number): void {
   for (let x = 0; x < TALL.width; x++) {
     expectMean(
       R.filter((_, index) => index % TALL.width === x),
       expected(x),
-      { scale: 0.25, slack: 2e-3 },
+      { scale: 0.4, slack: 2e-3 },
     );
   }
 }

@@ -121,7 +121,7 @@ describe("a shadow catcher", () => {
   const ground = place(SQUARE, CATCHER, at([0, 0, 0], 50));
   /** It hides a quarter of the sky from the origin, by the cosine. */
   const ball = place(SPHERE, matte(0.5), at([0, 0, 2]));
-  const clear = { transparent: true, samples: 256, maxBounces: 3 };
+  const clear = { transparent: true, samples: 512, maxBounces: 3 };
 
   test("shows the sky behind it, less the share of light that is kept from it", async () => {
     expectColor(await render({ instances: [ground, ball], environment: evenSky(2), samples: 256 }), 1.5);

@@ -58,7 +58,7 @@ describe.each(["both", "lights", "scattering"] as const)("by strategy %s", (stra
 
 describe("with both strategies", () => {
   const render = useRenderer();
-  const lit = (...lights: ReturnType<typeof place>[]) => render({ instances: [FLOOR, ...lights], samples: 256 });
+  const lit = (...lights: ReturnType<typeof place>[]) => render({ instances: [FLOOR, ...lights], samples: 512 });
 
   test("a light that nearly touches, and a tiny far one", async () => {
     for (const where of [at([0, 0, 0.02], 5), at([0, 0, 10], 0.02)]) {
