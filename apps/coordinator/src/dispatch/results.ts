@@ -33,11 +33,11 @@ export class Results extends EventEmitter<{ stored: [BucketFacts, samples: numbe
     super();
   }
 
-  /** Resolves once the pixels are durable, or known to be needless. */
+  /** Resolves once the pixels are durable, whether from this upload or an earlier one. */
   async bucket(worker: Member, job: FarmJob, upload: Upload): Promise<void> {
     const { kind, frame, rect, ms, pixels } = upload;
     const { ledger } = this.dispatcher;
-    const { settings, serial, id } = job.record;
+    const { settings, serial, id, state } = job.record;
     if (!settings) throw new Refusal(409, "The job has not been opened.");
     const expectedBytes = areaOf(rect) * channelsOf(settings.render).length * FLOAT_BYTES;
     if (pixels.length !== expectedBytes) {
@@ -45,6 +45,7 @@ export class Results extends EventEmitter<{ stored: [BucketFacts, samples: numbe
     }
     if (sha256(pixels) !== upload.hash) throw new Refusal(422, "The bucket does not match its hash.");
     if (job.isRunnable && !job.work) throw new Refusal(507, FULL_DISK);
+    if (!job.work && state !== "done") throw new Refusal(409, `Job ${id} takes no buckets: its state is ${state}.`);
     const grid = job.work?.gridOf(upload);
     if (grid && !grid.fits(rect)) throw new Refusal(400, "The bucket is not made of the frame's cells.");
 

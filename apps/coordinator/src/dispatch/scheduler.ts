@@ -90,7 +90,7 @@ export class Scheduler {
       // Tasks take about equally long, so equal numbers of them are equal shares.
       const [job] = this.seated()
         .filter((job) => job.record.priority === priority && hasWork(job) && hasRoom(job))
-        .sort((a, b) => a.assignments.size - b.assignments.size);
+        .sort((a, b) => a.assignments.size - b.assignments.size || a.record.workerMs - b.record.workerMs);
       if (!job || !issue(job)) return;
       count(ledger.rankOf(job));
     }

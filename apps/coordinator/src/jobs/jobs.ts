@@ -144,7 +144,7 @@ export class Jobs extends EventEmitter<{
       if (this.byId.get(job.record.id) !== job) return;
       this.byId.delete(job.record.id);
       if (!hasEnded(job.record.state)) job.record.state = "cancelled";
-      this.announce(job);
+      this.announce(job, "removed");
       this.emit("removed", job);
       await this.store.buckets.idle();
       await this.store.jobs.remove(job.record.serial);
@@ -281,9 +281,9 @@ export class Jobs extends EventEmitter<{
     }
   }
 
-  private announce(job: FarmJob): void {
+  private announce(job: FarmJob, news: string = job.record.state): void {
     const { id, name, state, priority, error } = job.record;
-    this.log.info({ job: id, jobName: name, priority, reason: error ?? undefined }, `Job ${state}`);
+    this.log.info({ job: id, jobName: name, priority, reason: error ?? undefined }, `Job ${news}`);
     if (!job.isRunnable) job.pace.reset();
     this.emit("rescheduled", job);
     if (hasEnded(state)) {

@@ -13,7 +13,7 @@ export class Metrics {
     const counter = (name: string, help: string, labelNames: string[] = []): Counter =>
       new Counter({ name: `rayfarm_${name}_total`, help, labelNames, registers });
     const retries = counter("bucket_retries", "Tasks that were taken back to be issued again.", ["reason"]);
-    const repeats = counter("bucket_repeats", "Uploads of buckets that were already stored or no longer wanted.");
+    const repeats = counter("bucket_repeats", "Uploads of buckets that were already stored.");
     const samples = counter("samples", "Samples in stored buckets; with adaptive sampling, the most they could hold.");
     const seconds = new Histogram({
       name: "rayfarm_bucket_seconds",

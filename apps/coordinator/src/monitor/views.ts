@@ -15,7 +15,7 @@ import type { Store } from "../store/store.js";
 const GAP_MS = 3000;
 
 /** Workers keep trying a full disk, so it has room again when none has been refused for this long. */
-const FULL_DISK_MS = 3000;
+const FULL_DISK_MS = 2000;
 
 function tally<State extends string>(states: readonly State[], found: State[]): Record<State, number> {
   const counts = Object.fromEntries(states.map((state) => [state, 0])) as Record<State, number>;
