@@ -11,7 +11,7 @@ interface Surface {
   /** The true colour is the albedo times this. */
   light: number;
   albedo: number;
-  normal: number[];
+  normal: readonly number[];
   alpha: number;
   /** Standard deviations: of the light, relative to it, and of alpha. */
   noise: number;
