@@ -8,9 +8,9 @@ import { colorOf, frameOf, type FrameParts } from "./frames.js";
 /** Each channel's values, row by row. */
 export type Picture = Record<Channel, number[]>;
 
-export const RGB = ["R", "G", "B"] as const;
+const RGB = ["R", "G", "B"] as const;
 
-export async function pictureOf(renderer: Renderer, frame: Frame): Promise<Picture> {
+async function pictureOf(renderer: Renderer, frame: Frame): Promise<Picture> {
   const { width, height } = frame.settings;
   await renderer.load(frame);
   const { pixels } = await renderer.trace({ x: 0, y: 0, width, height });
