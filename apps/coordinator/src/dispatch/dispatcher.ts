@@ -17,6 +17,10 @@ const TICK_MS = 100;
 const REDIS_RETRY_MS = 250;
 const AUDITS_PER_LEASE = 5;
 
+/** A long queue can wait a little for its refill, which then takes more tasks to Redis in one trip. */
+const SLACK_MS_PER_TASK = 0.05;
+const MOST_SLACK_MS = 50;
+
 /** After a restart, workers get this share of a lease to say what they hold before it is issued to others. */
 const REJOIN_SHARE = 0.1;
 
@@ -80,7 +84,8 @@ export class Dispatcher extends EventEmitter<{ retried: [RetryReason] }> {
   /** Resolves when the queue has been topped up. Calls that come close together share one trip to Redis. */
   refill(): Promise<void> {
     this.next ??= this.current.then(async () => {
-      await setImmediate();
+      const slackMs = Math.floor(Math.min(MOST_SLACK_MS, this.ledger.queued.size * SLACK_MS_PER_TASK));
+      await (slackMs > 0 ? setTimeout(slackMs) : setImmediate());
       this.next = undefined;
       await (this.current = this.topUp());
     });

@@ -1,5 +1,4 @@
 import { randomBytes } from "node:crypto";
-import { areaOf, intersect } from "@rayfarm/image";
 import { PRIORITY } from "@rayfarm/protocol";
 import type { BucketTask, ErrandTask, Task, Verdict } from "@rayfarm/protocol/worker";
 import { cellCountOf } from "../jobs/cell-grid.js";
@@ -13,8 +12,13 @@ export type Work = Bucket | Pick<ErrandTask, "kind">;
 
 export const isBucket = (task: Task): task is BucketTask => "rect" in task;
 
-export function overlap(a: Bucket, b: Task): boolean {
-  return isBucket(b) && a.kind === b.kind && a.frame === b.frame && areaOf(intersect(a.rect, b.rect)) > 0;
+/** Each stored bucket is tried against all of its job's tasks, so this makes no rectangle. */
+export function overlap({ kind, frame, rect: a }: Bucket, task: Task): boolean {
+  if (!isBucket(task) || task.frame !== frame) return false;
+  const b = task.rect;
+  return (
+    a.x < b.x + b.width && b.x < a.x + a.width && a.y < b.y + b.height && b.y < a.y + a.height && task.kind === kind
+  );
 }
 
 /** Whether the job still lacks what this errand finds. */
@@ -24,7 +28,7 @@ export function lacks({ record, work, preview }: FarmJob, kind: ErrandTask["kind
 }
 
 /** Names the work, whichever attempt at it this is. */
-export function nameOf(job: string, work: Work): string {
+function nameOf(job: string, work: Work): string {
   if (!("rect" in work)) return `${job}-${work.kind}`;
   const { x, y, width, height } = work.rect;
   return `${job}-${work.kind}-${work.frame}-${x}-${y}-${width}x${height}`;

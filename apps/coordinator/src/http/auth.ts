@@ -1,4 +1,4 @@
-import { createHash, createHmac, randomBytes, timingSafeEqual } from "node:crypto";
+import { createHmac, hash, randomBytes, timingSafeEqual } from "node:crypto";
 import { FarmError, readToken, SAME_ORIGIN_HEADER, tokenFile, type Role } from "@rayfarm/protocol/node";
 import type { FastifyReply, FastifyRequest, onRequestHookHandler } from "fastify";
 import { Refusal } from "../refusal.js";
@@ -21,7 +21,7 @@ export async function settleToken(folder: DataFolder, role: Role, given?: string
   throw new FarmError("rejected", `${VARIABLES[role]} may hold only ASCII letters, digits and punctuation.`);
 }
 
-const digest = (text: string): Buffer => createHash("sha256").update(text).digest();
+const digest = (text: string): Buffer => hash("sha256", text, "buffer");
 
 /** Takes the same time wherever the two differ, and whatever their lengths. */
 const isSame = (a: string, b: string): boolean => timingSafeEqual(digest(a), digest(b));

@@ -1,4 +1,5 @@
 import { link, open, rm } from "node:fs/promises";
+import { setTimeout } from "node:timers/promises";
 import type { Rect } from "@rayfarm/protocol";
 import type { BucketTask } from "@rayfarm/protocol/worker";
 import type { Database } from "./database.js";
@@ -19,6 +20,9 @@ export interface StoredBucket extends BucketFacts {
   offset: number;
 }
 
+/** When buckets come faster than one write takes, waiting this long for more saves most of the cost of writing. */
+const GATHER_MS = 10;
+
 interface Arrival {
   job: number;
   frame: number;
@@ -34,7 +38,8 @@ interface Arrival {
  */
 export class BucketStore {
   private arrivals: Arrival[] = [];
-  private writing?: Promise<void>;
+  private isWriting = false;
+  private readonly unsettled = new Set<Promise<void>>();
 
   constructor(
     private readonly folder: DataFolder,
@@ -43,14 +48,17 @@ export class BucketStore {
 
   /** Resolves once it is durable. Those that arrive while the disk is busy share the next wait for it. */
   add(job: number, frame: number, facts: BucketFacts, pixels: Uint8Array): Promise<void> {
-    return new Promise((resolve, reject) => {
+    const written = new Promise<void>((resolve, reject) => {
       this.arrivals.push({ job, frame, facts, pixels, resolve, reject });
-      this.writing ??= this.writeAll();
     });
+    this.unsettled.add(written);
+    if (!this.isWriting) void this.writeAll();
+    return written.finally(() => this.unsettled.delete(written));
   }
 
+  /** Resolves when the buckets that have arrived so far are written, or have failed. */
   async idle(): Promise<void> {
-    await this.writing;
+    await Promise.allSettled(this.unsettled);
   }
 
   list(job: number, frame: number, after = 0, limit = -1): StoredBucket[] {
@@ -105,6 +113,7 @@ export class BucketStore {
   }
 
   private async writeAll(): Promise<void> {
+    this.isWriting = true;
     while (this.arrivals.length > 0) {
       const byFile = new Map<string, Arrival[]>();
       for (const arrival of this.arrivals.splice(0)) {
@@ -119,8 +128,9 @@ export class BucketStore {
           ),
         ),
       );
+      if (this.arrivals.length > 0) await setTimeout(GATHER_MS);
     }
-    this.writing = undefined;
+    this.isWriting = false;
   }
 
   private async write(path: string, batch: Arrival[]): Promise<void> {

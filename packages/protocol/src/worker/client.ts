@@ -1,4 +1,4 @@
-import { createHash } from "node:crypto";
+import { hash } from "node:crypto";
 import type { JobSpec, Rect } from "../job.js";
 import { nodeTransport } from "../node/transport.js";
 import { apiPath, jsonBody, readBytes, readJson, send, type FarmRequest, type Transport } from "../transport.js";
@@ -8,7 +8,7 @@ import type { Task, Verdict } from "./messages.js";
 /** For calls that wait on the coordinator's disk or on its own test render. */
 const SLOW_MS = 60_000;
 
-export const sha256 = (bytes: Uint8Array | string): string => createHash("sha256").update(bytes).digest("hex");
+export const sha256 = (bytes: Uint8Array | string): string => hash("sha256", bytes);
 
 /** One worker's side of the API. A status of 410 means that it must join again. No call is retried here. */
 export class WorkerClient {
