@@ -11,7 +11,7 @@ export function finish(noisy: SignalPlanes, clean: SignalPlanes): Pass {
       const removed = total(
         taps.map((tap) => meanSquare(tap.vec3(noisy.color).sub(tap.vec3(clean.color))).mul(tap.float(PLANES.inside))),
       );
-      const explained = total(taps.map((tap) => tap.float(noisy.noise))).mul(2);
+      const explained = total(taps.map((tap) => tap.float(noisy.noise))).mul(4);
       const detail = explained.div(removed.max(TINY)).oneMinus().max(0);
       const color = here.vec3(clean.color).mix(here.vec3(noisy.color), detail).mul(tintAt(here));
 

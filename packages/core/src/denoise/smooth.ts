@@ -5,7 +5,7 @@ import { falloff, meanSquare, TINY } from "./weights.js";
 const REACH = 2;
 
 /** What each squared difference adds to a tap's distance. A signal's is in variances, and a depth's is relative. */
-const COST = { signal: 0.2, normal: 10, albedo: 20, depth: 400, tap: 0.2 };
+const COST = { signal: 0.15, normal: 10, albedo: 20, depth: 400, tap: 0.2 };
 
 /**
  * One level of an edge-avoiding à-trous filter, whose taps are `step` pixels apart and which tracks the variance that
