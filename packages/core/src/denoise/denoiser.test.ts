@@ -11,6 +11,8 @@ interface Surface {
   /** The true colour is the albedo times this. */
   light: number;
   albedo: number;
+  /** Whether the light is pure red, which has a fifth of the luminance of white. */
+  red?: boolean;
   normal: readonly number[];
   alpha: number;
   /** Standard deviations: of the light, relative to it, and of alpha. */
@@ -36,13 +38,12 @@ function eachPixel<T>({ x, y, width, height }: Rect, visit: (x: number, y: numbe
 
 function paint(rect: Rect, painter: Painter): Tile {
   const pixels = eachPixel(rect, (x, y) => {
-    const { light, albedo, normal, alpha, noise, alphaNoise, samples } = { ...PLAIN, ...painter(x, y) };
+    const { light, albedo, normal, alpha, noise, alphaNoise, samples, red } = { ...PLAIN, ...painter(x, y) };
     const grey = albedo * light * (1 + noise * noiseAt(x, y));
-    const variance = samples > 1 ? (albedo * light * noise) ** 2 : 0;
+    const variance = samples > 1 ? (albedo * light * noise * (red === true ? 0.2126 : 1)) ** 2 : 0;
     return [
       grey,
-      grey,
-      grey,
+      ...(red === true ? [0, 0] : [grey, grey]),
       alpha + alphaNoise * noiseAt(y, x),
       albedo,
       albedo,
@@ -82,6 +83,7 @@ test.each<[string, Painter, Rect]>([
   ["a texture of single pixels", (x, y) => ({ albedo: (x + y) % 2 === 0 ? 0.2 : 0.7 }), SQUARE],
   ["a crease", (x) => (x < 24 ? {} : { light: 1.6, normal: [1, 0, 0] }), EDGE],
   ["a shadow's edge, which no guide shows", (x) => ({ light: x < 24 ? 1 : 0.2, noise: 0.1 }), EDGE],
+  ["a saturated light", () => ({ red: true }), SQUARE],
   ["a single sample", () => ({ samples: 1 }), SQUARE],
   ["a very dim picture", () => ({ light: 1e-5 }), SQUARE],
   ["a very bright picture", () => ({ light: 1e7 }), SQUARE],

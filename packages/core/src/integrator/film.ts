@@ -132,7 +132,10 @@ export class Film {
       "depth.Z": sums.depth,
       "id.V": sums.objectId,
       "samples.V": count,
-      "variance.V": luminance(spread).square().div(count.sub(1).max(1)),
+      "variance.V": luminance(spread)
+        .square()
+        .add(luminance(mean(sums.backdrop)).square().mul(lit.mul(lit.oneMinus())))
+        .div(count.sub(1).max(1)),
     };
   }
 }
