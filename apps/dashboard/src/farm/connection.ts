@@ -8,8 +8,14 @@ export const RETRY_MS = 1000;
 /** The coordinator sends its status every two seconds, so a stream that is silent for this long is dead. */
 const SILENCE_MS = 10_000;
 const HIDDEN_POLL_MS = 20_000;
+const UNAUTHORIZED = 401;
 
-export const client = new FarmClient(browserTransport);
+/** A sign-in may run out, or be ended in another tab, while the stream stays open. */
+export const client = new FarmClient(async (request) => {
+  const response = await browserTransport(request);
+  if (response.status === UNAUTHORIZED) disconnect();
+  return response;
+});
 export const connection = signal<"connecting" | "live" | "lost" | "signed-out">("connecting");
 export const status = signal<FarmStatus>();
 

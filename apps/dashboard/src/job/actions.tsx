@@ -1,5 +1,5 @@
 import { hasEnded, type Job, type JobAction, type JobState } from "@rayfarm/protocol/client";
-import { Pause, Play, RotateCcw, Square, Trash2 } from "lucide-preact";
+import { Pause, Play, RotateCcw, Trash2, X } from "lucide-preact";
 import type { JSX } from "preact";
 import { client } from "../farm/connection.js";
 import { label } from "../format.js";
@@ -8,7 +8,7 @@ import { confirmFirst } from "../parts/dialog.js";
 import { report } from "../parts/notices.js";
 import { route } from "../route.js";
 
-const ICONS = { pause: Pause, resume: Play, cancel: Square, retry: RotateCcw };
+const ICONS = { pause: Pause, resume: Play, cancel: X, retry: RotateCcw };
 
 const OFFERED: Record<JobState, JobAction[]> = {
   queued: ["pause", "cancel"],
@@ -19,13 +19,13 @@ const OFFERED: Record<JobState, JobAction[]> = {
   cancelled: ["retry"],
 };
 
-function remove({ id, name }: Job): void {
+export function removeJob({ id, name }: Job): void {
   const leave = (): void => {
     if (route.value.path[0] === "jobs") location.replace("#/");
   };
   confirmFirst({
     title: `Remove ${name}?`,
-    detail: "Its pictures are deleted from the farm. Files that you have downloaded stay.",
+    detail: "The job and its pictures are deleted from the farm. Files that you have downloaded stay.",
     verb: "Remove",
     onConfirm: () => report(client.remove(id).then(leave)),
   });
@@ -39,7 +39,7 @@ export function JobActions({ job, compact = false }: { job: Job; compact?: boole
       {OFFERED[job.state].map((action) => (
         <Control icon={ICONS[action]} label={label(action)} onClick={() => report(client.act(job.id, action))} />
       ))}
-      {hasEnded(job.state) && <Control icon={Trash2} label="Remove" onClick={() => remove(job)} />}
+      {compact && hasEnded(job.state) && <Control icon={Trash2} label="Remove" onClick={() => removeJob(job)} />}
     </div>
   );
 }

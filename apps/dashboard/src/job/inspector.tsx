@@ -1,12 +1,12 @@
 import { hasEnded, picturePath, PRIORITY, type Job, type PictureQuery } from "@rayfarm/protocol/client";
-import { Download } from "lucide-preact";
+import { Download, Trash2 } from "lucide-preact";
 import type { JSX } from "preact";
 import { useState } from "preact/hooks";
 import { client } from "../farm/connection.js";
 import { clockTime, compact, count, dateAndTime, duration, label, whole } from "../format.js";
-import { ProgressBar, Prose, StateBadge } from "../parts/basics.js";
+import { Button, ProgressBar, Prose, StateBadge } from "../parts/basics.js";
 import { report } from "../parts/notices.js";
-import { JobActions } from "./actions.js";
+import { JobActions, removeJob } from "./actions.js";
 import { framesOf, progressOf, troubleOf } from "./describe.js";
 
 const FORMATS: Record<string, PictureQuery> = {
@@ -51,21 +51,18 @@ export function Inspector({ job, frame }: { job: Job; frame?: number }): JSX.Ele
       )}
       <Facts title="Settings" facts={settingsOf(job)} />
       <Facts title="On the farm" facts={historyOf(job)} />
+      <section>
+        <Button icon={Trash2} label="Remove" onClick={() => removeJob(job)} />
+      </section>
     </aside>
   );
 }
 
 function Priority({ job }: { job: Job }): JSX.Element {
-  /** Where the slider stands until the farm has taken the change. */
-  const [draft, setDraft] = useState<{ priority: number; from: number }>();
-  if (draft && draft.from !== job.priority) setDraft(undefined);
-  const priority = draft?.priority ?? job.priority;
-  const change = async (wanted: number): Promise<void> => {
-    await client.setPriority(job.id, wanted).catch((error: unknown) => {
-      setDraft(undefined);
-      throw error;
-    });
-  };
+  /** Where the slider stands until the farm has caught up with it. */
+  const [draft, setDraft] = useState<number>();
+  if (draft === job.priority) setDraft(undefined);
+  const priority = draft ?? job.priority;
   return (
     <label class="priority" title="Higher goes first">
       Priority
@@ -74,8 +71,9 @@ function Priority({ job }: { job: Job }): JSX.Element {
         min={PRIORITY.least}
         max={PRIORITY.most}
         value={priority}
-        onInput={({ currentTarget }) => setDraft({ priority: currentTarget.valueAsNumber, from: job.priority })}
-        onChange={({ currentTarget }) => report(change(currentTarget.valueAsNumber))}
+        onInput={({ currentTarget }) => setDraft(currentTarget.valueAsNumber)}
+        onChange={({ currentTarget }) => report(client.setPriority(job.id, currentTarget.valueAsNumber))}
+        onBlur={() => setDraft(undefined)}
       />
       <span aria-hidden>{priority}</span>
     </label>
@@ -100,7 +98,10 @@ function Downloads({ job, frame }: { job: Job; frame?: number }): JSX.Element {
       )}
       {isAnimation && (
         <p class="muted">
-          All frames, as a video: <code>rayfarm get {job.id.slice(0, 8)} -o film.mp4 --wait</code>
+          All frames, as a video:{" "}
+          <code class="command">
+            rayfarm get {job.id.slice(0, 8)} -o film.mp4{job.state !== "done" && " --wait"}
+          </code>
         </p>
       )}
     </section>

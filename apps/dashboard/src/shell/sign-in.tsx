@@ -27,8 +27,8 @@ export function SignIn(): JSX.Element {
         )}
         <button class="button primary">Sign in</button>
         <p class="muted">
-          <code>rayfarm token</code> prints it on the coordinator's machine. With Docker, run{" "}
-          <code>docker compose exec coordinator rayfarm token</code>
+          <code>rayfarm token</code> prints it on the coordinator's machine. With Docker:
+          <code class="command">docker compose exec coordinator rayfarm token</code>
         </p>
       </form>
     </main>

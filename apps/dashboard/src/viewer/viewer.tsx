@@ -18,7 +18,6 @@ const MOST_CANVAS_PIXELS = 4096 * 4096;
 const MOST_CANVAS_SIDE = 16_384;
 const ZOOM_STEP = Math.SQRT2;
 const PAN_PIXELS = 80;
-const PREVIEW_PROGRESS = 0.25;
 
 /** Past this many screen pixels to one of the picture, they are shown as squares. */
 const SQUARE_PIXELS_SCALE = 3;
@@ -86,6 +85,7 @@ export function Viewer({ job, settings: { area, render }, frame, done, still }: 
       >
         <div
           class="stage"
+          data-greyed={overlay !== undefined}
           data-transparent={render.transparent}
           data-square={zoom.scale * devicePixelRatio >= SQUARE_PIXELS_SCALE && !zoom.isFitted}
           style={{
@@ -96,7 +96,7 @@ export function Viewer({ job, settings: { area, render }, frame, done, still }: 
           }}
         >
           {!still && !live.isWhole && <Underlay job={job} frame={frame} done={done} />}
-          <canvas ref={canvas} class={overlay && "greyed"} />
+          <canvas ref={canvas} />
           <svg viewBox={`${area.x} ${area.y} ${area.width} ${area.height}`}>
             {overlay?.shapes.map(({ fill, path }) => (
               <path class="shape" fill={fill} d={path} />
@@ -131,8 +131,7 @@ function Underlay({ job, frame, done }: { job: Job; frame: number; done: number[
   const src = useMemo(
     () =>
       thumbnailPath(job.id, { size: CARD_PICTURE, revision, frame: job.frameCount > 1 ? (shown ?? frame) : undefined }),
-    // The preview comes early, and after that the canvas has all that is new.
-    [shown ?? frame, job.progress < PREVIEW_PROGRESS && shown === undefined && revision],
+    [shown ?? frame, shown === undefined && revision],
   );
   return (
     <div class="underlay" data-ghost={shown !== undefined && shown !== frame}>

@@ -118,7 +118,7 @@ function NoWorkers(): JSX.Element {
       <p>
         Jobs wait until one joins. <code>rayfarm token --worker</code> prints the token that it needs.
       </p>
-      <code>RAYFARM_URL={location.origin} RAYFARM_WORKER_TOKEN=… rayfarm worker</code>
+      <code class="command">RAYFARM_URL={location.origin} RAYFARM_WORKER_TOKEN=… rayfarm worker</code>
     </Empty>
   );
 }
