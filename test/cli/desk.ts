@@ -4,7 +4,7 @@ import { dirname, join, sep } from "node:path";
 import { fileURLToPath } from "node:url";
 import { Service } from "../farm/service.js";
 
-const RAYFARM = fileURLToPath(new URL("../../apps/cli/bin/rayfarm.js", import.meta.url));
+export const RAYFARM = fileURLToPath(new URL("../../apps/cli/bin/rayfarm.js", import.meta.url));
 
 type Content = string | Uint8Array | object;
 
