@@ -1,3 +1,4 @@
+import { spawnSync } from "node:child_process";
 import { setTimeout as sleep } from "node:timers/promises";
 import { writeScene } from "../test/farm/scenes.js";
 import { until } from "../test/farm/service.js";
@@ -55,11 +56,11 @@ async function cancel(farm: TestFarm, scene: string): Promise<number> {
   const { id } = await farm.submit(scene, { ...HUGE, samples: 100_000 }, { bucket: 256 });
   await until("a bucket", async () => (await farm.worker("w1"))?.task?.kind === "trace");
   await sleep(1000);
-  const worker = farm.workers.get("w1");
-  const tracers = worker?.children() ?? [];
+  const pids = [...farm.workers.values()].flatMap((worker) => worker.children()).join();
+  const isRunning = (): boolean => spawnSync("ps", ["-o", "stat=", "-p", pids]).stdout.includes("R");
   return seconds(async () => {
     await farm.client.act(id, "cancel");
-    await until("the tracer to end", () => tracers.some((pid) => !worker?.children().includes(pid)));
+    await until("the tracers to rest", () => !isRunning());
   });
 }
 
@@ -78,7 +79,7 @@ export default {
       await farm.client.remove(huge.id);
 
       await longList(farm, scene);
-      report("cancel, until the tracer has ended", `${(await cancel(farm, scene)).toFixed(3)} s`, "1 s");
+      report("cancel, until no tracer runs", `${(await cancel(farm, scene)).toFixed(3)} s`, "1 s");
       for (const [signal, goal] of [
         ["SIGTERM", "at once"],
         ["SIGKILL", "20 s"],

@@ -100,7 +100,9 @@ test("uploads are limited in size and checked against their hash", async () => {
   expect(await upload(new Blob([large]).stream())).toBe(413);
   expect(await upload("abc", `?hash=${sha256("abd")}`)).toBe(422);
   await expect(farm.client.missingAssets([{ hash: sha256(large), bytes: large.length }])).rejects.toThrow("limit");
-  expect(await readdir(join(farm.data, "assets"))).toHaveLength(2);
+  const empty = { hash: sha256(""), bytes: 0 };
+  expect(await farm.client.uploadAsset(() => "", empty)).toEqual(empty);
+  expect(await readdir(join(farm.data, "assets"))).toHaveLength(3);
   expect(await readdir(join(farm.data, "scratch"))).toEqual([]);
 });
 

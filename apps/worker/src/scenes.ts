@@ -1,4 +1,5 @@
 import { totalmem } from "node:os";
+import { setTimeout } from "node:timers/promises";
 import { denoiseSource } from "@rayfarm/image";
 import { SEATS, type Task, type WorkerClient } from "@rayfarm/protocol/worker";
 import type { RenderSettings } from "@rayfarm/scene";
@@ -13,6 +14,9 @@ const PARALLEL_DOWNLOADS = 4;
 
 /** A process that has stayed this small is kept for the next job, which then starts sooner. */
 const REUSABLE_BYTES = 400 << 20;
+
+/** How long a process may stay busy with a job that has ended. */
+const SETTLE_MS = 400;
 
 /** Scenes are dropped, oldest first, until they leave room for a new one: this share of the machine's memory. */
 const MEMORY_SHARE = 0.4;
@@ -58,7 +62,8 @@ export class Scenes implements Executor {
       return await scene.process.run(task, options, { rect, pixels });
     } catch (error) {
       // After a failure, nothing in that process can be trusted.
-      if (!signal.aborted && (error instanceof TaskError || !scene.isOpen)) scene.process.kill();
+      if (!signal.aborted && !scene.controller.signal.aborted && (error instanceof TaskError || !scene.isOpen))
+        scene.process.kill();
       throw error;
     }
   }
@@ -68,8 +73,7 @@ export class Scenes implements Executor {
     if (!scene) return;
     this.byJob.delete(job);
     scene.controller.abort();
-    if (scene.isOpen && scene.process.isAlive && !scene.process.isBusy) void this.recycle(scene.process);
-    else this.discard(scene.process);
+    void this.recycle(scene);
     this.trimCache();
   }
 
@@ -83,10 +87,11 @@ export class Scenes implements Executor {
   }
 
   private use(job: string): LoadedScene {
-    const known = this.byJob.get(job);
+    for (const [id, { process, controller }] of this.byJob) {
+      if (!process.isAlive && this.byJob.delete(id)) controller.abort();
+    }
+    const scene = this.byJob.get(job) ?? this.load(job);
     this.byJob.delete(job);
-    if (!known?.process.isAlive) known?.controller.abort();
-    const scene = known?.process.isAlive ? known : this.load(job);
     this.byJob.set(job, scene);
     return scene;
   }
@@ -107,7 +112,8 @@ export class Scenes implements Executor {
       const limit = pLimit(PARALLEL_DOWNLOADS);
       await Promise.all([...hashes].map((hash) => limit(findAsset, hash)));
       this.trimCache();
-      const settings = await process.open(spec, findAsset);
+      signal.throwIfAborted();
+      const settings = await process.open(job, spec, findAsset);
       scene.isOpen = true;
       return settings;
     };
@@ -127,15 +133,24 @@ export class Scenes implements Executor {
     }
   }
 
-  private async recycle(process: TracerProcess): Promise<void> {
-    const isSmall = (await process.residentBytes()) < REUSABLE_BYTES;
-    if (isSmall && !this.isClosed && !this.spare?.isAlive) this.spare = process;
-    else this.discard(process);
-  }
-
-  private discard(process: TracerProcess): void {
+  /** Keeps the scene's process as the spare if it soon comes to rest and is small. Otherwise it is ended. */
+  private async recycle({ process, opened }: LoadedScene): Promise<void> {
+    const measure = async (): Promise<number> => {
+      await opened.catch(() => {});
+      await process.settle();
+      return process.residentBytes();
+    };
+    const bytes = await Promise.race([measure(), setTimeout(SETTLE_MS, Infinity)]);
+    const isWanted = !this.isClosed && !this.spare?.isAlive;
+    if (isWanted && process.isAlive && bytes < REUSABLE_BYTES) {
+      this.spare = process;
+      return;
+    }
     process.kill();
-    if (!this.isClosed && !this.spare?.isAlive && this.byJob.size === 0) this.spare = new TracerProcess(this.threads);
+    if (!isWanted || this.byJob.size > 0) return;
+    // The test render warms a new one up.
+    this.spare = undefined;
+    this.prove().catch(() => {});
   }
 
   private trimCache(): void {

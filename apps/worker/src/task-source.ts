@@ -57,7 +57,8 @@ export class TaskSource {
     if (!job) return undefined;
 
     const { leaseMs } = this.terms;
-    const ignore = (err: unknown): void => this.log.debug({ bucket: job.id, err }, "Redis has lost a task");
+    const ignore = ({ message }: Error): void =>
+      this.log.debug({ bucket: job.id, reason: message }, "Redis has lost a task");
     const renew = (): void => void job.extendLock(token, Math.round(leaseMs)).catch(ignore);
     const renewal = setInterval(renew, leaseMs / RENEWALS_PER_LEASE).unref();
     const end = (release: Promise<unknown>): void => {

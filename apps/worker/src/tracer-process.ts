@@ -22,6 +22,7 @@ export class TracerProcess {
   private readonly child: ChildProcess;
   private readonly remote: BirpcReturn<TracerFunctions, WorkerFunctions>;
   private readonly running = new Map<string, RunOptions>();
+  private readonly calls = new Set<Promise<unknown>>();
   private findAsset: FindAsset = () => Promise.reject(new Error("No scene is open."));
 
   constructor(threads: number) {
@@ -52,16 +53,21 @@ export class TracerProcess {
   }
 
   get isBusy(): boolean {
-    return this.running.size > 0;
+    return this.calls.size > 0;
+  }
+
+  /** Resolves when the calls that are under way have ended, aborted or not. */
+  async settle(): Promise<void> {
+    await Promise.allSettled(this.calls);
   }
 
   prove(): Promise<string> {
     return this.call(() => this.remote.prove());
   }
 
-  open(spec: JobSpec, findAsset: FindAsset): Promise<RenderSettings> {
+  open(job: string, spec: JobSpec, findAsset: FindAsset): Promise<RenderSettings> {
     this.findAsset = findAsset;
-    return this.call(() => this.remote.open(spec));
+    return this.call(() => this.remote.open(job, spec));
   }
 
   run(task: Task, options: RunOptions, noisy?: Tile): Promise<Outcome> {
@@ -86,7 +92,9 @@ export class TracerProcess {
 
   private async call<T>(send: () => Promise<Attempt<T>>): Promise<T> {
     if (this.ending) throw this.ending;
-    const result = await send();
+    const call = send();
+    this.calls.add(call);
+    const result = await call.finally(() => this.calls.delete(call));
     if ("failure" in result) throw new TaskError(result.failure);
     return result.value;
   }

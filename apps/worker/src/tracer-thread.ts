@@ -1,4 +1,4 @@
-// A child process that holds one scene. Its crash, or its lack of memory, costs the worker only a task.
+// A child process that holds one scene at a time. Its crash, or its lack of memory, costs the worker only a task.
 import { readFile } from "node:fs/promises";
 import { CELL_SIZE, type Tile } from "@rayfarm/core/tile";
 import { areaOf } from "@rayfarm/image";
@@ -22,7 +22,7 @@ export type Attempt<T> = { value: T } | { failure: Failure };
 const threads = Number(process.argv[2]);
 const tracer = new Tracer({ threads });
 const running = new Map<string, AbortController>();
-let job: { spec: JobSpec; scene: Scene } | undefined;
+let job: { id: string; spec: JobSpec; scene: Scene } | undefined;
 /** Why a file could not be had. The scene's loaders would report that as a fault of the scene. */
 let fileFailure: Failure | undefined;
 let lastBucketEndedAt = 0;
@@ -51,15 +51,16 @@ async function readAsset(hash: string): Promise<Uint8Array> {
   throw new Error(fileFailure.message);
 }
 
-async function open(spec: JobSpec): Promise<Scene["render"]> {
+async function open(id: string, spec: JobSpec): Promise<Scene["render"]> {
+  job = fileFailure = undefined;
   const hashes = new Map(spec.files.map(({ name, hash }) => [name, hash]));
   const files = storedFiles(hashes.keys(), (name) => readAsset(hashes.get(name) ?? ""));
-  job = { spec, scene: await openScene({ entry: spec.entry, overrides: spec.overrides ?? {}, files }) };
+  job = { id, spec, scene: await openScene({ entry: spec.entry, overrides: spec.overrides ?? {}, files }) };
   return job.scene.render;
 }
 
 async function run(task: Task, signal: AbortSignal, noisy?: Tile): Promise<Outcome> {
-  if (!job) throw new Error("No scene is open.");
+  if (job?.id !== task.job) throw new Error("Its scene is no longer loaded.");
   const { scene, spec } = job;
   switch (task.kind) {
     case "open":
@@ -98,7 +99,7 @@ async function renderBucket(scene: Scene, task: BucketTask, signal: AbortSignal,
 
 const functions = {
   prove: (): Promise<Attempt<string>> => attempt(() => prove(tracer)),
-  open: (spec: JobSpec): Promise<Attempt<Scene["render"]>> => attempt(() => open(spec)),
+  open: (id: string, spec: JobSpec): Promise<Attempt<Scene["render"]>> => attempt(() => open(id, spec)),
   run: (task: Task, noisy?: Tile): Promise<Attempt<Outcome>> => {
     const controller = new AbortController();
     running.set(task.id, controller);

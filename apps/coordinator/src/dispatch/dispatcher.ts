@@ -167,6 +167,7 @@ export class Dispatcher extends EventEmitter<{ retried: [RetryReason] }> {
   private async audit(): Promise<void> {
     this.isRanked = false;
     this.jobs.recover();
+    this.queue.recheck();
     const expected = [...this.ledger.queued];
     const waiting = expected.length > 0 && (await this.queue.waitingIds().catch(() => undefined));
     if (!waiting) return;

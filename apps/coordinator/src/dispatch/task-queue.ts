@@ -65,6 +65,15 @@ export class TaskQueue {
     );
   }
 
+  /** Finds out whether a problem has passed, even while there is nothing to add. */
+  recheck(): void {
+    if (!this.problem || !this.isConnected) return;
+    this.redis.set(this.bull.toKey("probe"), "", "PX", COMMAND_TIMEOUT_MS).then(
+      () => this.report(),
+      (error: Error) => this.report(error),
+    );
+  }
+
   /** One that stays behind does no harm, since its claim is refused. */
   discard(id: string): void {
     this.bull.remove(id).catch(() => {});

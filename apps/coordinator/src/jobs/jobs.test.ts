@@ -1,4 +1,4 @@
-import { mkdtemp, readdir, rm } from "node:fs/promises";
+import { mkdir, mkdtemp, readdir, rm } from "node:fs/promises";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { Readable } from "node:stream";
@@ -53,6 +53,13 @@ test("an unfinished job of another version starts over", async () => {
   store.jobs.save({ ...record, version: "0.0.1" });
   expect((await restart()).find(record.id).record).toMatchObject({ progress: 0, settings: null });
   expect(store.buckets.list(record.serial, 1)).toEqual([]);
+});
+
+test("a folder that holds someone else's scratch is left alone", async () => {
+  await start();
+  await mkdir(join(data, "other", "scratch", "thesis"), { recursive: true });
+  await expect(openStore(join(data, "other"), 1000)).rejects.toThrow("not a Rayfarm data folder");
+  expect(await readdir(join(data, "other"), { recursive: true })).toHaveLength(2);
 });
 
 test("a restart finishes a removal that was cut short", async () => {

@@ -206,7 +206,7 @@ export class Jobs extends EventEmitter<{
     const wanted = new Set(frames);
     for (const frame of buckets.doneFrames(record.serial)) wanted.delete(frame);
     for (const { record: other } of this.all()) {
-      if (other.sceneKey !== record.sceneKey) continue;
+      if (other.sceneKey !== record.sceneKey || other.version !== VERSION) continue;
       for (const frame of buckets.doneFrames(other.serial).filter((frame) => wanted.delete(frame))) {
         await buckets.share(other.serial, record.serial, frame).catch((err: unknown) => {
           this.log.warn({ job: record.id, frame, err }, "Cannot share a finished frame, so it is rendered again");

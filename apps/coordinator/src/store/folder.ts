@@ -1,5 +1,6 @@
 import { randomUUID } from "node:crypto";
-import { mkdir, open, readFile, rename, rm } from "node:fs/promises";
+import { existsSync } from "node:fs";
+import { mkdir, open, readFile, rename, rm, writeFile } from "node:fs/promises";
 import { dirname, join, resolve } from "node:path";
 import { FarmError } from "@rayfarm/protocol/client";
 
@@ -23,16 +24,27 @@ export class DataFolder {
 
   async prepare(): Promise<void> {
     const marker = join(this.root, "format");
-    const format = await readFile(marker, "utf8").catch(() => undefined);
-    if (format !== undefined && format.trim() !== FORMAT) {
+    const format = (await readFile(marker, "utf8").catch(() => "")).trim();
+    if (format === "") await this.adopt(marker);
+    else if (format !== FORMAT) {
       throw new FarmError(
         "rejected",
-        `${this.root} has data format ${JSON.stringify(format.trim().slice(0, 20))}, and this version of Rayfarm reads ` +
+        `${this.root} has data format ${JSON.stringify(format.slice(0, 20))}, and this version of Rayfarm reads ` +
           `format ${FORMAT}. Run the version that wrote it, or choose another folder with --data.`,
       );
     }
     for (const path of [this.assets, this.jobs, this.scratch]) await mkdir(path, { recursive: true, mode: 0o700 });
-    if (format === undefined) await this.write(marker, `${FORMAT}\n`);
+  }
+
+  /** The coordinator deletes what it does not know in its own folders, so those must not be someone else's. */
+  private async adopt(marker: string): Promise<void> {
+    const taken = [this.assets, this.jobs, this.scratch].find((path) => existsSync(path));
+    if (taken !== undefined) {
+      const fix = "Give --data a new or empty folder.";
+      throw new FarmError("rejected", `${this.root} is not a Rayfarm data folder, and ${taken} is in the way. ${fix}`);
+    }
+    await mkdir(this.root, { recursive: true, mode: 0o700 });
+    await writeFile(marker, `${FORMAT}\n`, { flush: true });
   }
 
   job(serial: number): string {
