@@ -3,6 +3,7 @@ export * from "./control.js";
 export * from "./lanes.js";
 export * from "./math.js";
 export {
+  addressOf,
   atomicAdd,
   loadByte,
   loadFloat,

@@ -83,11 +83,16 @@ export function atomicAdd(address: IntLike, amount: IntLike, offset = 0): Int {
 
 /** `table[index]`, for an index that is in range. The table is put into the module, once. */
 export function lookUp(table: Float32Array, index: IntLike): Float {
-  return loadFloat(int(index).shl(2), Body.current.addressOf(table));
+  return loadFloat(int(index).shl(2), addressOf(table));
 }
 
 /** `table[index]` and the three after it, for about the cost of one. */
 export function lookUpRow(table: Float32Array, index: Int): Four<Float> {
-  const start = Body.current.addressOf(table);
+  const start = addressOf(table);
   return transpose(laneAddresses(index.shl(2)).map((address) => loadFloats(address, start)));
+}
+
+/** Where the module keeps a constant table. */
+export function addressOf(table: Float32Array): number {
+  return Body.current.addressOf(table);
 }

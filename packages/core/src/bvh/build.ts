@@ -1,11 +1,13 @@
 import { WORD } from "@rayfarm/jit";
 import type { Box } from "../geometry/box.js";
+import { Triangle } from "../geometry/layout.js";
 import { Arena, type Heap } from "../runtime/heap.js";
 import type { Kernel } from "../runtime/job.js";
 import { compileKernel, type Pool } from "../runtime/pool.js";
 import { Build, builderModule, CHUNK_BYTES, SHARED_FROM, Task, ThreadState } from "./builder.js";
-import { TRIANGLES_PER_ITEM, WORKSPACE_BYTES } from "./builder.js";
+import { WORKSPACE_BYTES } from "./builder.js";
 import { Leaf, LINK_LOCAL, Node, Primitive } from "./layout.js";
+import { Run } from "./pieces.js";
 
 export interface Forest {
   /** A link for each tree. */
@@ -19,13 +21,18 @@ interface Plan {
   sizes: readonly number[];
   leafShift: number;
   linkBits: number;
-  triangles?: number;
-  fill: (build: number, primitives: number, count: number) => Promise<void> | void;
+  fill: (primitives: number) => Promise<void> | void;
 }
 
 /** Meshes take about 80 bytes a triangle. No tree can take more than a node and a leaf for each. */
 export const TYPICAL_BYTES_PER_TRIANGLE = 80;
 const outputBytes = (count: number): number => Math.min((Node.size + Leaf.size) * count, (256 << 20) + 128 * count);
+
+const TRIANGLES_PER_RUN = 16_384;
+
+/** Triangles are cut where they waste this many mean boxes' area, and into about this many more pieces at most. */
+const LEAST_WASTE = 1;
+const EXTRA_PIECES = 0.5;
 
 let kernel: Kernel | undefined;
 
@@ -37,13 +44,43 @@ export class TreeBuilder {
   ) {}
 
   /** Over `Triangle` records that lie one after another from `triangles`. */
-  overTriangles(arena: Arena, triangles: number, sizes: readonly number[], local: boolean): Promise<Forest> {
+  async overTriangles(arena: Arena, triangles: number, sizes: readonly number[], local: boolean): Promise<Forest> {
+    const { heap } = this;
+    const runCount = sizes.reduce((sum, size) => sum + Math.ceil(size / TRIANGLES_PER_RUN), 0);
+    const firstRun = arena.allocate(runCount * Run.size);
+    let nextRun = firstRun;
+    const trees = sizes.map((size) => {
+      const runs: number[] = [];
+      for (let left = size; left > 0; left -= TRIANGLES_PER_RUN, nextRun += Run.size) {
+        const trianglesEnd = triangles + Math.min(left, TRIANGLES_PER_RUN) * Triangle.size;
+        Run.write(heap, nextRun, { triangles, trianglesEnd, output: 0, unit: Infinity });
+        runs.push(nextRun);
+        triangles = trianglesEnd;
+      }
+      return runs;
+    });
+    const total = (runs: number[], name: "area" | "waste" | "pieces"): number =>
+      runs.reduce((sum, run) => sum + Run.read(heap, run, name), 0);
+
+    await this.#run("bound", firstRun, runCount);
+    trees.forEach((runs, tree) => {
+      const [area, waste] = [total(runs, "area") / sizes[tree], total(runs, "waste") / sizes[tree]];
+      for (const run of runs)
+        Run.write(heap, run, { unit: Math.max(Math.sqrt(LEAST_WASTE * area), waste / EXTRA_PIECES) });
+    });
+    await this.#run("bound", firstRun, runCount);
+
     return this.#build(arena, {
-      sizes,
+      sizes: trees.map((runs) => total(runs, "pieces")),
       leafShift: 2,
       linkBits: local ? LINK_LOCAL : 0,
-      triangles,
-      fill: (build, _, count) => this.#run("bound", build, Math.ceil(count / TRIANGLES_PER_ITEM)),
+      fill: (output) => {
+        for (const run of trees.flat()) {
+          Run.write(heap, run, { output });
+          output += Run.read(heap, run, "pieces") * Primitive.size;
+        }
+        return this.#run("bound", firstRun, runCount);
+      },
     });
   }
 
@@ -53,9 +90,14 @@ export class TreeBuilder {
       sizes: [items.length],
       leafShift: 0,
       linkBits: 0,
-      fill: (_, primitives) => {
+      fill: (primitives) => {
         items.forEach(({ bounds: { low, high }, link }, index) => {
-          Primitive.write(this.heap, primitives + index * Primitive.size, { low, high, id: link, size: high[0] - low[0] + high[1] - low[1] + high[2] - low[2] });
+          Primitive.write(this.heap, primitives + index * Primitive.size, {
+            low,
+            high,
+            id: link,
+            size: high[0] - low[0] + high[1] - low[1] + high[2] - low[2],
+          });
         });
       },
     });
@@ -80,8 +122,8 @@ export class TreeBuilder {
       for (const state of states) heap.bytes.fill(0, state, state + ThreadState.size);
       const listBytes = (sizes.length + Math.ceil(count / SHARED_FROM)) * Task.size;
       let [tasks, nextTasks] = [scratch.allocate(listBytes), scratch.allocate(listBytes)];
-      Build.write(heap, build, { ...settings, workspaces, primitives, count, output, outputEnd: output + capacity });
-      await fill(build, primitives, count);
+      Build.write(heap, build, { ...settings, workspaces, output, outputEnd: output + capacity });
+      await fill(primitives);
 
       let begin = primitives;
       sizes.forEach((size, tree) => {

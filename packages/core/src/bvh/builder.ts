@@ -1,9 +1,10 @@
 /** The kernel that builds four-wide trees from the top down. Their shape does not depend on the number of threads. */
 import * as jit from "@rayfarm/jit";
-import { forRange, type Int, int, LANES, loadFloats, Module, store, struct, when, WORD } from "@rayfarm/jit";
+import { forRange, type Int, int, LANES, Module, store, struct, when, WORD } from "@rayfarm/jit";
 import { Triangle } from "../geometry/layout.js";
 import { BALANCE_FROM, Leaf, LinkKind, MAX_WAITING, Node, Primitive } from "./layout.js";
-import { BINS_BYTES, countOf, Hull, measureRange, Range, splitRange } from "./split.js";
+import { boundRun, Run } from "./pieces.js";
+import { BINS_BYTES, countOf, measureRange, Range, splitRange } from "./split.js";
 
 /** One build of any number of trees. It goes in rounds; each does `tasks` and adds the large ones to `nextTasks`. */
 export const Build = struct({
@@ -16,10 +17,6 @@ export const Build = struct({
   leafShift: "int",
   /** Added to each link. */
   linkBits: "int",
-  /** For the `bound` function: all triangles, and their primitives. */
-  triangles: "int",
-  primitives: "int",
-  count: "int",
 });
 
 /** A range to make a tree of. Its link goes to the address `slot`. */
@@ -40,35 +37,12 @@ export const CHUNK_BYTES = 5120;
 /** Subtrees of more primitives go to the next round, for any thread to take. */
 export const SHARED_FROM = 4096;
 
-export const TRIANGLES_PER_ITEM = 16384;
-
 /** A range that fits in one leaf is still split if it is this much of its tree, and its parts are this much smaller. */
 const LARGE_LEAF = 1 / 512;
 const WORTHWHILE = 0.8;
 
-/** Boxes grow by this much of their longest side, which covers the rounding in the triangle test. */
-const BOX_PADDING = 1 / (1 << 23);
-
 function copyRange(to: Int, from: Int): void {
   Range.at(to).write(Range.at(from).read());
-}
-
-function boundTriangles(build: Int, item: Int): void {
-  const { triangles, primitives, count } = Build.at(build).read();
-  const first = item.mul(TRIANGLES_PER_ITEM);
-  forRange(first, first.add(TRIANGLES_PER_ITEM).min(count), 1, (index) => {
-    const triangle = triangles.add(index.mul(Triangle.size));
-    const { a, b, c } = Triangle.at(triangle).read();
-    const hull = new Hull();
-    for (const corner of [a, b, c].map((vertex) => loadFloats(vertex))) hull.add({ low: corner, high: corner });
-    const { low, high } = hull.get();
-    const sides = jit.shuffle(high.sub(low), [0, 1, 2, 2]);
-    const padding = jit.reduceLanes(sides, (x, y) => x.max(y)).mul(BOX_PADDING);
-    const primitive = primitives.add(index.mul(Primitive.size));
-    store(primitive, low.sub(padding), Primitive.offsets.low);
-    store(primitive, high.add(padding), Primitive.offsets.high);
-    Primitive.at(primitive).write({ id: triangle, size: jit.lane(sides, 0).add(jit.lane(sides, 1)).add(jit.lane(sides, 2)) });
-  });
 }
 
 function allocate(build: Int, state: Int, what: "nodes" | "leaves", size: number): Int {
@@ -213,7 +187,7 @@ function buildTask(build: Int, state: Int, first: Int, split: Split): void {
 export function builderModule(): Module {
   const module = new Module();
   const split = module.define("split", ["int", "int", "int", "int", "int", "int"], splitRange);
-  module.define("bound", ["int", "int", "int"], (_thread, build, item) => boundTriangles(build, item));
+  module.define("bound", ["int", "int", "int"], (_thread, runs, item) => boundRun(runs.add(item.mul(Run.size))));
   module.define("build", ["int", "int", "int"], (thread, build, item) => {
     const { workspaces, tasks } = Build.at(build).read();
     buildTask(build, workspaces.add(thread.mul(WORKSPACE_BYTES)), tasks.add(item.mul(Task.size)), split);

@@ -10,7 +10,7 @@ const FAR_SLACK_ULPS = 8;
  * A key for each box: −1 for a miss, and else the bits of its distance, with its lane's offset in the lowest four.
  * Floats that are not negative order as their bits do, and integer min and max are the quicker on x86.
  */
-export function testBoxes(node: Int, space: Int, reach: Int): Int {
+export function testBoxes(node: Int, space: Int, reach: Int): { keys: Int; missed: jit.Bool } {
   const origin = RaySpace.at(space).get("origin").components;
   const inverse = loadFloats(space, RaySpace.offsets.inverse);
   const [x, y, z] = [0, 1, 2].map((axis) => {
@@ -20,9 +20,8 @@ export function testBoxes(node: Int, space: Int, reach: Int): Int {
   });
   const near = x.near.max(y.near).max(z.near.max(0));
   const far = x.far.min(y.far).min(z.far.min(reach));
-  return jit
-    .mergeBits(jit.int(ROW - 1), intLanes(0, 4, 8, 12), near)
-    .or(jit.maskBits(near.gt(far.add(FAR_SLACK_ULPS))));
+  const missed = near.gt(far.add(FAR_SLACK_ULPS));
+  return { keys: jit.mergeBits(jit.int(ROW - 1), intLanes(0, 4, 8, 12), near).or(jit.maskBits(missed)), missed };
 }
 
 /**
@@ -47,4 +46,24 @@ export function sortKeys(rows: readonly Int[]): { sorted: readonly Int[]; rise: 
 export function inOrder(links: Int, sorted: Int): Int {
   const offsets = jit.pickBytes(sorted, intLanes(0, 0x04040404, 0x08080808, 0x0c0c0c0c));
   return jit.pickBytes(links, jit.mergeBits(jit.int(0x0c0c0c0c), offsets, jit.int(0x03020100)));
+}
+
+/** For each set of lanes, as bits: the byte indices that move those lanes to the front, and then a stack's rise. */
+const PACKINGS = new Float32Array(
+  Int32Array.from({ length: 16 * 8 }, (_, word) => {
+    const lanes = [0, 1, 2, 3].filter((lane) => (((word >> 3) >> lane) & 1) === 1);
+    return word % 8 < 4 ? (lanes.at(word % 8) ?? 0) * 0x04040404 + 0x03020100 : (lanes.length - 1) * WORD;
+  }).buffer,
+);
+
+/** For a ray that stops at any hit, the order hardly matters: the links of the boxes that are hit, as they come. */
+export function packHits(missedBytes: Int, links: Int): { links: Int; rise: Int } {
+  const packing = missedBytes
+    .xor(-1)
+    .and(0x08040201)
+    .mul(0x01010101)
+    .shr(24)
+    .mul(2 * ROW)
+    .add(jit.addressOf(PACKINGS));
+  return { links: jit.pickBytes(links, jit.loadInts(packing)), rise: jit.loadInt(packing, ROW) };
 }

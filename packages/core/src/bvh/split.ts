@@ -94,7 +94,9 @@ function sweep(leafShift: Int): (bin: Int) => Float {
   return (bin) => {
     hulls.forEach((hull, axis) => hull.add(Box.at(bin, BOXES + axis * Box.size).read()));
     counts.update((old) => old.add(jit.loadInts(bin, COUNTS)));
-    return halfAreas(hulls.map((hull) => hull.get())).mul(counts.get().shr(leafShift).toFloat());
+    // Leaves to the power 3/4: a subtree costs less than its leaves would. On six scenes this took the fewest steps.
+    const root = counts.get().shr(leafShift).toFloat().sqrt();
+    return halfAreas(hulls.map((hull) => hull.get())).mul(root.mul(root.sqrt()));
   };
 }
 

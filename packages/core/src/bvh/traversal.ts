@@ -12,7 +12,7 @@ import { Instance } from "../geometry/layout.js";
 import { type Group, Queue, queueBytes } from "../runtime/queue.js";
 import type { WorkspaceLayout } from "../runtime/workspace.js";
 import { Leaf, LINK_ADDRESS, LINK_LOCAL, LinkKind, MAX_WAITING, Node } from "./layout.js";
-import { inOrder, sortKeys, testBoxes } from "./node-test.js";
+import { inOrder, packHits, sortKeys, testBoxes } from "./node-test.js";
 import {
   LOCAL_SPACE_OFFSET,
   originOf,
@@ -36,8 +36,8 @@ export const stackBytes = (waiting: number): number => (waiting + 3 * jit.LANES)
 /** The distance to each link's box lies this far after the link. The odd size spreads the two over the cache. */
 const DISTANCES = RAYS_IN_FLIGHT * stackBytes(2 * MAX_WAITING) + 1088;
 
-/** How far a ray's stack grows at a node lies this far after its entry in the queue. */
-const RISES = queueBytes(RAYS_IN_FLIGHT);
+/** A word about a ray's node lies this far after its entry in the queue: the boxes missed, or the stack's rise. */
+const FINDINGS = queueBytes(RAYS_IN_FLIGHT);
 
 const REACH = RaySpace.size + RayWalk.offsets.reach;
 const DISTANCE = RaySpace.size + RayWalk.offsets.distance;
@@ -83,7 +83,7 @@ export function reserveTraversal(layout: WorkspaceLayout): TraversalMemory {
     stacks: layout.reserve(2 * DISTANCES),
     steps: layout.reserve((RAYS_IN_FLIGHT + jit.LANES) * Step.size),
     spare: layout.reserve(RAY_BYTES),
-    queues: { node: layout.reserve(2 * RISES), triangles: queue(), cutouts: queue(), instance: queue() },
+    queues: { node: layout.reserve(2 * FINDINGS), triangles: queue(), cutouts: queue(), instance: queue() },
   };
 }
 
@@ -177,11 +177,19 @@ class Walk {
     this.#pass(start, end, 1, (entry, step) => {
       const ray = loadInt(entry);
       const { target, space } = this.#linkOf(ray);
-      Step.at(step).write({
-        keys: testBoxes(target, space, rayWalk(ray).get("reach")),
-        links: Node.at(target).get("links"),
-      });
+      const { keys, missed } = testBoxes(target, space, rayWalk(ray).get("reach"));
+      if (this.anyHit) store(entry, jit.maskBytes(missed), FINDINGS);
+      else Step.at(step).write({ keys, links: Node.at(target).get("links") });
     });
+    if (this.anyHit) {
+      return queue.drain((ray, entry) => {
+        const top = rayWalk(ray).get("stackTop");
+        const { links, rise } = packHits(loadInt(entry, FINDINGS), Node.at(this.#linkOf(ray).target).get("links"));
+        store(top, links);
+        this.moveOn(ray, top.add(rise));
+      });
+    }
+
     // The last group is filled up with the spare ray, whose stack is never read.
     store(end, this.workspace.add(this.memory.spare).spread());
     this.#pass(start, end, jit.LANES, (entry, step) => {
@@ -190,11 +198,11 @@ class Walk {
       jit.eachLane((index) => {
         const top = rayWalk(loadInt(entry, index * WORD)).get("stackTop");
         store(top, inOrder(steps[index].links, sorted[index]));
-        if (!this.anyHit) store(top, sorted[index], DISTANCES);
+        store(top, sorted[index], DISTANCES);
       });
-      store(entry, rise, RISES);
+      store(entry, rise, FINDINGS);
     });
-    queue.drain((ray, entry) => this.moveOn(ray, rayWalk(ray).get("stackTop").add(loadInt(entry, RISES))));
+    queue.drain((ray, entry) => this.moveOn(ray, rayWalk(ray).get("stackTop").add(loadInt(entry, FINDINGS))));
   }
 
   #visitLeaves(queue: Queue, cutouts: boolean): void {
