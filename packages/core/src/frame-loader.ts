@@ -120,7 +120,10 @@ export class FrameLoader {
       ...glowing.flatMap(describe),
     ];
     return this.#lights.get(inputs, async (arena) => {
-      const emitters = glowing.map((part) => emittersOf(this.heap, part, materials(part.material).glow ?? [0, 0, 0]));
+      const emitters = glowing.map((part) => {
+        const { glow = [0, 0, 0], code } = materials(part.material);
+        return emittersOf(this.heap, part, glow, code.shader.opacity === undefined);
+      });
       const table = await storeLights(arena, this.#trees, [...(emitters.flat() as LightEntry[]), ...punctual]);
       const ofParts = new Map<number, number>();
       let address = table.address;

@@ -30,7 +30,7 @@ export interface RenderSettings {
   seed: number;
   /** `box` is one pixel wide; `smooth` is a quadratic B-spline, two pixels wide. */
   filter: "box" | "smooth";
-  /** Sampling stops where the relative standard error is below this. */
+  /** After n samples, a cell stops if its relative standard error is below this times √(n / 64). */
   noise?: number;
   /** The camera sees alpha 0 in place of the environment, which still lights the scene. */
   transparent: boolean;

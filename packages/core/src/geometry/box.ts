@@ -63,5 +63,12 @@ export function placedBounds(shape: Mesh | Sphere, { transform, motion }: Placem
 }
 
 export function boxOf(points: readonly Vector[]): Box {
-  return points.map((point): Box => ({ low: point, high: point })).reduce(union);
+  const [low, high] = [[Infinity, Infinity, Infinity], [-Infinity, -Infinity, -Infinity]] as [number, number, number][];
+  for (const point of points) {
+    for (let axis = 0; axis < 3; axis++) {
+      low[axis] = Math.min(low[axis], point[axis]);
+      high[axis] = Math.max(high[axis], point[axis]);
+    }
+  }
+  return { low, high };
 }

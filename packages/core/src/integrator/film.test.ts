@@ -18,7 +18,7 @@ import {
 import { type FrameParts, probeFloor, sun, unlit } from "../testing/frames.js";
 import { mapSky } from "../testing/images.js";
 import { average, closeTo, deviation, expectColor, expectMean, useRenderer } from "../testing/pictures.js";
-import { SPHERE, SQUARE } from "../testing/shapes.js";
+import { cube, SPHERE, SQUARE } from "../testing/shapes.js";
 
 const render = useRenderer();
 
@@ -142,8 +142,7 @@ describe("a shadow catcher", () => {
 
   test.each([
     ["square", SQUARE],
-    ["sphere", SPHERE],
-  ])("has no shadow from a glowing %s itself", async (_, shape) => {
+    ["sphere", SPHERE], ["box", cube()], ])("has no shadow from a glowing %s itself", async (_, shape) => {
     const light = place(shape, glowing(5), chain(at([0, 0, 3]), scaling([2, 2, 1])));
     expect(average((await render({ ...clear, instances: [ground, light] })).A)).toBeLessThan(1e-3);
   });

@@ -35,8 +35,9 @@ function vertexStep(stages: Stages, shading: Shading, number: number, shared: Re
   const steps: Stage[] = [];
   if (scattering !== undefined) {
     const lit = !scattering.allDelta && stages.lightGroups.length > 0;
-    if (lit)
-      steps.push(shared(["lights", scattering.transmits], (name) => lightStage(stages, name, scattering.transmits)));
+    // A model that shades the ground from its own glow would stand in a dark haze.
+    const wanted = { transmits: scattering.transmits, lampsOnly: shading.code.catchesShadows };
+    if (lit) steps.push(shared(["lights", wanted], (name) => lightStage(stages, name, wanted)));
     steps.push(scattering.stage);
     if (shading.code.catchesShadows) steps.push(shared("catcher", () => catcherStage(stages)));
     else {

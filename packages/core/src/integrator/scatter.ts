@@ -9,7 +9,7 @@ import { pathAt, tallyAt } from "./records.js";
 import type { Paths, Stage, Stages } from "./stages.js";
 import { materialPointAt, receiverAt, samplerAt, usable } from "./vertices.js";
 
-export function lightStage(stages: Stages, name: string, transmits: boolean): Stage {
+export function lightStage(stages: Stages, name: string, { transmits, lampsOnly }: { transmits: boolean; lampsOnly: boolean }): Stage {
   return stages.define(name, (paths) => {
     stages.lightGroups.forEach(({ group, firstCandidate }, index) => {
       const { x, y, z, w } = samplerAt(paths).numbers(stages.randomGroup(paths.depth, index + 1));
@@ -17,7 +17,7 @@ export function lightStage(stages: Stages, name: string, transmits: boolean): St
       const draw = (nth: Int | undefined): void => {
         const choice = z.add(nth?.toFloat() ?? 0).mul(1 / count);
         const { direction, distance, weight, pdf } = group.sample(
-          receiverAt(stages, paths, bool(transmits)),
+          { ...receiverAt(stages, paths, bool(transmits)), lampsOnly },
           vec3(x, y, choice),
         );
         paths

@@ -17,8 +17,15 @@ const shortOf = (distance: Float, uncertainty: Float, cosine: Float): Float =>
 
 const partAt = (offset: Int): Int => offset.add(globals().get("parts"));
 
-const triangleRecord = struct({ a: "vec3", part: "int", ab: "vec3", triangle: "int", ac: "vec3", instance: "int" });
+const triangleRecord = struct({ a: "vec3", part: "int", ab: "vec3", triangle: "int", ac: "vec3", instance: "int",
+  /** For a triangle of a closed, opaque mesh: that mesh's box, and the sign that turns ab × ac outward. Else 0. */
+  low: "vec3", outward: "float", high: "vec3" });
 export type TriangleFields = typeof triangleRecord.fields;
+
+/** From outside its box, a closed mesh hides its own far side. Samples there are dropped before they cost a ray. */
+function isHidden({ low, high, outward }: StagedFields<TriangleFields>, from: Vec3, normalAlongSight: Float): Bool {
+  return normalAlongSight.mul(outward).gt(0).and(low.sub(from).max(from.sub(high)).maxComponent().gt(0));
+}
 
 /** A blurred triangle's corners are in its instance's space; all others are in the world's. */
 function triangleKind(name: string, blurred: boolean): LightKind<TriangleFields> {
@@ -42,11 +49,12 @@ function triangleKind(name: string, blurred: boolean): LightKind<TriangleFields>
       const normal = ab.cross(ac);
       const projected = normal.dot(direction).abs();
       const pdf = squared.mul(2).div(projected);
-      const reach = a.abs().add(ab.abs()).add(ac.abs()).maxComponent();
+      const radiance = surfaces.glow(partAt(light.part), { triangle: light.triangle, u, v }, sight, receiver.lampsOnly);
+ const reach = a.abs().add(ab.abs()).add(ac.abs()).maxComponent();
       return {
         direction,
         distance: shortOf(distance, reach.mul(2 * ROUNDING), projected.div(normal.length())),
-        weight: surfaces.glow(partAt(light.part), { triangle: light.triangle, u, v }, sight).div(pdf),
+        weight: vec3(0).where(isHidden(light, receiver.position, normal.dot(direction)), radiance.div(pdf)),
         pdf,
       };
     },
@@ -54,7 +62,8 @@ function triangleKind(name: string, blurred: boolean): LightKind<TriangleFields>
       const [, ab, ac] = cornersOf(light, receiver);
       const sight = hit.position.sub(receiver.position);
       const squared = sight.lengthSquared();
-      return squared.mul(squared.sqrt()).mul(2).div(ab.cross(ac).dot(sight).abs());
+      const facing = ab.cross(ac).dot(sight);
+ return isHidden(light, receiver.position, facing).select(0, squared.mul(squared.sqrt()).mul(2).div(facing.abs()));
     },
   };
 }
@@ -103,7 +112,7 @@ export const sphereLight: LightKind<SphereFields> = {
     const pdf = conePdf(height).mul(stretch.mul(stretch.square())).div(toWorld.determinant().abs());
     const onSphere = origin.add(local.mul(along));
     const uncertainty = rounding.add(along.mul(stretch).mul(2 * ROUNDING));
-    const radiance = surfaces.glow(partAt(light.part), { onSphere }, stretched.mul(along));
+    const radiance = surfaces.glow(partAt(light.part), { onSphere }, stretched.mul(along), receiver.lampsOnly);
     return {
       direction: stretched.div(stretch),
       distance: shortOf(along.mul(stretch), uncertainty, cosine),

@@ -1,8 +1,9 @@
 import { WORD } from "@rayfarm/jit";
 import type { Color, Vector } from "@rayfarm/scene/frame";
-import { column, cross, length, subtract, transformPoint } from "@rayfarm/scene/math";
+import { column, cross, determinant, length, subtract, transformPoint } from "@rayfarm/scene/math";
 import { meanOf } from "../color.js";
 import { boxOf, placedBounds } from "../geometry/box.js";
+import { closedFacing } from "../geometry/closed.js";
 import { Triangle } from "../geometry/layout.js";
 import { triangleCountOf } from "../geometry/meshes.js";
 import type { PlacedPart } from "../geometry/world.js";
@@ -14,7 +15,7 @@ import type { LightEntry } from "./light.js";
 export function emittersOf(
   heap: Heap,
   part: PlacedPart,
-  glow: Color,
+  glow: Color, opaque: boolean,
 ): (LightEntry<SphereFields> | LightEntry<TriangleFields>)[] {
   const { body, shape, instance, offset } = part;
   if (shape.type === "sphere") {
@@ -23,6 +24,9 @@ export function emittersOf(
     return [{ kind: sphereLight, fields: { part: offset, instance }, power, bounds: placedBounds(shape, body) }];
   }
 
+  const { low, high } = placedBounds(shape, body);
+  // Copies in the world's space are wound anew if they are mirrored, and blurred triangles are mapped by the kernel.
+  const outward = opaque && body.motion === undefined ? closedFacing(shape) * (instance === 0 ? 1 : Math.sign(determinant(body.transform))) : 0;
   const { floats, ints } = heap;
   const corner = (word: number): Vector => {
     const at = ints[word] / WORD;
@@ -37,9 +41,9 @@ export function emittersOf(
     const area = length(cross(subtract(placed[1], placed[0]), subtract(placed[2], placed[0]))) / 2;
     return {
       kind: swept === undefined ? triangleLight : blurredTriangleLight,
-      fields: { a, ab: subtract(b, a), ac: subtract(c, a), part: offset, triangle, instance },
-      // Over all directions, a flat light shows half its area.
-      power: (meanOf(glow) * area) / 2,
+      fields: { a, ab: subtract(b, a), ac: subtract(c, a), part: offset, triangle, instance, low, high, outward },
+      // Over all directions, a flat light shows half its area, or a quarter if one side is shut in.
+      power: (meanOf(glow) * area) / (outward === 0 ? 2 : 4),
       bounds: boxOf(swept ?? placed),
     };
   });

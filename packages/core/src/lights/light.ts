@@ -12,6 +12,8 @@ export interface Receiver {
   transmits: Bool;
   /** Absent if nothing in the scene is blurred by motion. */
   time: Float | undefined;
+  /** Leaves out what glows but also scatters light, as parts of models do. */
+  lampsOnly?: boolean;
 }
 
 export interface LightSample {
@@ -65,7 +67,7 @@ export const LightHeader = struct({
   before: "float",
 });
 
-export const LIGHT_FIELDS = 80;
+const LIGHT_FIELDS = 80;
 export const LIGHT_BYTES = LightHeader.size + LIGHT_FIELDS;
 
 /** Lights that are sampled together, with one shadow ray at each scattering. */
