@@ -15,6 +15,7 @@ import { LIGHT_BYTES, type LightEntry } from "./lights/light.js";
 import { type LightTable, storeLights } from "./lights/light-table.js";
 import { describeLight } from "./lights/registry.js";
 import { storeSkyMap } from "./lights/sky-map.js";
+import { candidatesAmong } from "./lights/tree.js";
 import { Arena, GLOBALS_ADDRESS, type Heap } from "./runtime/heap.js";
 import { Memo } from "./runtime/memo.js";
 import type { Pool } from "./runtime/pool.js";
@@ -27,10 +28,6 @@ type Materials = (look: Look) => RecordedMaterial;
 
 /** The table, and the address of each glowing part's first light by the part's offset. */
 type Lights = LightTable & { ofParts: Map<number, number> };
-
-/** With more lights than this, the tree's guess is rough enough that comparing a few candidates pays. */
-const FEW_LIGHTS = 4;
-const CANDIDATES = Number(process.env.CAND ?? 2);
 
 export class FrameLoader {
   readonly #trees: TreeBuilder;
@@ -102,7 +99,7 @@ export class FrameLoader {
       motion: camera.motion !== undefined || bodies.some(({ motion }) => motion !== undefined),
       camera: camera.type === "perspective" && camera.lensRadius > 0 ? "thin lens" : camera.type,
       sky: await this.#loadSky(environment),
-      nearLights: { kinds: lights.nearKinds, candidates: lights.nearCount > FEW_LIGHTS ? CANDIDATES : 1 },
+      nearLights: { kinds: lights.nearKinds, candidates: candidatesAmong(lights.nearCount) },
       distantLights: { kinds: lights.distantKinds, count: lights.distantCount },
       filter: settings.filter,
       transparent: settings.transparent,

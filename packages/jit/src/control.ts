@@ -91,6 +91,10 @@ export function repeatWhile(condition: () => Bool, step: () => void): void {
 
 /** Counts from `start` up to, but without, `end`. All three are uniform and unsigned. */
 export function forRange(start: IntLike, end: IntLike, stride: IntLike, step: (index: Int) => void): void {
+  const [first, last] = [int(start).constant, int(end).constant];
+  if (first !== undefined && last !== undefined && last - first <= (int(stride).constant ?? 0)) {
+    return first < last ? step(int(first)) : undefined;
+  }
   const body = Body.current;
   const counter = uniformVariable(int(start));
   when(int(start).below(end), () => {

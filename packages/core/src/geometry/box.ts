@@ -63,7 +63,10 @@ export function placedBounds(shape: Mesh | Sphere, { transform, motion }: Placem
 }
 
 export function boxOf(points: readonly Vector[]): Box {
-  const [low, high] = [[Infinity, Infinity, Infinity], [-Infinity, -Infinity, -Infinity]] as [number, number, number][];
+  const [low, high] = [
+    [Infinity, Infinity, Infinity],
+    [-Infinity, -Infinity, -Infinity],
+  ] as [number, number, number][];
   for (const point of points) {
     for (let axis = 0; axis < 3; axis++) {
       low[axis] = Math.min(low[axis], point[axis]);

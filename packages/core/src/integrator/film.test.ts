@@ -142,7 +142,9 @@ describe("a shadow catcher", () => {
 
   test.each([
     ["square", SQUARE],
-    ["sphere", SPHERE], ["box", cube()], ])("has no shadow from a glowing %s itself", async (_, shape) => {
+    ["sphere", SPHERE],
+    ["box", cube()],
+  ])("has no shadow from a glowing %s itself", async (_, shape) => {
     const light = place(shape, glowing(5), chain(at([0, 0, 3]), scaling([2, 2, 1])));
     expect(average((await render({ ...clear, instances: [ground, light] })).A)).toBeLessThan(1e-3);
   });

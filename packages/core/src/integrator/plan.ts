@@ -1,5 +1,5 @@
 import type { Camera, RenderSettings } from "@rayfarm/scene/frame";
-import type { LightKind } from "../lights/light.js";
+import type { LightGroup, LightKind } from "../lights/light.js";
 import type { Shading } from "../shading/shadings.js";
 
 /** Which ways of finding light are used. Either alone gives the same picture as both, with more noise. */
@@ -14,7 +14,7 @@ export interface Plan {
   motion: boolean;
   camera: Camera["type"] | "thin lens";
   sky: "black" | "gradient" | "image";
-  nearLights: { kinds: readonly LightKind[]; candidates: number };
+  nearLights: { kinds: readonly LightKind[]; candidates: LightGroup["candidates"] };
   distantLights: { kinds: readonly LightKind[]; count: number };
   filter: RenderSettings["filter"];
   transparent: boolean;

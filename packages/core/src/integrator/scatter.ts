@@ -1,31 +1,44 @@
 /** At a vertex: sample the lights, weigh those samples by the BSDF, and sample the BSDF. */
-import { bool, forRange, type Int, type Vec3, vec3 } from "@rayfarm/jit";
+import { bool, type Float, forRange, type Int, type Vec3, vec3 } from "@rayfarm/jit";
 import { Basis } from "../basis.js";
 import type { Bsdf } from "../bsdf/bsdf.js";
 import { Part } from "../geometry/layout.js";
+import { candidatesAt } from "../lights/light.js";
 import type { MaterialPoint } from "../shading/inputs.js";
 import type { Shading } from "../shading/shadings.js";
 import { pathAt, tallyAt } from "./records.js";
 import type { Paths, Stage, Stages } from "./stages.js";
 import { materialPointAt, receiverAt, samplerAt, usable } from "./vertices.js";
 
-export function lightStage(stages: Stages, name: string, { transmits, lampsOnly }: { transmits: boolean; lampsOnly: boolean }): Stage {
+const GOLDEN_RATIO = (Math.sqrt(5) - 1) / 2;
+const fraction = (value: Float): Float => value.sub(value.floor());
+
+export function lightStage(
+  stages: Stages,
+  name: string,
+  { transmits, lampsOnly }: { transmits: boolean; lampsOnly: boolean },
+): Stage {
   return stages.define(name, (paths) => {
-    stages.lightGroups.forEach(({ group, firstCandidate }, index) => {
+    const bounds = stages.candidateBounds(paths.depth);
+    stages.lightGroups.forEach((group, index) => {
       const { x, y, z, w } = samplerAt(paths).numbers(stages.randomGroup(paths.depth, index + 1));
-      const count = group.candidates;
-      const draw = (nth: Int | undefined): void => {
-        const choice = z.add(nth?.toFloat() ?? 0).mul(1 / count);
+      const count = candidatesAt(group, paths.depth).toFloat();
+      forRange(0, candidatesAt(group, paths.depth), 1, (nth) => {
+        // The number that matters most is stratified over the candidates; the others step along a lattice.
+        const step = nth.toFloat();
+        const [strata, lattice] = [
+          (u: Float) => u.add(step).div(count),
+          (u: Float, by: number) => fraction(u.add(step.mul(by))),
+        ];
+        const u = vec3(group.choosesLights ? lattice(x, Math.SQRT2) : strata(x), lattice(y, GOLDEN_RATIO), strata(z));
         const { direction, distance, weight, pdf } = group.sample(
           { ...receiverAt(stages, paths, bool(transmits)), lampsOnly },
-          vec3(x, y, choice),
+          u,
         );
         paths
-          .candidate(nth?.add(firstCandidate) ?? firstCandidate)
-          .write({ direction, distance, weight: weight.mul(1 / count), pdf: pdf.mul(count), random: w });
-      };
-      if (count === 1) draw(undefined);
-      else forRange(0, count, 1, draw);
+          .candidate(bounds[index].add(nth))
+          .write({ direction, distance, weight: weight.div(count), pdf: pdf.mul(count), random: w });
+      });
     });
   });
 }
@@ -70,7 +83,7 @@ export function scatterStage(stages: Stages, name: string, shading: Shading): Sc
     traits.allDelta = bsdf.allDelta;
     traits.transmits = bsdf.transmits;
 
-    const weigh = (index: Int | number): void => {
+    const weigh = (index: Int): void => {
       const candidate = paths.candidate(index);
       const wi = frame.toLocal(candidate.get("direction"));
       const { value, pdf } = bsdf.evaluate(wi);
@@ -78,8 +91,7 @@ export function scatterStage(stages: Stages, name: string, shading: Shading): Sc
       const light = vertex.get("throughput").mul(value).mul(candidate.get("weight").mul(share));
       candidate.write({ weight: usable(light), transmitted: wi.z.lt(0) });
     };
-    if (!bsdf.allDelta && stages.candidateCount === 1) weigh(0);
-    if (!bsdf.allDelta && stages.candidateCount > 1) forRange(0, stages.candidateCount, 1, weigh);
+    if (!bsdf.allDelta) forRange(0, stages.candidateBounds(paths.depth)[stages.lightGroups.length], 1, weigh);
 
     const random = samplerAt(paths).numbers(stages.randomGroup(paths.depth, 0));
     const { wi, weight, pdf, isDelta } = bsdf.sample(vec3(random.x, random.y, random.z));

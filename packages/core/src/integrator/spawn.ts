@@ -1,5 +1,5 @@
 /** The rays that leave a vertex: a shadow ray for each group of lights, and the path's next. */
-import { type Bool, type Float, float, type Int, int, type IntLike, type Vec3 } from "@rayfarm/jit";
+import { type Bool, type Float, float, forRange, type Int, int, type IntLike, variable, type Vec3 } from "@rayfarm/jit";
 import { FAR, RayKind, rayState, startRay } from "../bvh/ray.js";
 import { luminance } from "../color.js";
 import { leave } from "../geometry/surface.js";
@@ -47,22 +47,30 @@ function depart(
 }
 
 /** Keeps one of a group's candidates, by the light that it would add, which then stands for them all. */
-function keepOne(paths: Paths, first: number, count: number): Heading & { light: Vec3 } {
-  const candidates = Array.from({ length: count }, (_, index) => paths.candidate(first + index).read());
-  const worths = candidates.map(({ weight }) => weight.sum());
-  const total = worths.reduce((sum, worth) => sum.add(worth));
-  const target = candidates[0].random.mul(total);
-  let { direction, distance, weight, transmitted } = candidates[0];
-  let before = worths[0];
-  for (let index = 1; index < count; index++) {
-    const [next, passed] = [candidates[index], target.ge(before).and(worths[index].gt(0))];
-    direction = next.direction.where(passed, direction);
-    weight = next.weight.where(passed, weight);
-    distance = passed.select(next.distance, distance);
-    transmitted = passed.select(next.transmitted, transmitted);
-    before = before.add(worths[index]);
-  }
-  return { direction, distance, transmitted, light: count === 1 ? weight : weight.mul(total.div(weight.sum()).max(0)) };
+function keepOne(paths: Paths, first: Int, end: Int): Heading & { light: Vec3 } {
+  const { direction, distance, weight, transmitted, random } = paths.candidate(first).read();
+  if (first.constant !== undefined && end.constant === first.constant + 1)
+    return { direction, distance, transmitted, light: weight };
+  const total = variable(float(0));
+  forRange(first, end, 1, (index) => total.update((sum) => sum.add(paths.candidate(index).get("weight").sum())));
+  const kept = {
+    direction: variable(direction),
+    distance: variable(distance),
+    weight: variable(weight),
+    transmitted: variable(transmitted),
+  };
+  const rest = variable(random.mul(total.get()).sub(weight.sum()));
+  forRange(first.add(1), end, 1, (index) => {
+    const next = paths.candidate(index).read();
+    const passed = rest.get().ge(0).and(next.weight.sum().gt(0));
+    kept.direction.update((old) => next.direction.where(passed, old));
+    kept.weight.update((old) => next.weight.where(passed, old));
+    kept.distance.update((old) => passed.select(next.distance, old));
+    kept.transmitted.update((old) => passed.select(next.transmitted, old));
+    rest.update((old) => old.sub(next.weight.sum()));
+  });
+  const light = kept.weight.get().mul(total.get().div(kept.weight.get().sum()).max(0));
+  return { direction: kept.direction.get(), distance: kept.distance.get(), transmitted: kept.transmitted.get(), light };
 }
 
 type Target = "radiance" | "received";
@@ -76,8 +84,9 @@ function sendShadow(stages: Stages, paths: Paths, index: number, heading: Headin
 
 /** Gives the light that each shadow ray carries. */
 function sendShadows(stages: Stages, paths: Paths, into: Target): Vec3[] {
-  return stages.lightGroups.map(({ group, firstCandidate }, index) => {
-    const { light, ...heading } = keepOne(paths, firstCandidate, group.candidates);
+  const bounds = stages.candidateBounds(paths.depth);
+  return stages.lightGroups.map((group, index) => {
+    const { light, ...heading } = keepOne(paths, bounds[index], bounds[index + 1]);
     sendShadow(stages, paths, index, { ...heading, aimed: !group.distant }, light, into);
     return light;
   });
@@ -113,10 +122,10 @@ export function catcherStage(stages: Stages): Stage {
   return stages.define("catchShadows", (paths) => {
     const { wi, pdf, transmitted, direction } = paths.vertex.read();
     const lights = sendShadows(stages, paths, "received");
-    const fromSky = usable(skyLight(stages, wi, pdf, true));
+    const fromSky = usable(skyLight(stages, wi, { pdf, depth: paths.depth }));
     sendShadow(stages, paths, lights.length, { direction: wi, transmitted }, fromSky, "received");
     const unblocked = luminance([...lights, fromSky].reduce((sum, light) => sum.add(light)));
-    const backdrop = stages.plan.transparent ? 0 : usable(skyLight(stages, direction, float(0), false));
+    const backdrop = stages.plan.transparent ? 0 : usable(stages.sky.seen(direction).radiance);
     tallyAt(paths.addresses).write({ radiance: 0, alpha: 0, backdrop, caught: 1, received: 0, unblocked });
   });
 }

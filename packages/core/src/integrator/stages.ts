@@ -1,6 +1,16 @@
-import { type Bool, type Float, float, type Int, LANES, Module, type StructView, uniformVariable } from "@rayfarm/jit";
+import {
+  type Bool,
+  type Float,
+  float,
+  type Int,
+  int,
+  LANES,
+  Module,
+  type StructView,
+  uniformVariable,
+} from "@rayfarm/jit";
 import { DistantLights, NearLights } from "../lights/groups.js";
-import type { LightGroup } from "../lights/light.js";
+import { candidatesAt, type LightGroup } from "../lights/light.js";
 import { gradientSky, imageSky, type Sky } from "../lights/sky.js";
 import { forEachGroup, type Queue, StoredQueue } from "../runtime/queue.js";
 import { WorkspaceLayout } from "../runtime/workspace.js";
@@ -19,7 +29,7 @@ export interface Paths {
   depth: Int;
   vertex: StructView<typeof Vertex.fields>;
   /** `index` counts through the candidates of all light groups. */
-  candidate(index: Int | number): StructView<typeof Candidate.fields>;
+  candidate(index: Int): StructView<typeof Candidate.fields>;
   /** Queues the lanes that are `wanted`, for the next bounce or as shadow rays. */
   queue(kind: "live" | "shadows", records: Int, wanted: Bool): void;
 }
@@ -35,8 +45,7 @@ export class Stages {
   readonly sky: Sky;
   readonly nearLights: NearLights | undefined;
   readonly distantLights: DistantLights | undefined;
-  readonly lightGroups: { group: LightGroup; firstCandidate: number }[] = [];
-  readonly candidateCount: number;
+  readonly lightGroups: LightGroup[];
   readonly catchesShadows: boolean;
   /** Whether any surface is not wholly opaque. */
   readonly cutsOut: boolean;
@@ -55,12 +64,8 @@ export class Stages {
     this.sky = plan.sky === "image" ? imageSky : gradientSky;
     this.nearLights = near.kinds.length > 0 ? new NearLights(near.kinds, near.candidates, this.surfaces) : undefined;
     this.distantLights = distant.count > 0 ? new DistantLights(distant.kinds, distant.count, this.surfaces) : undefined;
-    this.candidateCount = 0;
-    for (const group of plan.strategy === "scattering" ? [] : [this.nearLights, this.distantLights, this.sky.lights]) {
-      if (group === undefined) continue;
-      this.lightGroups.push({ group, firstCandidate: this.candidateCount });
-      this.candidateCount += group.candidates;
-    }
+    const groups = [this.nearLights, this.distantLights, this.sky.lights].filter((group) => group !== undefined);
+    this.lightGroups = plan.strategy === "scattering" ? [] : groups;
     this.catchesShadows = shadings.some(({ code }) => code.catchesShadows);
     this.cutsOut = shadings.some(({ code }) => code.shader.opacity !== undefined);
     this.absorbs = shadings.some(({ code }) => code.shader.absorption !== undefined);
@@ -77,7 +82,14 @@ export class Stages {
   }
 
   get #vertexStride(): number {
-    return Vertex.size + this.candidateCount * Candidate.size;
+    return Vertex.size + this.lightGroups.reduce((sum, { candidates }) => sum + candidates[0], 0) * Candidate.size;
+  }
+
+  /** Where each light group's candidates start and, last, where they all end. */
+  candidateBounds(depth: Int): Int[] {
+    const bounds = [int(0)];
+    for (const group of this.lightGroups) bounds.push(bounds[bounds.length - 1].add(candidatesAt(group, depth)));
+    return bounds;
   }
 
   firstPath(workspace: Int): Int {
@@ -127,10 +139,7 @@ export class Stages {
             addresses,
             depth,
             vertex: Vertex.at(at),
-            candidate: (index) =>
-              typeof index === "number"
-                ? Candidate.at(at, Vertex.size + index * Candidate.size)
-                : Candidate.at(at.add(index.mul(Candidate.size)), Vertex.size),
+            candidate: (index) => Candidate.at(at.add(index.mul(Candidate.size)), Vertex.size),
             queue: (kind, records, wanted) => queues[kind].pushLanes(records, wanted.and(valid)),
           });
           block.set(at.add(this.#vertexStride));

@@ -17,14 +17,26 @@ const shortOf = (distance: Float, uncertainty: Float, cosine: Float): Float =>
 
 const partAt = (offset: Int): Int => offset.add(globals().get("parts"));
 
-const triangleRecord = struct({ a: "vec3", part: "int", ab: "vec3", triangle: "int", ac: "vec3", instance: "int",
+const triangleRecord = struct({
+  a: "vec3",
+  part: "int",
+  ab: "vec3",
+  triangle: "int",
+  ac: "vec3",
+  instance: "int",
   /** For a triangle of a closed, opaque mesh: that mesh's box, and the sign that turns ab × ac outward. Else 0. */
-  low: "vec3", outward: "float", high: "vec3" });
+  low: "vec3",
+  outward: "float",
+  high: "vec3",
+});
 export type TriangleFields = typeof triangleRecord.fields;
 
 /** From outside its box, a closed mesh hides its own far side. Samples there are dropped before they cost a ray. */
 function isHidden({ low, high, outward }: StagedFields<TriangleFields>, from: Vec3, normalAlongSight: Float): Bool {
-  return normalAlongSight.mul(outward).gt(0).and(low.sub(from).max(from.sub(high)).maxComponent().gt(0));
+  return normalAlongSight
+    .mul(outward)
+    .gt(0)
+    .and(low.sub(from).max(from.sub(high)).maxComponent().gt(0));
 }
 
 /** A blurred triangle's corners are in its instance's space; all others are in the world's. */
@@ -50,7 +62,7 @@ function triangleKind(name: string, blurred: boolean): LightKind<TriangleFields>
       const projected = normal.dot(direction).abs();
       const pdf = squared.mul(2).div(projected);
       const radiance = surfaces.glow(partAt(light.part), { triangle: light.triangle, u, v }, sight, receiver.lampsOnly);
- const reach = a.abs().add(ab.abs()).add(ac.abs()).maxComponent();
+      const reach = a.abs().add(ab.abs()).add(ac.abs()).maxComponent();
       return {
         direction,
         distance: shortOf(distance, reach.mul(2 * ROUNDING), projected.div(normal.length())),
@@ -63,7 +75,7 @@ function triangleKind(name: string, blurred: boolean): LightKind<TriangleFields>
       const sight = hit.position.sub(receiver.position);
       const squared = sight.lengthSquared();
       const facing = ab.cross(ac).dot(sight);
- return isHidden(light, receiver.position, facing).select(0, squared.mul(squared.sqrt()).mul(2).div(facing.abs()));
+      return isHidden(light, receiver.position, facing).select(0, squared.mul(squared.sqrt()).mul(2).div(facing.abs()));
     },
   };
 }

@@ -38,7 +38,7 @@ async function load({ instances = [], ...parts }: FrameParts) {
     int(Part.read(heap, Globals.read(heap, GLOBALS_ADDRESS, "parts") + (index + 2) * Part.size, "light")).spread();
   const check = (pdf: (direction: Vec3) => Float, transmits = false) => {
     const sample = (u: Vec3) => {
-      const { direction, weight } = stages.lightGroups[0].group.sample(receiver(transmits), u);
+      const { direction, weight } = stages.lightGroups[0].sample(receiver(transmits), u);
       return { direction, counted: weight.sum().gt(0) };
     };
     assertFollowsDensity({ sample, pdf }, heap.memory);

@@ -15,7 +15,8 @@ import type { LightEntry } from "./light.js";
 export function emittersOf(
   heap: Heap,
   part: PlacedPart,
-  glow: Color, opaque: boolean,
+  glow: Color,
+  opaque: boolean,
 ): (LightEntry<SphereFields> | LightEntry<TriangleFields>)[] {
   const { body, shape, instance, offset } = part;
   if (shape.type === "sphere") {
@@ -26,7 +27,10 @@ export function emittersOf(
 
   const { low, high } = placedBounds(shape, body);
   // Copies in the world's space are wound anew if they are mirrored, and blurred triangles are mapped by the kernel.
-  const outward = opaque && body.motion === undefined ? closedFacing(shape) * (instance === 0 ? 1 : Math.sign(determinant(body.transform))) : 0;
+  const outward =
+    opaque && body.motion === undefined
+      ? closedFacing(shape) * (instance === 0 ? 1 : Math.sign(determinant(body.transform)))
+      : 0;
   const { floats, ints } = heap;
   const corner = (word: number): Vector => {
     const at = ints[word] / WORD;

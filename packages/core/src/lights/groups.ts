@@ -50,10 +50,11 @@ function sampleChosen(
 /** The lights that have a place, chosen through the tree. */
 export class NearLights implements LightGroup {
   readonly distant = false;
+  readonly choosesLights = true;
 
   constructor(
     readonly kinds: readonly LightKind[],
-    readonly candidates: number,
+    readonly candidates: LightGroup["candidates"],
     readonly surfaces: SurfaceProbe,
   ) {}
 
@@ -75,6 +76,7 @@ export class NearLights implements LightGroup {
 /** Directional lights, chosen by their power. */
 export class DistantLights implements LightGroup {
   readonly distant = true;
+  readonly choosesLights = true;
 
   constructor(
     readonly kinds: readonly LightKind[],
@@ -82,8 +84,8 @@ export class DistantLights implements LightGroup {
     readonly surfaces: SurfaceProbe,
   ) {}
 
-  get candidates(): number {
-    return Math.min(this.count, 4);
+  get candidates(): LightGroup["candidates"] {
+    return [Math.min(this.count, 4), Math.min(this.count, 2)];
   }
 
   #forEach(step: (light: Int) => void): void {

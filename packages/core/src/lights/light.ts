@@ -1,4 +1,4 @@
-import { type Bool, type Fields, type Float, type HostFields, struct } from "@rayfarm/jit";
+import { type Bool, type Fields, type Float, type HostFields, type Int, int, struct } from "@rayfarm/jit";
 import type { StagedFields, Struct, Vec3 } from "@rayfarm/jit";
 import type { Body } from "../geometry/body.js";
 import type { Box } from "../geometry/box.js";
@@ -72,9 +72,15 @@ export const LIGHT_BYTES = LightHeader.size + LIGHT_FIELDS;
 
 /** Lights that are sampled together, with one shadow ray at each scattering. */
 export interface LightGroup {
-  /** How many samples are drawn, of which one is kept by what it would give. */
-  readonly candidates: number;
+  /** One of several samples is kept, by what it would give. This many are drawn at a path's first vertex, and later. */
+  readonly candidates: readonly [first: number, later: number];
   readonly distant: boolean;
+  /** False if it is one light, and has no use for `u.z`. */
+  readonly choosesLights: boolean;
   /** `u.x` and `u.y` are stratified together, and `u.z` is for choosing a light. */
   sample(receiver: Receiver, u: Vec3): LightSample;
+}
+
+export function candidatesAt({ candidates: [first, later] }: LightGroup, depth: Int): Int {
+  return depth.eq(0).select(int(first), later);
 }

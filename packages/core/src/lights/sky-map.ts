@@ -24,7 +24,7 @@ const MAX_LEVELS = 9;
  * Karlík et al. 2019, "MIS Compensation": scattered rays find the even part of the sky well enough, so light samples
  * go to what stands above it. A little is kept everywhere.
  */
-const COMPENSATION = Number(process.env.COMP ?? 0.8);
+const COMPENSATION = 1;
 const KEPT = 0.05;
 
 /** How much of a texel's bilinear tent lies before x, in texels from its centre. */

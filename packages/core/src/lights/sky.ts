@@ -94,7 +94,7 @@ function sampleMap(_receiver: Receiver, random: Vec3): LightSample {
 }
 
 export const imageSky: Sky = {
-  lights: { candidates: 1, distant: true, sample: sampleMap },
+  lights: { candidates: [4, 2], distant: true, choosesLights: false, sample: sampleMap },
   seen(direction) {
     const local = rotation().toLocal(direction);
     const uv = sphereUv(local);

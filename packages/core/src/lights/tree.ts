@@ -77,18 +77,21 @@ export async function buildLightTree(arena: Arena, trees: TreeBuilder, lights: r
 }
 
 /** How much of its half diagonal, squared, counts as the least squared distance to a branch's lights. */
-const SPREAD = Number(process.env.SPREAD ?? 0.5);
+const SPREAD = 0.1;
+
+/** Within 4%, which does for a weight: halving a float's bits halves its exponent. */
+const roughInverseRoot = (value: Float): Float => int(0x5f376430).sub(value.bits().shr(1)).asFloat();
 
 function weighBranches(fork: Int, { position, normal, transmits }: Receiver): { weights: Float[]; links: Int[] } {
   const branches = eachLane((slot) => Branch.at(fork, slot * Branch.size).read());
   const slope = normal.abs();
   const weights = branches.map(({ center, halfSize, power }) => {
     const offset = center.sub(position);
-    const inverse = offset.lengthSquared().add(halfSize.lengthSquared().mul(SPREAD)).max(1e-30).reciprocal();
+    const inverse = roughInverseRoot(offset.lengthSquared().add(halfSize.lengthSquared().mul(SPREAD)).add(1e-24));
     const height = offset.dot(normal);
     // The box's highest corner: no light below the horizon is chosen, and every one above it can be.
     const top = transmits.select(height.abs(), height).add(halfSize.dot(slope));
-    return top.mul(inverse.sqrt()).clamp(0, 1).mul(power).mul(inverse).min(1e37);
+    return top.mul(inverse).clamp(0, 1).mul(power).mul(inverse.square()).min(1e37);
   });
   return { weights, links: branches.map(({ link }) => link) };
 }
@@ -137,4 +140,10 @@ export function chanceOfLight(light: Int, root: Int, receiver: Receiver): Float 
     },
   );
   return chance.get();
+}
+
+/** The deeper the tree, the rougher its guess, and the more it pays to compare candidates by the BSDF. */
+export function candidatesAmong(lights: number): [first: number, later: number] {
+  const first = Math.min(6, Math.max(Number(process.env.CMIN ?? 1), 31 - Math.clz32(lights)));
+  return [first, Math.ceil(first / 2)];
 }

@@ -37,7 +37,7 @@ function scramble(digits: number, seed: number): number {
  * A coordinate's factor in the variance that scrambled points leave, by its first digit that is 1, for integrands
  * whose detail falls by `DECAY` with each digit (Owen 1997's gain coefficients, summed over the points).
  */
-const DECAY = Number(process.env.DECAY ?? 0.4);
+const DECAY = 0.4;
 function digitFactor(weight: number): (digits: number) => number {
   const byZeros: number[] = [];
   for (let zeros = 0, sum = 0, detail = weight; zeros <= MAX_BITS; zeros++, sum += detail, detail *= DECAY) {
@@ -47,9 +47,7 @@ function digitFactor(weight: number): (digits: number) => number {
 }
 
 /** How much a pair matters: directions more than the choices beside them, and early bounces more than late ones. */
-const weightOf = (pair: number): number =>
-  (Number(process.env.GAMMA ?? 0.5) * (pair % 2 === 0 ? 1 : Number(process.env.ZW ?? 0.5))) /
-  (1 + Number(process.env.FALL ?? 0.3) * (pair >> 1));
+const weightOf = (pair: number): number => (pair % 2 === 0 ? 0.3 : 0.15) / (1 + 0.3 * (pair >> 1));
 
 const TRIED_ORDERS = 32;
 
@@ -64,7 +62,7 @@ function nextPair(pair: number, products: Float64Array): [Int32Array, Int32Array
   const [first, second] = sobolColumns();
   for (let bit = 0, count = 1; count < products.length; bit++, count *= 2) {
     let best = { error: Infinity, x: 0, y: 0 };
-    for (let attempt = 0; attempt < Math.min(count, process.env.NOOPT ? 1 : TRIED_ORDERS); attempt++) {
+    for (let attempt = 0; attempt < Math.min(count, TRIED_ORDERS); attempt++) {
       const earlier = (mix(pair * MAX_BITS + bit + 1) + attempt * 0x9e3779b1) & (count - 1);
       const [x, y] = [first[bit] ^ xs[earlier], second[bit] ^ ys[earlier]];
       let error = 0;

@@ -78,7 +78,8 @@ export class SurfaceProbe {
 
   /** The radiance of a light's surface, on average over the rays that stop there and those that pass. */
   glow(parts: Int, place: Place, sight: Vec3, lampsOnly = false): Vec3 {
-    return this.#probe(parts, place, sight, vec3(0), ({ emission, opacity, bsdf }) => emission?.typical === undefined || (lampsOnly && bsdf !== undefined)
+    return this.#probe(parts, place, sight, vec3(0), ({ emission, opacity, bsdf }) =>
+      emission?.typical === undefined || (lampsOnly && bsdf !== undefined)
         ? undefined
         : (point) => emission.radiance(point).mul(opacity?.(point).clamp(0, 1) ?? 1),
     );
