@@ -47,6 +47,7 @@ test.concurrent.for([
   ["render slow.json -o slow.json/a.png", 2, /Cannot write slow\.json.a\.png/],
   ["render textured.json -o paint.png", 2, /would replace/],
   ["turntable a/ring.glb b/ring.glb -o out/{name}/####.png", 2, /a.ring\.glb and b.ring\.glb/],
+  ["turntable a/ring.glb cut.glb -o {name}.gif --samples 0", 2, /^error: Options: samples.*\n$/],
   ["priority 3f2a 101", 2, /1 to 100/],
   ["rendr slow.json", 2, /Did you mean render/],
   ["token", 2, /--data/],

@@ -1,6 +1,6 @@
 import { basename } from "node:path";
 import type { Rect } from "@rayfarm/core/tile";
-import { localSource, type Overrides, type SceneOutline, type SceneSource } from "@rayfarm/scene";
+import { inspectScene, localSource, type Overrides, type SceneOutline, type SceneSource } from "@rayfarm/scene";
 import { parseFrames, parseSize } from "@rayfarm/scene/settings";
 import { UsageError } from "../errors.js";
 import { checkOutputs } from "../outputs/checks.js";
@@ -47,6 +47,11 @@ function overridesOf(flags: SceneFlags): Overrides {
   return { ...(flags.size !== undefined && parseSize(flags.size)), ...(Object.fromEntries(given) as Overrides) };
 }
 
+/** Tries the options on an empty scene, so that a mistake in them is not blamed on the inputs. */
+export async function checkOverrides(flags: SceneFlags): Promise<void> {
+  await inspectScene(localSource({}, overridesOf(flags)));
+}
+
 /** Reads every input with `read`, and refuses the whole command if their outputs collide or cannot be written. */
 export async function planShots<Outline extends SceneOutline>(
   inputs: string[],
@@ -54,6 +59,7 @@ export async function planShots<Outline extends SceneOutline>(
   patterns: Pattern[],
   read: (source: SceneSource) => Promise<Outline>,
 ): Promise<(Shot<Outline> | BadInput)[]> {
+  if (inputs.length > 1) await checkOverrides(flags);
   const overrides = overridesOf(flags);
   const wantsAll = flags.frames?.trim().toLowerCase() === "all";
   const listed = flags.frames === undefined || wantsAll ? undefined : parseFrames(flags.frames);

@@ -10,7 +10,7 @@ import { count, duration } from "../terminal/format.js";
 import { say } from "../terminal/print.js";
 import { LocalProgress } from "./local-progress.js";
 import { renderFrames, type LocalFlags } from "./local.js";
-import { isShot, pathsOf, planShots } from "./shots.js";
+import { checkOverrides, isShot, pathsOf, planShots } from "./shots.js";
 import { stampOf } from "./survey.js";
 
 /** Asking works on network disks and with editors that save by renaming, where change events do not. */
@@ -25,6 +25,7 @@ export async function watch(inputs: string[], flags: LocalFlags): Promise<never>
   if (inputs.length > 1 || !patterns.every(isPlainStill) || flags.json) {
     throw new UsageError("--watch renders one frame of one scene to plainly named pictures, and prints no JSON.");
   }
+  await checkOverrides(flags);
   const [input] = inputs;
   const tracer = new Tracer({ threads: flags.threads ?? usableThreads() });
   exitCleanlyOnSignals();

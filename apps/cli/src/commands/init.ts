@@ -1,6 +1,7 @@
 import { mkdir, writeFile } from "node:fs/promises";
 import { dirname } from "node:path";
 import { codeOf, UsageError } from "../errors.js";
+import { checkOutputs } from "../outputs/checks.js";
 import { say } from "../terminal/print.js";
 
 const STARTER_SCENE = `# A Rayfarm scene. To see each change as you save it:
@@ -47,6 +48,7 @@ lights:
 
 export async function run(file = "scene.yaml"): Promise<void> {
   if (!/\.ya?ml$/i.test(file)) throw new UsageError(`The starter scene is YAML, so ${file} should end in .yaml.`);
+  checkOutputs([{ input: file, reads: [], writes: [file] }]);
   await mkdir(dirname(file), { recursive: true });
   await writeFile(file, STARTER_SCENE, { flag: "wx" }).catch((cause: unknown) => {
     if (codeOf(cause) !== "EEXIST") throw cause;

@@ -21,7 +21,6 @@ export function createProgram(): Command {
     .exitOverride()
     .configureOutput({ outputError: (text, write) => write(printable(text)) })
     .configureHelp({ subcommandTerm: (command) => command.name() })
-    .helpCommand(false)
     .addHelpText("after", EPILOGUE);
   declareRenderCommands(program);
   declareJobCommands(program);
