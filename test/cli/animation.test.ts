@@ -37,11 +37,19 @@ test("no frame is kept once the scene, one of its files or a setting has changed
   }
 });
 
+test("frames that were not asked for stay, with a warning if they are stale", async () => {
+  const desk = deskWith({ "scene.json": ballScene() });
+  await desk.run("render scene.json --frames 1-3 -o ##.exr");
+  expect((await desk.run("render scene.json --frames 2 -o ##.exr")).stderr).not.toContain("warning");
+  expect((await desk.run("render scene.json --frames 2 --seed 1 -o ##.exr")).stderr).toContain("01.exr and 1 more");
+  expect(Object.keys(desk.pictures("."))).toHaveLength(3);
+});
+
 test.each(["SIGINT", "SIGKILL"] as const)("a run ended by %s is finished by the next", async (signal) => {
   const desk = deskWith({ "scene.json": ballScene() });
   const endless = desk.start("render scene.json --frames 1-5000 -o out/####.png");
   await until("a frame", () => desk.list().includes("out/0003.png"));
-  await endless.kill(signal);
+  expect(await endless.kill(signal)).toBe(signal);
   if (signal === "SIGINT") expect(desk.list().filter((name) => name.includes("partial"))).toEqual([]);
   for (const name of Object.keys(desk.pictures("out"))) expect(readPng(desk.read(`out/${name}`)).width).toBe(45);
 

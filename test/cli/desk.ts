@@ -1,6 +1,6 @@
 import { mkdirSync, mkdtempSync, readdirSync, readFileSync, rmSync, statSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
-import { dirname, join, sep } from "node:path";
+import { dirname, join } from "node:path";
 import { fileURLToPath } from "node:url";
 import { Service } from "../farm/service.js";
 
@@ -69,10 +69,17 @@ export class Desk {
 
   /** Every file below a folder, hidden ones too. */
   list(folder = "."): string[] {
-    return readdirSync(this.path(folder), { recursive: true, encoding: "utf8" })
-      .filter((name) => statSync(this.path(join(folder, name)), { throwIfNoEntry: false })?.isFile())
-      .map((name) => name.replaceAll(sep, "/"))
-      .sort();
+    try {
+      return readdirSync(this.path(folder), { withFileTypes: true })
+        .flatMap((entry) =>
+          entry.isDirectory() ? this.list(join(folder, entry.name)).map((name) => `${entry.name}/${name}`) : entry.name,
+        )
+        .sort();
+    } catch (error) {
+      // A running command's hidden folders come and go.
+      if ((error as NodeJS.ErrnoException).code === "ENOENT") return [];
+      throw error;
+    }
   }
 
   /** The pictures below a folder, by name, in a form that `toEqual` compares quickly. */

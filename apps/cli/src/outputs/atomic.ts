@@ -1,4 +1,4 @@
-import { rmSync } from "node:fs";
+import { mkdirSync, rmSync } from "node:fs";
 import { mkdir, readdir, rename, rm } from "node:fs/promises";
 import { hostname } from "node:os";
 import { dirname, join } from "node:path";
@@ -8,11 +8,16 @@ import { codeOf } from "../errors.js";
 /** Names the machine, since a folder may be shared with others whose processes we cannot see. */
 const PARTIAL_PREFIX = `.rayfarm-${hostname().replace(/\W/g, "_")}-`;
 
+const WHOLLY = { recursive: true, force: true, maxRetries: 3 };
+
 const partials = new Set<string>();
 const preparedFolders = new Set<string>();
 let partialCount = 0;
 
-/** A hidden name for a file that is being written. */
+/**
+ * The name of a hidden folder for a file that is being written. Once a folder is removed, a write that was already
+ * under way cannot bring the file back.
+ */
 export function partialPathIn(folder: string): string {
   return join(folder, `${PARTIAL_PREFIX}${process.pid}-${partialCount++}.partial`);
 }
@@ -23,13 +28,14 @@ export async function writeAtomically(path: string, write: (partial: string) => 
   partials.add(partial);
   try {
     await prepareFolder(dirname(path));
-    await write(partial);
-    await rename(partial, path);
+    mkdirSync(partial, { recursive: true });
+    await write(join(partial, "file"));
+    await rename(join(partial, "file"), path);
   } catch (cause) {
-    await rm(partial, { force: true }).catch(() => {});
     const reason = systemReasonOf(cause);
     throw reason === undefined ? cause : new Error(`Cannot write ${path}: ${reason}.`, { cause });
   } finally {
+    await rm(partial, WHOLLY).catch(() => {});
     partials.delete(partial);
   }
 }
@@ -42,7 +48,7 @@ export function systemReasonOf(error: unknown): string | undefined {
 
 /** For a process that is about to end. */
 export function removePartials(): void {
-  for (const partial of partials) rmSync(partial, { force: true });
+  for (const partial of partials) rmSync(partial, WHOLLY);
 }
 
 /** Makes the folder, and clears it of what was left by processes that were killed outright. */
@@ -52,7 +58,7 @@ async function prepareFolder(folder: string): Promise<void> {
   preparedFolders.add(folder);
   for (const file of await readdir(folder)) {
     if (file.startsWith(PARTIAL_PREFIX) && hasEnded(Number.parseInt(file.slice(PARTIAL_PREFIX.length)))) {
-      await rm(join(folder, file), { force: true });
+      await rm(join(folder, file), WHOLLY);
     }
   }
 }

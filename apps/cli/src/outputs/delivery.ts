@@ -1,10 +1,12 @@
+import { existsSync } from "node:fs";
 import { rm } from "node:fs/promises";
 import { basename, dirname, join } from "node:path";
 import { UsageError } from "../errors.js";
 import type { OutputFlags } from "../program/flags.js";
 import { count } from "../terminal/format.js";
+import { say } from "../terminal/print.js";
 import { writeAtomically } from "./atomic.js";
-import type { Ledger } from "./ledger.js";
+import type * as Ledger from "./ledger.js";
 import {
   expand,
   hasFrameNumber,
@@ -47,12 +49,13 @@ export class Delivery {
 
   readonly #subject: Subject;
   readonly #isSeries: boolean;
+  readonly #stillsOf: (frame: number) => Still[];
   readonly #stills: Map<number, Still[]>;
   #videos: Video[];
   readonly #missing = new Set<Still>();
   /** Where a video's frames wait, unless PNGs were asked for too. */
   #stagingFolder?: string;
-  #records?: { ledger: Ledger; recipeOf(details: unknown): string };
+  #records?: { ledger: typeof Ledger; recipeOf(details: unknown): string };
 
   constructor(patterns: Pattern[], subject: Subject, flags: OutputFlags) {
     const { name, frames } = subject;
@@ -62,7 +65,7 @@ export class Delivery {
       const numbered = unnumbered.text.replace(/(?=\.\w+$)/, "-####");
       throw new UsageError(`All ${frames.length} frames would be written to ${unnumbered.text}. Try -o '${numbered}'.`);
     }
-    const stillsOf = (frame: number): Still[] =>
+    this.#stillsOf = (frame) =>
       stillPatterns.map((pattern) => ({
         path: expand(pattern, name, frame),
         frame,
@@ -73,7 +76,7 @@ export class Delivery {
     this.summary = named.join(", ") + (frames.length > 1 ? ` (${count(frames.length, "frame")})` : "");
     this.#subject = subject;
     this.#isSeries = !patterns.every(isPlainStill);
-    this.#stills = new Map(frames.map((frame) => [frame, stillsOf(frame)]));
+    this.#stills = new Map(frames.map((frame) => [frame, this.#stillsOf(frame)]));
     this.#videos = patterns.filter(isVideo).map((video) => ({ path: expand(video, name), type: video.type }));
     this.files = [...[...this.#stills.values()].flat(), ...this.#videos].map(({ path }) => path);
   }
@@ -84,14 +87,15 @@ export class Delivery {
    */
   async survey(identify: () => Promise<string>): Promise<void> {
     if (this.#isSeries) {
-      const [{ Ledger, hashValue }, scene] = await Promise.all([import("./ledger.js"), identify()]);
-      this.#records = { ledger: new Ledger(), recipeOf: (details) => hashValue([scene, details]) };
+      const [ledger, scene] = await Promise.all([import("./ledger.js"), identify()]);
+      this.#records = { ledger, recipeOf: (details) => ledger.hashValue([scene, details]) };
     }
     const missingVideos = [];
     for (const video of this.#videos) if (!(await this.#isKept(video))) missingVideos.push(video);
     this.#videos = missingVideos;
     if (missingVideos.length > 0) this.#stageFramesFor(missingVideos[0]);
     for (const still of [...this.#stills.values()].flat()) if (!(await this.#isKept(still))) this.#missing.add(still);
+    await this.#warnOfLeftovers();
   }
 
   get frameCount(): number {
@@ -145,6 +149,24 @@ export class Delivery {
     }
   }
 
+  /** Frames that were not asked for may have taken hours, so they stay; but they must not pass for part of this run. */
+  async #warnOfLeftovers(): Promise<void> {
+    const records = this.#records;
+    if (!records) return;
+    const leftovers = [];
+    for (const [index, first] of this.#stillsOf(this.#subject.frames[0]).entries()) {
+      for (const { file, frame, recipe } of (await records.ledger.entriesIn(dirname(first.path))).values()) {
+        if (frame === undefined || this.#stills.has(frame)) continue;
+        const still = this.#stillsOf(frame)[index];
+        if (still.path === first.path || basename(still.path) !== file || !existsSync(still.path)) continue;
+        if (recipe !== records.recipeOf(this.#detailsOf(still))) leftovers.push(still.path);
+      }
+    }
+    if (leftovers.length === 0) return;
+    const files = `${leftovers[0]}${leftovers.length > 1 ? ` and ${leftovers.length - 1} more` : ""}`;
+    say(`warning: left over from another scene or other settings, and not among these frames: ${files}`);
+  }
+
   async #isKept(file: Still | Video): Promise<boolean> {
     const entry = await this.#records?.ledger.vouchFor(file.path, this.#records.recipeOf(this.#detailsOf(file)));
     this.earlierJob = entry?.job ?? this.earlierJob;
@@ -155,7 +177,11 @@ export class Delivery {
     return writeAtomically(file.path, async (partial) => {
       await write(partial);
       const records = this.#records;
-      await records?.ledger.enter(file.path, partial, { recipe: records.recipeOf(this.#detailsOf(file)), job });
+      await records?.ledger.enter(file.path, partial, {
+        frame: "frame" in file ? file.frame : undefined,
+        recipe: records.recipeOf(this.#detailsOf(file)),
+        job,
+      });
     });
   }
 

@@ -1,4 +1,3 @@
-import { constants } from "node:os";
 import { clearStatusLine, say } from "../terminal/print.js";
 import { removePartials } from "./atomic.js";
 
@@ -9,8 +8,12 @@ export function exitCleanlyOnSignals(farewell: () => string | undefined = () => 
       clearStatusLine();
       const words = farewell();
       if (words !== undefined) say(words);
-      process.once("exit", removePartials);
-      process.exit(128 + constants.signals[signal]);
+      process.once("exit", () => {
+        removePartials();
+        // Only dying of the signal tells a shell's loop to stop too.
+        process.kill(process.pid, signal);
+      });
+      process.exit(1);
     });
   }
 }

@@ -1,3 +1,6 @@
+// Remembers, in each output folder, what its files were rendered from. Pictures cannot carry that themselves, as equal
+// pictures must be equal files. An entry counts only while the file still has its hash, so losing or tearing a ledger
+// costs a render and never keeps a wrong frame.
 import { createHash } from "node:crypto";
 import { createReadStream } from "node:fs";
 import { appendFile, readFile, writeFile } from "node:fs/promises";
@@ -10,6 +13,8 @@ const LEDGER_FILE = ".rayfarm-ledger";
 
 export interface LedgerEntry {
   file: string;
+  /** Absent for a video. */
+  frame?: number;
   /** Stands for all that the file's bytes depend on. */
   recipe: string;
   sha256: string;
@@ -17,29 +22,31 @@ export interface LedgerEntry {
   job?: string;
 }
 
-/**
- * Remembers, in each output folder, what its files were rendered from. Pictures cannot carry that themselves, as equal
- * pictures must be equal files. An entry counts only while the file still has its hash, so losing or tearing a ledger
- * costs a render and never keeps a wrong frame.
- */
-export class Ledger {
-  readonly #folders = new Map<string, Promise<Map<string, LedgerEntry>>>();
+/** Each is read once, however many of a catalogue's models share its folder. */
+const ledgers = new Map<string, Promise<Map<string, LedgerEntry>>>();
 
-  /** The entry of the file at `path`, if that file is whole and was made from `recipe`. */
-  async vouchFor(path: string, recipe: string): Promise<LedgerEntry | undefined> {
-    const folder = dirname(path);
-    const entries = this.#folders.get(folder) ?? readLedger(join(folder, LEDGER_FILE));
-    this.#folders.set(folder, entries);
-    const entry = (await entries).get(basename(path));
-    if (entry?.recipe !== recipe) return undefined;
-    return entry.sha256 === (await hashFile(path).catch(ignoreMissing)) ? entry : undefined;
-  }
+/** By file name, as they stood before this process wrote anything there. */
+export function entriesIn(folder: string): Promise<Map<string, LedgerEntry>> {
+  const entries = ledgers.get(folder) ?? readLedger(join(folder, LEDGER_FILE));
+  ledgers.set(folder, entries);
+  return entries;
+}
 
-  /** Enters the file at `partial`, which is about to become `path`. */
-  async enter(path: string, partial: string, origin: Pick<LedgerEntry, "recipe" | "job">): Promise<void> {
-    const entry = { file: basename(path), ...origin, sha256: await hashFile(partial) };
-    await appendFile(join(dirname(path), LEDGER_FILE), lineOf(entry));
-  }
+/** The entry of the file at `path`, if that file is whole and was made from `recipe`. */
+export async function vouchFor(path: string, recipe: string): Promise<LedgerEntry | undefined> {
+  const entry = (await entriesIn(dirname(path))).get(basename(path));
+  if (entry?.recipe !== recipe) return undefined;
+  return entry.sha256 === (await hashFile(path).catch(ignoreMissing)) ? entry : undefined;
+}
+
+/** Enters the file at `partial`, which is about to become `path`. */
+export async function enter(
+  path: string,
+  partial: string,
+  origin: Omit<LedgerEntry, "file" | "sha256">,
+): Promise<void> {
+  const entry = { file: basename(path), ...origin, sha256: await hashFile(partial) };
+  await appendFile(join(dirname(path), LEDGER_FILE), lineOf(entry));
 }
 
 async function readLedger(path: string): Promise<Map<string, LedgerEntry>> {
