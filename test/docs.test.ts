@@ -6,7 +6,7 @@ import { promisify } from "node:util";
 import { localSource, openScene } from "@rayfarm/scene";
 import { parseFrames } from "@rayfarm/scene/settings";
 import { PNG } from "pngjs";
-import { afterAll, beforeAll, describe, expect, test } from "vitest";
+import { afterAll, beforeAll, describe, expect, test, vi } from "vitest";
 import { createProgram } from "../apps/cli/src/program/program.js";
 import type { Desk } from "./cli/desk.js";
 import { deskWith } from "./cli/helpers.js";
@@ -93,6 +93,7 @@ describe("commands", () => {
       .split("\n");
 
     if (ONLY_PARSED.test(line)) {
+      vi.stubEnv("RAYFARM_REDIS_URL", "redis://127.0.0.1");
       const parser = createProgram().hook("preAction", () => Promise.reject(new Error("parsed")));
       return expect(parser.parseAsync(args, { from: "user" })).rejects.toThrow("parsed");
     }
