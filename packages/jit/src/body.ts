@@ -106,9 +106,22 @@ export class Body {
     });
 
     const code: number[] = [];
+    // Node 24 builds a constant row anew wherever it stands, in up to nine instructions, even inside a loop.
+    // So each is made once, at the start.
+    const rows = new Map<string, number>();
+    const start: number[] = [];
+    const localOfRow = ({ code: bytes }: Node): number => {
+      const key = String.fromCharCode(...bytes);
+      const local = rows.get(key) ?? this.newLocal(ValueType.v128);
+      if (!rows.has(key)) start.push(...bytes, op.localSet[0], ...unsigned(local));
+      rows.set(key, local);
+      return local;
+    };
     const write = (node: Node): void => {
       for (const arg of node.args) {
-        if (arg.inline) write(arg);
+        if (arg.purity === "constant" && arg.type === ValueType.v128)
+          code.push(op.localGet[0], ...unsigned(localOfRow(arg)));
+        else if (arg.inline) write(arg);
         else code.push(op.localGet[0], ...unsigned(arg.local));
       }
       for (const byte of node.code) code.push(byte);
@@ -124,6 +137,7 @@ export class Body {
     const locals = this.#locals.slice(this.#parameterCount);
     return unsigned(locals.length).concat(
       locals.flatMap((type) => [1, type]),
+      start,
       code,
       op.end,
     );

@@ -7,9 +7,13 @@ import type { Module } from "./module.js";
  */
 const UNWANTED = ["liftoff", "wasm-dynamic-tiering", "wasm-lazy-compilation", "wasm-loop-unrolling"];
 
-// Elsewhere the processor checks bounds for free. Here V8 spends three instructions on each access; without them a
-// stray one still stays within the memory's 4 GiB of address space, but ends the process where it would have thrown.
-if (process.arch === "arm64" && process.versions.node.startsWith("20.")) UNWANTED.push("wasm-bounds-checks");
+// Inlining takes as long, and we inline what is worth it while staging. Node 20 has it off already.
+if (!process.versions.node.startsWith("20.")) UNWANTED.push("wasm-inlining", "wasm-loop-peeling");
+
+// On x86 the processor checks bounds for free. On Arm, V8 spends three or four instructions on each access (since
+// Node 22, on each store). Without them a stray access still stays within the memory's own address space, but ends
+// the process where it would have thrown.
+if (process.arch === "arm64") UNWANTED.push("wasm-bounds-checks");
 
 /** Compiles straight to optimised code. */
 export function compile(module: Module): WebAssembly.Module {
