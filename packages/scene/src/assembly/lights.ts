@@ -33,7 +33,9 @@ export function moveLight(light: Light, transform: Matrix): Light {
     const turned = transformDirection(transform, direction);
     return length(turned) > 0 ? normalize(turned) : direction;
   };
-  if (light.type === "directional") return { ...light, direction: turn(light.direction) };
-  const cone = light.cone && { ...light.cone, direction: turn(light.cone.direction) };
-  return { ...light, position: transformPoint(transform, light.position), cone };
+  const moved = { ...light };
+  if ("position" in moved) moved.position = transformPoint(transform, moved.position);
+  if ("direction" in moved) moved.direction = turn(moved.direction);
+  if ("cone" in moved) moved.cone &&= { ...moved.cone, direction: turn(moved.cone.direction) };
+  return moved;
 }
