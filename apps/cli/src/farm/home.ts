@@ -7,6 +7,8 @@ import { ignoreMissing } from "../errors.js";
 
 export const TOKEN_VARIABLES = { user: "RAYFARM_TOKEN", worker: "RAYFARM_WORKER_TOKEN" } as const;
 
+const LOOPBACK_HOSTS = ["127.0.0.1", "localhost", "[::1]"];
+
 export function homePath(...steps: string[]): string {
   return join(process.env.RAYFARM_HOME || join(homedir(), ".rayfarm"), ...steps);
 }
@@ -19,16 +21,18 @@ export function farmUrl(): string {
 export async function publishTokens(url: string, tokens: Record<Role, string>): Promise<() => Promise<void>> {
   const path = tokensPath(new URL(url).port);
   await mkdir(dirname(path), { recursive: true, mode: 0o700 });
-  await writeFile(path, JSON.stringify(tokens), { mode: 0o600 });
+  await writeFile(path, JSON.stringify({ url, ...tokens }), { mode: 0o600 });
   return () => rm(path, { force: true });
 }
 
 /** The token of the farm at `url`, if that runs on this machine. Another machine is never sent it. */
 export async function localToken(role: Role, url = farmUrl()): Promise<string | undefined> {
-  const [, port] = /^(?:https?:\/\/)?(?:127\.0\.0\.1|localhost|\[::1\]):(\d+)\/*$/i.exec(url.trim()) ?? [];
+  const [, host, port] = /^(?:https?:\/\/)?([^/]+):(\d+)\/*$/i.exec(url.trim().toLowerCase()) ?? [];
   if (port === undefined) return undefined;
-  const published = await readFile(tokensPath(port), "utf8").catch(ignoreMissing);
-  return published ? (JSON.parse(published) as Record<Role, string>)[role] : readToken(homePath("data"), role);
+  const text = await readFile(tokensPath(port), "utf8").catch(ignoreMissing);
+  const published = text ? (JSON.parse(text) as Record<Role | "url", string>) : undefined;
+  if (published && host === new URL(published.url).hostname) return published[role];
+  return LOOPBACK_HOSTS.includes(host) ? (published?.[role] ?? readToken(homePath("data"), role)) : undefined;
 }
 
 export async function findToken(role: Role, url = farmUrl()): Promise<string | undefined> {
