@@ -102,7 +102,7 @@ test("looking at a job has a coarse preview rendered beneath its buckets", async
 
 test("a dropped model gets its settings from the farm, and downloads under its own name", async () => {
   const { farm } = rig;
-  const model = new File([await farm.read("pyramid.obj")], 'Pyramide "é".obj');
+  const model = new File([String(await farm.read("pyramid.obj"))], 'Pyramide "é".obj');
   const { id } = await farm.client.submitFile(model, { overrides: { width: 24, height: 16, samples: 1 } });
   const { settings } = await farm.jobWhen(id, ({ state }) => state === "done");
   expect(settings).toMatchObject({ output: { toneMap: "neutral" }, area: { width: 24, height: 16 } });

@@ -179,7 +179,7 @@ export class TestFarm {
   /** Calls the API directly, with the user token unless `headers` say otherwise. */
   fetch(
     path: string,
-    init: Omit<RequestInit, "headers"> & { headers?: Record<string, string> } = {},
+    init: Omit<RequestInit, "headers"> & { headers?: Record<string, string>; duplex?: "half" } = {},
   ): Promise<Response> {
     return fetch(this.url + path, { ...init, headers: { authorization: `Bearer ${this.token}`, ...init.headers } });
   }
