@@ -2,7 +2,7 @@ import { type Float, type Vec3, vec3 } from "@rayfarm/jit";
 import type { Color } from "@rayfarm/scene/frame";
 
 /** Rec. 709. */
-export const LUMINANCE: Color = [0.2126, 0.7152, 0.0722];
+const LUMINANCE: Color = [0.2126, 0.7152, 0.0722];
 
 export const luminance = (color: Vec3): Float => color.dot(vec3(LUMINANCE));
 

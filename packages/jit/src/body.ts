@@ -1,4 +1,4 @@
-import { type Bytes, op, unsigned, ValueType } from "./opcodes.js";
+import { type Bytes, op, remembered, unsigned, ValueType } from "./opcodes.js";
 
 /** A `pure` instruction may move or go, a `read` may only go if it is unused, and an `effect` stays where it is. */
 type Purity = "constant" | "pure" | "read" | "effect";
@@ -21,6 +21,8 @@ export interface Node {
 }
 
 const EVERYWHERE: Scope = { open: true };
+
+const isOutOfScope = (node: Node): boolean => !node.scope.open;
 
 export function constantNode(code: Bytes, type: ValueType): Node {
   return { code, args: [], type, purity: "constant", scope: EVERYWHERE, uses: 0, inline: true, local: -1 };
@@ -65,7 +67,7 @@ export class Body {
   }
 
   append(code: Bytes, args: readonly Node[], type: ValueType | undefined, purity: Purity): Node {
-    if (args.some((arg) => !arg.scope.open)) {
+    if (args.some(isOutOfScope)) {
       throw new Error("A staged value was used outside the branch, loop or function that made it. Use a variable.");
     }
     const node = { code, args, type, purity, scope: this.#scope, uses: 0, inline: false, local: -1 };
@@ -105,33 +107,37 @@ export class Body {
       return true;
     });
 
-    const code: number[] = [];
+    const [start, code]: number[][] = [[], []];
+    const put = (into: number[], bytes: Bytes): void => {
+      for (let i = 0; i < bytes.length; i++) into.push(bytes[i]);
+    };
+    const access = (into: number[], instruction: Bytes, local: number): void => {
+      into.push(instruction[0]);
+      put(into, unsigned(local));
+    };
     // Node 24 builds a constant row anew wherever it stands, in up to nine instructions, even inside a loop.
     // So each is made once, at the start.
-    const rows = new Map<string, number>();
-    const start: number[] = [];
-    const localOfRow = ({ code: bytes }: Node): number => {
-      const key = String.fromCharCode(...bytes);
-      const local = rows.get(key) ?? this.newLocal(ValueType.v128);
-      if (!rows.has(key)) start.push(...bytes, op.localSet[0], ...unsigned(local));
-      rows.set(key, local);
+    const localOfRow = remembered((row: Node) => {
+      const local = this.newLocal(ValueType.v128);
+      put(start, row.code);
+      access(start, op.localSet, local);
       return local;
-    };
+    });
     const write = (node: Node): void => {
-      for (const arg of node.args) {
-        if (arg.purity === "constant" && arg.type === ValueType.v128)
-          code.push(op.localGet[0], ...unsigned(localOfRow(arg)));
+      for (let i = 0; i < node.args.length; i++) {
+        const arg = node.args[i];
+        if (arg.purity === "constant" && arg.type === ValueType.v128) access(code, op.localGet, localOfRow(arg));
         else if (arg.inline) write(arg);
-        else code.push(op.localGet[0], ...unsigned(arg.local));
+        else access(code, op.localGet, arg.local);
       }
-      for (const byte of node.code) code.push(byte);
+      put(code, node.code);
     };
     for (const node of live.reverse()) {
       if (node.inline) continue;
       write(node);
       if (node.type === undefined) continue;
       node.local = this.newLocal(node.type);
-      code.push(op.localSet[0], ...unsigned(node.local));
+      access(code, op.localSet, node.local);
     }
 
     const locals = this.#locals.slice(this.#parameterCount);

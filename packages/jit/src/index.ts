@@ -1,5 +1,6 @@
 export * from "./compile.js";
 export * from "./control.js";
+export * from "./instance.js";
 export * from "./lanes.js";
 export * from "./math.js";
 export {

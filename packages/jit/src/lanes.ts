@@ -1,6 +1,6 @@
 /** Operations across lanes, for the few modules that lay data out by hand. Shading code has no use for them. */
-import { op, ValueType } from "./opcodes.js";
-import { type Bool, Float, Int, LANES, pure, rowConstant } from "./values.js";
+import { op, remembered, ValueType } from "./opcodes.js";
+import { type Bool, Float, Int, pure, rowConstant } from "./values.js";
 
 const { i32, f32, v128 } = ValueType;
 
@@ -18,13 +18,17 @@ export function floatLanes(...values: Four<number>): Float {
 export function lane<T extends Float | Int>(value: T, index: number): T {
   if (value.uniform) return value;
   const [code, type] = value instanceof Float ? [op.floatLane, f32] : [op.intLane, i32];
-  return value.withNode(pure([...code, index], type, value.node)) as T;
+  return value.withNode(pure(code.concat(index), type, value.node)) as T;
 }
+
+const shuffleCode = remembered((octal: number) =>
+  op.shuffle.concat(Array.from({ length: 16 }, (_, byte) => ((octal >> (3 * (byte >> 2))) & 7) * 4 + (byte & 3))),
+);
 
 /** Picks lanes by number: 0 to 3 from `a`, 4 to 7 from `b`. */
 export function shuffle<T extends Float | Int>(a: T, order: Four<number>, b: T = a): T {
-  const bytes = order.flatMap((index) => [0, 1, 2, 3].map((byte) => index * 4 + byte));
-  return a.withNode(pure([...op.shuffle, ...bytes], v128, a.spread().node, b.spread().node)) as T;
+  const code = shuffleCode(order[0] + 8 * order[1] + 64 * order[2] + 512 * order[3]);
+  return a.withNode(pure(code, v128, a.spread().node, b.spread().node)) as T;
 }
 
 /** One lane's number, in every lane. */
@@ -72,5 +76,5 @@ export function transpose<T extends Float | Int>(rows: readonly T[]): Four<T> {
 }
 
 export function eachLane<T>(each: (index: number) => T): T[] {
-  return Array.from({ length: LANES }, (_, index) => each(index));
+  return [each(0), each(1), each(2), each(3)];
 }

@@ -12,12 +12,7 @@ export const ROW = 16;
 /** Lanes that are masked off read from address 0, so a module's first bytes are kept as zeros. */
 export const ZERO_BYTES = 1024;
 
-const withOffset = (code: Bytes, offset: number, ...rest: number[]): Bytes => [
-  ...code,
-  2,
-  ...unsigned(offset),
-  ...rest,
-];
+const withOffset = (code: Bytes, offset: number, ...rest: number[]): Bytes => code.concat(2, unsigned(offset), rest);
 
 function read(code: Bytes, type: ValueType, ...args: Node[]): Node {
   return Body.current.append(code, args, type, "read");

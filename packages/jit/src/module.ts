@@ -1,12 +1,8 @@
 import { Body } from "./body.js";
+import { PAGE_BYTES, RESERVED_BYTES } from "./instance.js";
 import { ZERO_BYTES } from "./memory.js";
 import { type Bytes, op, signed, unsigned, ValueType } from "./opcodes.js";
 import { Float, Int, type Value } from "./values.js";
-
-/** A module owns the memory below this address: its zeros and its constant tables. */
-export const RESERVED_BYTES = 1 << 18;
-
-export const PAGE_BYTES = 1 << 16;
 
 /** The singular kinds are uniform. The host can call only functions that have no others. */
 interface Parameters {
@@ -109,16 +105,4 @@ export class Module {
       ),
     );
   }
-}
-
-/** A memory that modules can run on, in any thread. */
-export function createMemory(): WebAssembly.Memory {
-  return new WebAssembly.Memory({ initial: RESERVED_BYTES / PAGE_BYTES, maximum: 2 ** 32 / PAGE_BYTES, shared: true });
-}
-
-export type Exports = Record<string, (...args: number[]) => number>;
-
-/** Also writes the module's constant tables, over those of any other module on this memory. */
-export function instantiate(module: WebAssembly.Module, memory: WebAssembly.Memory): Exports {
-  return new WebAssembly.Instance(module, { env: { memory } }).exports as Exports;
 }

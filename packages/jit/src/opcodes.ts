@@ -15,6 +15,16 @@ export function signed(value: number): number[] {
   return value >= -64 && value < 64 ? [value & 127] : [(value & 127) | 128, ...signed(value >> 7)];
 }
 
+/** Staging runs cold while the user waits, and asks for the same few instructions thousands of times. */
+export function remembered<Key, Result>(make: (key: Key) => Result): (key: Key) => Result {
+  const known = new Map<Key, Result>();
+  return (key) => {
+    const result = known.get(key) ?? make(key);
+    known.set(key, result);
+    return result;
+  };
+}
+
 const simd = (code: number): Bytes => [0xfd, ...unsigned(code)];
 
 /** One operation's instruction for a uniform value and for one per lane. */

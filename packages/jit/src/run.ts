@@ -1,6 +1,7 @@
 import { forRange } from "./control.js";
 import { loadFloats, ROW, store, WORD } from "./memory.js";
-import { createMemory, instantiate, Module, PAGE_BYTES, RESERVED_BYTES } from "./module.js";
+import { createMemory, instantiate, PAGE_BYTES, RESERVED_BYTES } from "./instance.js";
+import { Module } from "./module.js";
 import { Bool, type Float, Int, LANES } from "./values.js";
 import { Vec3 } from "./vec3.js";
 

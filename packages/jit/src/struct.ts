@@ -1,8 +1,8 @@
 import { Body } from "./body.js";
-import { transpose } from "./lanes.js";
+import { eachLane, transpose } from "./lanes.js";
 import { laneAddresses, loadFloat, loadInt, loadInts, ROW, scatterWord, store, WORD } from "./memory.js";
 import { Bool, type BoolLike, type Float, float, type FloatLike, Int, int, type IntLike } from "./values.js";
-import { bool, LANES, type Value } from "./values.js";
+import { bool, type Value } from "./values.js";
 import { Vec3, vec3, type Vec3Like } from "./vec3.js";
 
 /** What each kind of field is: when the kernel reads it, when the kernel writes it, and when the host writes it. */
@@ -137,7 +137,7 @@ export class StructView<F extends Fields> {
 
 function rowOf(offset: number): number[] {
   const start = offset - (offset % ROW);
-  return Array.from({ length: LANES }, (_, index) => start + index * WORD);
+  return eachLane((index) => start + index * WORD);
 }
 
 function gatherWords(addresses: readonly Int[], offsets: readonly number[]): Map<number, Int> {

@@ -1,10 +1,10 @@
 /**
  * Staged numbers. Operations on them compute nothing: they append instructions to the function being defined.
  * A value is uniform or has one number per lane, and an operation on both kinds gives one per lane.
- * Constants are folded, with x · 0 = 0, so what a scene does not use leaves no code behind.
+ * Constants are folded, with x · 0 = 0 and no −0, so what a scene does not use leaves no code behind.
  */
 import { Body, constantNode, type Node } from "./body.js";
-import { type Bytes, floatOps, intOps, op, type Opcodes, signed, ValueType } from "./opcodes.js";
+import { type Bytes, floatOps, intOps, op, type Opcodes, remembered, signed, ValueType } from "./opcodes.js";
 
 export const LANES = 4;
 
@@ -21,6 +21,13 @@ export function pure(code: Bytes, type: ValueType, ...args: Node[]): Node {
 export function rowConstant(numbers: Float32Array | Int32Array): Node {
   return constantNode([...op.rowConstant, ...new Uint8Array(numbers.buffer)], v128);
 }
+
+const floatCode = remembered((value: number) => [
+  ...op.floatConstant,
+  ...new Uint8Array(Float32Array.of(value + 0).buffer),
+]);
+const floatRow = remembered((value: number) => rowConstant(new Float32Array(LANES).fill(value + 0)));
+const intRow = remembered((value: number) => rowConstant(new Int32Array(LANES).fill(value)));
 
 export abstract class Value {
   constructor(
@@ -64,13 +71,12 @@ function compare(ops: Opcodes, a: Value, b: Value, fold: (a: number, b: number) 
 
 export function float(value: FloatLike): Float {
   if (value instanceof Float) return value;
-  const bytes = new Uint8Array(Float32Array.of(value).buffer);
-  return new Float(constantNode([...op.floatConstant, ...bytes], f32), Math.fround(value));
+  return new Float(constantNode(floatCode(value), f32), Math.fround(value));
 }
 
 export function int(value: IntLike): Int {
   if (value instanceof Int) return value;
-  return new Int(constantNode([...op.intConstant, ...signed(value | 0)], i32), value | 0);
+  return new Int(constantNode(op.intConstant.concat(signed(value | 0)), i32), value | 0);
 }
 
 export function bool(value: BoolLike): Bool {
@@ -83,7 +89,7 @@ export class Float extends Value {
   spread(): Float {
     if (!this.uniform) return this;
     if (this.constant === undefined) return new Float(pure(op.splatFloat, v128, this.node));
-    return new Float(rowConstant(new Float32Array(LANES).fill(this.constant)));
+    return new Float(floatRow(this.constant));
   }
 
   #unary(ops: Opcodes, fold: (a: number) => number): Float {
@@ -213,7 +219,7 @@ export class Int extends Value {
   spread(): Int {
     if (!this.uniform) return this;
     if (this.constant === undefined) return new Int(pure(op.splatInt, v128, this.node));
-    return new Int(rowConstant(new Int32Array(LANES).fill(this.constant)));
+    return new Int(intRow(this.constant));
   }
 
   #binary(ops: Opcodes, other: IntLike, identity: number, fold: (a: number, b: number) => number): Int {

@@ -21,6 +21,8 @@ export const Run = struct({
   area: "float",
   /** The sum of the roots of the wasted areas. */
   waste: "float",
+  /** The greatest of those roots. */
+  worst: "float",
 });
 
 /** A box is not wasteful up to this many times the least area that a triangle so turned can have. */
@@ -53,9 +55,17 @@ function clip(corners: Float[], along: (row: Float) => Float, from: Float, to: F
   return hull.get();
 }
 
+/** A run that is measured and has no triangle to cut is not counted again. */
 export function boundRun(run: Int): void {
+  const { output, unit, worst } = Run.at(run).read();
+  when(output.ne(0).or(unit.eq(Infinity)).or(worst.ge(unit)), () => boundTriangles(run));
+}
+
+function boundTriangles(run: Int): void {
   const { triangles, trianglesEnd, output, unit } = Run.at(run).read();
   const [pieces, areas, wastes] = [jit.uniformVariable(int(0)), jit.variable(float(0)), jit.variable(float(0))];
+
+  const worst = jit.variable(float(0));
 
   forRange(triangles, trianglesEnd, Triangle.size, (triangle) => {
     const { a, b, c } = Triangle.at(triangle).read();
@@ -79,6 +89,7 @@ export function boundRun(run: Int): void {
     const waste = area.sub(least.mul(TOLERATED)).max(0).sqrt();
     areas.update((sum) => sum.add(area));
     wastes.update((sum) => sum.add(waste));
+    worst.update((most) => waste.max(most));
 
     const wanted = waste.div(unit);
     const cut = (): void => {
@@ -97,5 +108,10 @@ export function boundRun(run: Int): void {
     const precise = longest.mul(4096).gt(largestOf(low.abs()));
     when(wanted.ge(2).and(precise).any(), cut, () => emit({ low, high }));
   });
-  Run.at(run).write({ pieces: pieces.get(), area: lane(areas.get(), 0), waste: lane(wastes.get(), 0) });
+  Run.at(run).write({
+    pieces: pieces.get(),
+    area: lane(areas.get(), 0),
+    waste: lane(wastes.get(), 0),
+    worst: lane(worst.get(), 0),
+  });
 }

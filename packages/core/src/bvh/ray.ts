@@ -44,7 +44,7 @@ export const RayWalk = struct({
   distance: "float",
 });
 
-export const RayState = struct({
+const RayState = struct({
   direction: "vec3",
   part: "int",
   /** From 0 to 1 over the shutter. */

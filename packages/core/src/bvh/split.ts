@@ -55,7 +55,7 @@ function halfAreas(boxes: Bounds[]): Float {
   return x.mul(y.add(z)).add(y.mul(z));
 }
 
-export function writeRange(range: Int, begin: Int, end: Int, bounds: Bounds): void {
+function writeRange(range: Int, begin: Int, end: Int, bounds: Bounds): void {
   const area = lane(halfAreas(jit.eachLane(() => bounds)), 0);
   Range.at(range).write({ ...bounds, begin, end, area, final: 0 });
 }

@@ -12,7 +12,7 @@ import type { Stage, Stages } from "./stages.js";
 const SPLINE_WIDTH = 2;
 
 /** Inverts the quadratic B-spline's distribution by Newton's method, giving an offset from the pixel's centre. */
-export function sampleSpline(u: Float): Float {
+function sampleSpline(u: Float): Float {
   const tail = u.min(u.oneMinus());
   // Over knots 0 to 3, the area before x is x³ / 6 up to 1, and 1/2 − 3t/4 + t³/3 with t = 3/2 − x up to the middle.
   const cubed = tail.mul(6).max(1e-9);

@@ -18,7 +18,11 @@ export const SkyMap = struct({
   weights: "int",
 });
 
-const MAX_LEVELS = 9;
+/** A cell for each column of a small image, and coarser ones for a large image, whose suns span more pixels. */
+function levelsFor(width: number): number {
+  const bits = 32 - Math.clz32(width - 1);
+  return bits <= 8 ? Math.max(bits, 4) : Math.min(bits - 1, 10);
+}
 
 /**
  * Karlík et al. 2019, "MIS Compensation": scattered rays find the even part of the sky well enough, so light samples
@@ -92,7 +96,7 @@ function weigh(cells: Float32Array, side: number): void {
 
 export function storeSkyMap(arena: Arena, image: EnvironmentImage): number {
   const { width, height } = image;
-  const levels = Math.min(MAX_LEVELS, Math.max(2, 32 - Math.clz32((height >> 1) - 1 + Number(height < 2))));
+  const levels = levelsFor(width);
   const side = 1 << levels;
   const cells = cellMeans(image, side);
   weigh(cells, side);
