@@ -9,7 +9,15 @@ import type { TestFarm } from "../../test/farm/test-farm.js";
 export async function startSimulatedWorkers(farm: TestFarm, count: number, bucketMs: number): Promise<Service> {
   const before = (await farm.client.status()).load.workers;
   const entry = fileURLToPath(new URL("simulation.ts", import.meta.url));
-  const args = ["--import", import.meta.resolve("tsx"), entry, String(count), String(bucketMs)];
+  // The load shares the farm's processors, so it is spared most garbage collection.
+  const args = [
+    "--max-semi-space-size=64",
+    "--import",
+    import.meta.resolve("tsx"),
+    entry,
+    String(count),
+    String(bucketMs),
+  ];
   const simulation = farm.launch(process.execPath, args);
   await simulation.printed("Started");
   await until(`${count} workers`, async () => (await farm.client.status()).load.workers >= before + count, 120_000);

@@ -5,7 +5,7 @@ import { expect, test } from "vitest";
 import { FaultyFarm } from "./faulty-farm.js";
 import { until } from "./service.js";
 
-const rig = FaultyFarm.forFile();
+const rig = FaultyFarm.forFile({ coordinatorArgs: [] });
 
 const rgbaOf = (png: Uint8Array) => sharp(png).ensureAlpha().raw().toBuffer({ resolveWithObject: true });
 const fetchBytes = async (path: string) => Buffer.from(await (await rig.farm.fetch(path)).arrayBuffer());

@@ -106,6 +106,8 @@ export class Relay {
     if (damage === "duplicate") await Promise.all([send(), send()]);
     const [answer, content] = await send();
     if (wasAcknowledged && content.includes('"go"')) this.witness.retraced.push(path);
+    // A worker that a busy machine made late must join and upload again, which should not use up its allowance.
+    if (isUpload && answer.statusCode === 410) this.uploadsAllowed++;
     if (place && isUpload && answer.statusCode === 204) this.witness.acknowledged.push(place);
 
     if (damage === "lost answer") throw new Error("The answer is lost.");

@@ -58,7 +58,7 @@ test("a bucket that outlasts its lease keeps its lock and its worker", async () 
   const { id } = await rig.farm.submit(rig.scene, {}, { bucket: 128 });
   await until("the bucket", () => rig.relay("a").uploadsWaiting > 0);
   const { task } = (await rig.farm.worker("a"))!;
-  await until("two leases", async () => (await rig.farm.worker("a"))!.lastSeenAt > task!.since + 4000);
+  await until("more than a lease", async () => (await rig.farm.worker("a"))!.lastSeenAt > task!.since + 4000);
   const locks = (await rig.farm.redisCommand("keys", `*${id}-trace-*:lock`)) as string[];
   expect(locks).toHaveLength(1);
   expect(await stateOf("a")).toBe("busy");
