@@ -1,6 +1,7 @@
 import { hasEnded, thumbnailPath, type Job } from "@rayfarm/protocol/client";
 import { Hourglass, ImageOff } from "lucide-preact";
 import type { JSX } from "preact";
+import { useMemo } from "preact/hooks";
 import { farmTime } from "../farm/connection.js";
 import { useThumbnailRevision } from "../farm/use-revision.js";
 import { ago } from "../format.js";
@@ -22,6 +23,7 @@ export function JobCard({ job }: { job: Job }): JSX.Element {
     <li class="card" data-state={state}>
       <div class="cover">
         {job.progress === 0 && (hasEnded(state) ? <ImageOff /> : <Hourglass />)}
+        {job.framesDone > 0 && state !== "done" && <FrameBefore job={job} revision={revision} />}
         {settings && <Thumbnail src={thumbnailPath(id, { size: CARD_PICTURE, revision })} />}
         {trouble && (
           <p class="trouble" data-tone={job.error ? "bad" : undefined}>
@@ -43,5 +45,16 @@ export function JobCard({ job }: { job: Job }): JSX.Element {
         <p class="clipped muted">{facts.filter(Boolean).join(" · ")}</p>
       </div>
     </li>
+  );
+}
+
+/** Fills the gaps in an animation's unfinished frame, which has no coarse preview, if the job has the frame before. */
+function FrameBefore({ job: { id, coverFrame }, revision }: { job: Job; revision: number }): JSX.Element {
+  const frame = Number(coverFrame) - 1;
+  const src = useMemo(() => thumbnailPath(id, { size: CARD_PICTURE, frame, revision }), [revision]);
+  return (
+    <div class="ghost">
+      <Thumbnail src={src} />
+    </div>
   );
 }

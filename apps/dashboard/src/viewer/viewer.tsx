@@ -134,7 +134,7 @@ function Underlay({ job, frame, done }: { job: Job; frame: number; done: number[
     [shown ?? frame, shown === undefined && revision],
   );
   return (
-    <div class="underlay" data-ghost={shown !== undefined && shown !== frame}>
+    <div class={shown !== undefined && shown !== frame ? "underlay ghost" : "underlay"}>
       <Thumbnail src={src} />
     </div>
   );
