@@ -60,7 +60,7 @@ const RayState = struct({
   kind: "int",
 });
 
-const WALK_OFFSET = RaySpace.size;
+export const WALK_OFFSET = RaySpace.size;
 export const LOCAL_SPACE_OFFSET = WALK_OFFSET + RayWalk.size;
 const STATE_OFFSET = LOCAL_SPACE_OFFSET + RaySpace.size;
 export const RAY_BYTES = STATE_OFFSET + RayState.size;

@@ -4,27 +4,17 @@
  * One ray's walk is a chain of loads and of branches that no processor can predict. So each ray keeps its own stack,
  * and waits in a queue for the kind of thing on top of it. A pass over a queue takes one step for each ray, with no
  * branch; the steps do not depend on each other, so the processor overlaps them, cache misses included.
+ * A step is itself cut into short passes (test, sort, queue again), since a processor looks only so far ahead.
  */
 import * as jit from "@rayfarm/jit";
-import { type Bool, type Float, type Int, int, loadInt, loadInts, ROW, store, when, WORD } from "@rayfarm/jit";
-import { toLocalAt } from "../geometry/affine.js";
-import { Instance } from "../geometry/layout.js";
+import { type Int, int, loadInt, loadInts, ROW, store, when, WORD } from "@rayfarm/jit";
 import { type Group, Queue, queueBytes } from "../runtime/queue.js";
 import type { WorkspaceLayout } from "../runtime/workspace.js";
+import type { TraversalFeatures } from "./features.js";
+import { enterInstances } from "./instance-test.js";
 import { Leaf, LINK_ADDRESS, LINK_LOCAL, LinkKind, MAX_WAITING, Node } from "./layout.js";
 import { inOrder, packHits, sortKeys, testBoxes } from "./node-test.js";
-import {
-  LOCAL_SPACE_OFFSET,
-  originOf,
-  RAY_BYTES,
-  RaySpace,
-  rayState,
-  RayWalk,
-  rayWalk,
-  writeReach,
-  writeSpace,
-} from "./ray.js";
-import { sphereDistances } from "./sphere-test.js";
+import { LOCAL_SPACE_OFFSET, RAY_BYTES, rayState, RayWalk, rayWalk, WALK_OFFSET } from "./ray.js";
 import { testTriangles } from "./triangle-test.js";
 
 /** As many as keep their records and the tops of their stacks in the first-level cache. */
@@ -39,23 +29,12 @@ const DISTANCES = RAYS_IN_FLIGHT * stackBytes(2 * MAX_WAITING) + 1088;
 /** A word about a ray's node lies this far after its entry in the queue: the boxes missed, or the stack's rise. */
 const FINDINGS = queueBytes(RAYS_IN_FLIGHT);
 
-const REACH = RaySpace.size + RayWalk.offsets.reach;
-const DISTANCE = RaySpace.size + RayWalk.offsets.distance;
+/** Distances are copied and compared as words. */
+const REACH = WALK_OFFSET + RayWalk.offsets.reach;
+const DISTANCE = WALK_OFFSET + RayWalk.offsets.distance;
 
 /** What one pass over a queue leaves for the next, for each ray. */
 const Step = jit.struct({ keys: "ints", links: "ints" });
-
-/** What the scene has, so that the walk leaves out the rest. */
-export interface TraversalFeatures {
-  meshInstances: boolean;
-  spheres: boolean;
-  motion: boolean;
-  /** Whether rays stop at these hits, where some surfaces are not opaque. A sphere's `point` is in its own space. */
-  cutouts?: {
-    onTriangles(ray: Int, instance: Int, triangles: Int, u: Float, v: Float): Bool;
-    onSpheres(rays: Int, instances: Int, point: jit.Vec3, side: number): Bool;
-  };
-}
 
 export interface TraversalInput {
   /** A queue of rays that have been started. */
@@ -138,7 +117,7 @@ class Walk {
       () => [...this.#queues.values()].reduce((any, queue) => any.or(queue.hasAny()), jit.bool(false)),
       () => {
         for (const [kind, queue] of this.#queues) {
-          if (kind === "instance") queue.drainGroups((rays) => this.#enterInstances(rays));
+          if (kind === "instance") queue.drainGroups((rays) => this.#visitInstances(rays));
           else if (kind === "node") when(queue.hasAny(), () => this.#visitNodes(queue));
           else when(queue.hasAny(), () => this.#visitLeaves(queue, kind === "cutouts"));
         }
@@ -157,10 +136,11 @@ class Walk {
     }
   }
 
-  #linkOf(ray: Int): { target: Int; space: Int; local: Int } {
+  #linkOf(ray: Int): { target: Int; space: Int; instance: Int } {
     const link = rayWalk(ray).get("link");
     const local = this.features.meshInstances ? link.and(LINK_LOCAL) : int(0);
-    return { target: link.and(LINK_ADDRESS), space: ray.add(local.mul(LOCAL_SPACE_OFFSET)), local };
+    const instance = local.eq(0).select(this.world, rayState(ray).get("instance"));
+    return { target: link.and(LINK_ADDRESS), space: ray.add(local.mul(LOCAL_SPACE_OFFSET)), instance };
   }
 
   /** Goes through a queue's entries, `count` at a time, with the `Step` of each. */
@@ -208,15 +188,12 @@ class Walk {
   #visitLeaves(queue: Queue, cutouts: boolean): void {
     jit.forRange(queue.start, queue.end, WORD, (entry) => {
       const ray = loadInt(entry);
-      const { target, space, local } = this.#linkOf(ray);
+      const { target, space, instance } = this.#linkOf(ray);
       const { keys: all, triangles, u, v } = testTriangles(target, space);
       const reach = rayWalk(ray).get("reach");
       let keys = all;
       const stops = cutouts ? this.features.cutouts : undefined;
       if (stops !== undefined) {
-        const instance = this.features.meshInstances
-          ? local.eq(0).select(this.world, rayState(ray).get("instance"))
-          : this.world;
         const stopped = jit.computeWhere(
           all.below(reach),
           () => stops.onTriangles(ray, instance, triangles, u, v),
@@ -232,64 +209,25 @@ class Walk {
     queue.drain((ray) => {
       const { stackTop, triangle, reach } = rayWalk(ray).read();
       if (this.anyHit) return this.moveOn(ray, stackTop.sub(WORD), triangle.sub(1));
-      const { target, local } = this.#linkOf(ray);
+      const { target, instance } = this.#linkOf(ray);
       const key = loadInt(ray, REACH);
       const keeper = key.eq(loadInt(ray, DISTANCE)).select(this.workspace.add(this.memory.spare), ray);
       store(keeper, key, DISTANCE);
       rayWalk(keeper).write({ triangle: loadInt(target.add(key.and(3).mul(WORD)), Leaf.offsets.triangles) });
-      if (this.#queues.has("instance")) {
-        rayState(keeper).write({ hitInstance: local.eq(0).select(this.world, rayState(ray).get("instance")) });
-      }
+      if (this.#queues.has("instance")) rayState(keeper).write({ hitInstance: instance });
       // Drops up to four waiting links whose boxes now lie behind the hit. The stack's bottom has distance 0.
       const within = loadInts(stackTop, DISTANCES - ROW).le(reach);
       this.moveOn(ray, stackTop.sub(WORD).sub(jit.maskBytes(within).leadingZeros().shr(1)));
     });
   }
 
-  /** Four rays at a time. A mesh's root takes the place of its instance on the stack; a sphere is tested at once. */
-  #enterInstances({ addresses: rays, valid }: Group): void {
-    const { features } = this;
-    const state = { ...rayState(rays).read(), ...rayWalk(rays).read("link", "stackTop", "triangle", "distance") };
-    const instances = state.link.and(LINK_ADDRESS);
-    const { root, visibleTo } = Instance.at(instances).read("root", "visibleTo");
-    const toLocal = toLocalAt(instances, features.motion ? state.time : undefined);
-    const [origin, direction] = [toLocal.point(originOf(rays)), toLocal.direction(state.direction)];
-    const visible = visibleTo.and(state.kind).ne(0);
-    const startsOnIt = instances.eq(state.fromInstance);
-    if (features.meshInstances) {
-      writeSpace(
-        rays,
-        LOCAL_SPACE_OFFSET,
-        origin,
-        direction,
-        startsOnIt.select(loadInt(rays, RaySpace.offsets.skip), 0),
-      );
-      rayState(rays).write({ instance: instances });
-    }
-
-    const going = jit.variable(valid);
-    if (features.spheres) {
-      const distance = jit.variable(state.distance);
-      for (const [side, candidate] of sphereDistances(origin, direction, startsOnIt).entries()) {
-        const hit = visible.and(root.eq(0)).and(candidate.gt(0)).and(candidate.lt(distance.get()));
-        const point = origin.add(direction.mul(candidate));
-        when(hit, () => {
-          const stops = features.cutouts?.onSpheres(rays, instances, point, side) ?? jit.bool(true);
-          distance.set(stops.select(candidate, distance.get()));
-        });
-      }
-      const found = distance.get().lt(state.distance);
-      const triangle = found.select(int(this.anyHit ? 1 : 0), state.triangle);
-      rayWalk(rays).write({ link: state.link, stackTop: state.stackTop, triangle, distance: distance.get() });
-      if (!this.anyHit) writeReach(rays, distance.get());
-      if (this.anyHit) going.set(valid.and(found.not()));
-      else rayState(rays).write({ hitInstance: found.select(instances, state.hitInstance) });
-    }
-
-    const tops = visible.and(root.ne(0)).select(state.stackTop, state.stackTop.sub(WORD));
-    const keep = jit.maskBits(going.get());
+  /** A mesh's root takes the place of its instance on the stack. */
+  #visitInstances({ addresses: rays, valid }: Group): void {
+    const { root, stackTop, blocked } = enterInstances(rays, this.features, this.anyHit);
+    const tops = root.ne(0).select(stackTop, stackTop.sub(WORD));
+    const keep = jit.maskBits(valid.and(blocked.not()));
     jit.eachLane((index) => {
-      store(jit.lane(state.stackTop, index), jit.lane(root, index));
+      store(jit.lane(stackTop, index), jit.lane(root, index));
       this.moveOn(jit.lane(rays, index), jit.lane(tops, index), jit.lane(keep, index));
     });
   }

@@ -2,7 +2,8 @@
 import * as jit from "@rayfarm/jit";
 import { type Bool, forRange, type Int, int, loadInt, WORD } from "@rayfarm/jit";
 import { RAY_BYTES, rayState, rayWalk } from "../bvh/ray.js";
-import { reserveTraversal, type TraversalFeatures, traverse } from "../bvh/traversal.js";
+import type { TraversalFeatures } from "../bvh/features.js";
+import { reserveTraversal, traverse } from "../bvh/traversal.js";
 import { Instance, Part, PART_OFFSET, Triangle } from "../geometry/layout.js";
 import { globals } from "../globals.js";
 import { hash, Sampler } from "../sampler/sampler.js";
