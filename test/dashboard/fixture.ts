@@ -1,0 +1,95 @@
+// Importing this gives a test file a farm with one worker, and each test a signed-in page and an empty queue.
+import { readFile } from "node:fs/promises";
+import type { Browser, BrowserContext, Page } from "playwright-core";
+import { PNG } from "pngjs";
+import { afterAll, afterEach, beforeAll, beforeEach, expect } from "vitest";
+import { Relay } from "../farm/relay.js";
+import { writeScene } from "../farm/scenes.js";
+import { TestFarm } from "../farm/test-farm.js";
+import { launchBrowser, shownPixels, signIn } from "./browser.js";
+
+const PATIENCE_MS = 40_000;
+
+/** Twelve buckets. */
+const SIZE = { width: 64, height: 48 };
+export const BUCKET = 16;
+
+export let farm: TestFarm;
+export let relay: Relay;
+let browser: Browser;
+export let context: BrowserContext;
+export let page: Page;
+export let scene: string;
+export let seed = 0;
+
+/** Script errors, breaches of the content policy, pop-ups, and requests to other hosts. */
+let mishaps: string[];
+
+beforeAll(async () => {
+  [farm, browser] = await Promise.all([TestFarm.start({ workers: 0 }), launchBrowser()]);
+  relay = await Relay.start(farm.url);
+  await farm.startWorker({ name: "easel", url: relay.url });
+  scene = await writeScene(farm);
+  context = await browser.newContext({ reducedMotion: "reduce", viewport: { width: 1100, height: 700 } });
+  context.setDefaultTimeout(PATIENCE_MS);
+});
+
+afterAll(async () => {
+  relay?.close();
+  await Promise.all([browser?.close(), farm?.stop()]);
+});
+
+beforeEach(async () => {
+  mishaps = [];
+  page = await context.newPage();
+  page.on("pageerror", (error) => mishaps.push(error.message));
+  page.on("dialog", (dialog) => mishaps.push(dialog.message()));
+  page.on("console", (line) => line.text().includes("Content Security Policy") && mishaps.push(line.text()));
+  page.on("request", (request) => request.url().startsWith(farm.url) || mishaps.push(request.url()));
+  await signIn(page, farm);
+});
+
+afterEach(async () => {
+  await page.close();
+  for (const { id } of (await farm.client.jobs()).jobs) await farm.client.remove(id);
+  relay.uploadsAllowed = Infinity;
+  expect(mishaps).toEqual([]);
+});
+
+export const eventually = <T>(look: () => T | Promise<T>) => expect.poll(look, { timeout: PATIENCE_MS });
+export const button = (name: string) => page.getByRole("button", { name, exact: true });
+export const shows = (text: string | RegExp) => page.getByText(text).first().waitFor();
+export const hasState = (state: string) => page.locator(".badge", { hasText: state }).waitFor();
+export const names = () => page.locator(".card h3").allTextContents();
+export const paintedPixels = async () =>
+  (await shownPixels(page)).rgba.filter((value, i) => i % 4 === 3 && value > 0).length;
+export const pixelsOf = (png: Buffer) => [...PNG.sync.read(png).data];
+
+/** A job that stops after this many buckets, until the relay lets more through. */
+export async function heldJob(buckets: number, options = {}, overrides = {}) {
+  relay.uploadsAllowed = buckets;
+  return farm.submit(scene, { ...SIZE, seed: ++seed, ...overrides }, { bucket: BUCKET, ...options });
+}
+
+export const open = (id: string) => page.goto(`${farm.url}/#/jobs/${id}`);
+
+export async function drop(name: string, bytes: Uint8Array) {
+  const dataTransfer = await page.evaluateHandle(
+    (file) => {
+      const transfer = new DataTransfer();
+      transfer.items.add(new File([Uint8Array.from(file.bytes)], file.name));
+      return transfer;
+    },
+    { name, bytes: [...bytes] },
+  );
+  await page.dispatchEvent("main", "dragenter", { dataTransfer });
+  await page.dispatchEvent("main", "drop", { dataTransfer });
+}
+
+export async function download(name: string) {
+  const [file] = await Promise.all([
+    page.waitForEvent("download"),
+    page.getByRole("link", { name, exact: true }).click(),
+  ]);
+  return { name: file.suggestedFilename(), bytes: await readFile(await file.path()) };
+}
