@@ -56,7 +56,7 @@ afterEach(async () => {
   expect(mishaps).toEqual([]);
 });
 
-export const eventually = <T>(look: () => T | Promise<T>) => expect.poll(look, { timeout: PATIENCE_MS });
+export const eventually: typeof expect.poll = (look) => expect.poll(look, { timeout: PATIENCE_MS });
 export const button = (name: string) => page.getByRole("button", { name, exact: true });
 export const shows = (text: string | RegExp) => page.getByText(text).first().waitFor();
 export const hasState = (state: string) => page.locator(".badge", { hasText: state }).waitFor();
