@@ -100,7 +100,7 @@ export function shadowStage(stages: Stages): Stage {
  * Russian roulette. A path goes on for sure while its throughput is above this; below, with the chance that brings
  * it back up to this.
  */
-const ROULETTE_BELOW = Number(process.env.RR ?? 0.25);
+const ROULETTE_BELOW = 1 / 8;
 
 export function continueStage(stages: Stages): Stage {
   return stages.define("continue", (paths) => {

@@ -144,6 +144,6 @@ export function chanceOfLight(light: Int, root: Int, receiver: Receiver): Float 
 
 /** The deeper the tree, the rougher its guess, and the more it pays to compare candidates by the BSDF. */
 export function candidatesAmong(lights: number): [first: number, later: number] {
-  const first = Math.min(6, Math.max(Number(process.env.CMIN ?? 1), 31 - Math.clz32(lights)));
+  const first = Math.min(6, Math.max(1, 31 - Math.clz32(lights)));
   return [first, Math.ceil(first / 2)];
 }
