@@ -73,6 +73,6 @@ async function measure(farm: TestFarm, workers: number, bucketMs: number, spanSe
 
 export default {
   description: "simulated workers store 64 KiB buckets (about 3 GB of disk). Arguments: workers, milliseconds a bucket",
-  run: ({ quick, args: [workers = quick ? "50" : "1000", bucketMs = "800"] }) =>
+  run: ({ quick, args: [workers = quick ? "50" : "1000", bucketMs = "900"] }) =>
     withFarm(0, (farm) => measure(farm, Number(workers), Number(bucketMs), quick ? 3 : 30)),
 } satisfies Benchmark;

@@ -5,7 +5,6 @@ import type { Logger } from "pino";
 import { unlessAborted } from "./waiting.js";
 
 const RENEWALS_PER_LEASE = 3;
-const STALL_CHECKS_PER_LEASE = 2;
 
 /** A task whose BullMQ lock is held. Neither call waits for Redis: the coordinator mends whatever is lost there. */
 export interface Ticket {
@@ -35,7 +34,7 @@ export class TaskSource {
       connection: { url: redis, ...redisOptions(), disconnectTimeout: 0 },
       skipVersionCheck: true,
       lockDuration: Math.round(leaseMs),
-      stalledInterval: Math.round(leaseMs / STALL_CHECKS_PER_LEASE),
+      stalledInterval: Math.round(leaseMs),
       // The coordinator decides when a bucket has been tried too often.
       maxStalledCount: 1000,
       drainDelay: Math.min(5, Math.ceil(leaseMs / 2000)),

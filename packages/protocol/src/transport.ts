@@ -59,8 +59,10 @@ export async function readBytes(body: AsyncIterable<Uint8Array>): Promise<Uint8A
   return bytes;
 }
 
+const UTF8 = new TextDecoder();
+
 export async function readJson<T>(body: AsyncIterable<Uint8Array>): Promise<T> {
-  const text = new TextDecoder().decode(await readBytes(body));
+  const text = UTF8.decode(await readBytes(body));
   try {
     return (text === "" ? undefined : JSON.parse(text)) as T;
   } catch (cause) {

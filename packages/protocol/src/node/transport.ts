@@ -12,6 +12,10 @@ const SILENCE_MS = 6000;
 /** Shorter than the time after which servers and routers commonly drop a connection. */
 const IDLE_CONNECTION_MS = 20_000;
 
+/** An answer up to this long is read whole. */
+const SHORT_BYTES = 4096;
+const NO_CONTENT = 204;
+
 const REASONS: Record<string, string> = {
   ECONNREFUSED: "nothing listens there. Start a farm with `rayfarm up`, or set RAYFARM_URL",
   ENOTFOUND: "there is no such host. Check RAYFARM_URL",
@@ -43,16 +47,9 @@ export function nodeTransport(url: string, token: string | undefined): Transport
       if (file !== undefined) return cause;
       return new FarmError("unreachable", `Cannot reach the farm at ${root}: ${REASONS[code] ?? message}.`, { cause });
     };
-    async function* chunks(response: IncomingMessage): AsyncGenerator<Uint8Array> {
-      try {
-        yield* response;
-      } catch (cause) {
-        throw explain(cause);
-      }
-    }
 
-    signal?.throwIfAborted();
     const { http, agent } = await loading;
+    signal?.throwIfAborted();
     const request = http.request({
       protocol,
       hostname,
@@ -62,17 +59,38 @@ export function nodeTransport(url: string, token: string | undefined): Transport
       method,
       headers: { ...headers, ...(secret && { authorization: `Bearer ${secret}` }) },
       timeout: silenceMs,
-      signal,
     });
+    // Node's `signal` option and stream iterators would each cost half as much again as the request itself.
+    const abort = (): void => void request.destroy(new Error("aborted"));
+    signal?.addEventListener("abort", abort);
+    request.on("close", () => signal?.removeEventListener("abort", abort));
     request.on("timeout", () => request.destroy(new Error(`no answer came in ${silenceMs / 1000} s`)));
+
     return new Promise((resolve, reject) => {
       const fail = (cause: unknown): void => reject(explain(cause));
-      request.on("error", fail);
-      request.on("response", (response) => resolve({ status: response.statusCode ?? 0, body: chunks(response) }));
+      request.on("error", fail).on("response", (response) => {
+        const status = response.statusCode ?? 0;
+        const isShort = status === NO_CONTENT || Number(response.headers["content-length"]) <= SHORT_BYTES;
+        if (!isShort) return resolve({ status, body: chunksOf(response, explain) });
+        const parts: Buffer[] = [];
+        response.on("data", (part: Buffer) => parts.push(part)).on("error", fail);
+        response.on("end", () => resolve({ status, body: chunksOf(parts, explain) }));
+      });
       if (body === undefined || typeof body === "string" || body instanceof Uint8Array) request.end(body);
       else pipeline(body instanceof Blob ? body.stream() : body, request, (cause) => cause && fail(cause));
     });
   };
+}
+
+async function* chunksOf(
+  source: IncomingMessage | Buffer[],
+  explain: (cause: unknown) => unknown,
+): AsyncGenerator<Uint8Array> {
+  try {
+    yield* source;
+  } catch (cause) {
+    throw explain(cause);
+  }
 }
 
 function parseFarmUrl(url: string): URL {
