@@ -1,3 +1,4 @@
+import { symlinkSync } from "node:fs";
 import { expect, test } from "vitest";
 import { until } from "../farm/service.js";
 import { deskWith, meanDifference, readExr, readPng } from "./helpers.js";
@@ -80,4 +81,24 @@ test("--watch renders coarse first, follows changes and outlives a mistake", asy
 
   await watcher.kill("SIGINT");
   expect(desk.list()).toEqual(["a.png", "late.glb", "sky.json"]);
+});
+
+test("a transparent turntable's shadow fades out before the picture's edge", async () => {
+  const desk = deskWith({ "ring.glb": await glb(torus(200)) });
+  await desk.run("turntable ring.glb --frames 1 --size 48x48 --samples 32 --transparent -o a.png");
+  const png = readPng(desk.read("a.png"));
+  const pixels = Array.from({ length: 48 * 48 }, (_, i) => ({ x: i % 48, y: Math.floor(i / 48) }));
+  const border = pixels.filter(({ x, y }) => x % 47 === 0 || y % 47 === 0);
+  expect(Math.max(...border.map(({ x, y }) => png.at(x, y)[3]))).toBeLessThanOrEqual(2);
+  const shadow = pixels.map(({ x, y }) => png.at(x, y)).filter(([red, , , alpha]) => red === 0 && alpha > 20);
+  expect(shadow.length).toBeGreaterThan(20);
+});
+
+test("an output may not replace a file of the scene by way of a link", async () => {
+  const desk = deskWith({ "sky.json": sky(1), "s.json": { environment: { type: "image", file: "maps/sky.png" } } });
+  await desk.run("render sky.json -o maps/sky.png");
+  symlinkSync(desk.path("maps"), desk.path("out"), "junction");
+  const { status, stderr } = await desk.attempt("render s.json --size 4x4 -o out/sky.png");
+  expect(stderr).toContain("would replace a file of the scene");
+  expect(status).toBe(2);
 });

@@ -126,6 +126,8 @@ export function catcherStage(stages: Stages): Stage {
     sendShadow(stages, paths, lights.length, { direction: wi, transmitted }, fromSky, "received");
     const unblocked = luminance([...lights, fromSky].reduce((sum, light) => sum.add(light)));
     const backdrop = stages.plan.transparent ? 0 : usable(stages.sky.seen(direction).radiance);
-    tallyAt(paths.addresses).write({ radiance: 0, alpha: 0, backdrop, caught: 1, received: 0, unblocked });
+    const fades = stages.plan.shadings.some(({ code, format }) => code.catchesShadows && format?.colors !== undefined);
+    const caught = fades ? paths.vertex.get("vertexAlpha") : 1;
+    tallyAt(paths.addresses).write({ radiance: 0, alpha: 0, backdrop, caught, received: 0, unblocked });
   });
 }

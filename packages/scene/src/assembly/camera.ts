@@ -5,6 +5,7 @@ import { column, cosDegrees, length, lookAlong, scale, sinDegrees, subtract } fr
 import type { ModelCamera } from "../models/model.js";
 import { problemAt } from "../text/validate.js";
 import type { Extent } from "./extent.js";
+import { findSubject, type Subject } from "./floor.js";
 import { frame, uprightBasis, type Framing } from "./framing.js";
 import { curveOf } from "./keyframes.js";
 import type { Plan } from "./plan.js";
@@ -21,6 +22,8 @@ export interface Rig {
   pivot: Vector;
   /** Set if the view was found by framing. */
   framing?: Framing;
+  /** Set if framing left out a floor. */
+  subject?: Subject;
 }
 
 const DEFAULT_FOV = 40;
@@ -56,16 +59,20 @@ export function rigCamera(
   );
 
   const up = vector("up", 0) ?? [0, 1, 0];
+  const whole = vector("position", 0) || modelCamera ? undefined : measure();
+  const subject = whole && findSubject(whole, up);
+  const turning = plan.overrides.turntable !== undefined;
   const framing =
-    vector("position", 0) || modelCamera
-      ? undefined
-      : frame(measure(), {
-          up,
-          aspect,
-          // An orthographic view is framed as a very long lens would be.
-          tanHalfFov: tanHalf(entry.type === "orthographic" ? 2 : (number("fov", 0) ?? FRAMING_FOV)),
-          turning: plan.overrides.turntable !== undefined,
-        });
+    whole &&
+    frame(subject?.extent ?? whole, {
+      up,
+      aspect,
+      // An orthographic view is framed as a very long lens would be.
+      tanHalfFov: tanHalf(entry.type === "orthographic" ? 2 : (number("fov", 0) ?? FRAMING_FOV)),
+      turning,
+      grounded: subject !== undefined,
+      wholeShadow: turning && plan.isBareModel && plan.overrides.transparent === true,
+    });
   const positionAt = (seconds: number): Vector => framing?.position ?? vector("position", seconds) ?? [0, 0, 0];
   const lookAt = (seconds: number): Vector => framing?.lookAt ?? vector("lookAt", seconds) ?? [0, 0, 0];
 
@@ -98,7 +105,7 @@ export function rigCamera(
     const lensRadius = number("lensRadius", seconds) ?? 0;
     return { type: "perspective", tanHalfFov, lensRadius, focusDistance: number("focusDistance", seconds) ?? distance };
   };
-  return { transform, lens, up, pivot: framing?.center ?? lookAt(0), framing };
+  return { transform, lens, up, pivot: framing?.center ?? lookAt(0), framing, subject };
 }
 
 /** Looking straight down with no `up` given, the top of the picture is the world's back. */

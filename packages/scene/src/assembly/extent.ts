@@ -1,27 +1,39 @@
 import type { Instance, Matrix, Mesh, Part, Vector } from "../frame.js";
-import { add, cofactors, column, determinant, dot, length, pow, scale, transformDirection } from "../math/index.js";
+import { add, cofactors, determinant, length, pow, scale, transformDirection } from "../math/index.js";
 import { remember } from "../remember.js";
 
 /** With more vertices than this in all, a mesh that is used many times is measured by its box. */
 const MOST_VERTICES = 2_000_000;
 
+/** The least x, y and z, then the greatest. */
+export type Box = readonly number[];
+
+interface Item {
+  instance: Instance;
+  part: Part;
+  /** Absent for a sphere. */
+  points?: Float32Array;
+}
+
 /** Measures a set of instances, to frame them. Shadow catchers are only a stage, and do not count. */
 export class Extent {
-  private readonly items: { shape: Part["shape"]; transform: Matrix; points?: Float32Array }[];
+  readonly items: Item[] = [];
 
-  constructor(instances: readonly Pick<Instance, "parts" | "transform">[]) {
-    this.items = instances.flatMap(({ parts, transform }) =>
-      parts.filter(({ material }) => material.type !== "shadow-catcher").map(({ shape }) => ({ shape, transform })),
-    );
-    const uses = new Map<Part["shape"], number>();
+  constructor(private readonly instances: readonly Instance[]) {
+    const uses = new Map<Mesh, number>();
     let vertices = 0;
-    for (const { shape } of this.items) {
-      uses.set(shape, (uses.get(shape) ?? 0) + 1);
-      if (shape.type === "mesh") vertices += shape.indices.length / 6;
+    for (const instance of instances) {
+      for (const part of instance.parts) {
+        if (part.material.type === "shadow-catcher") continue;
+        this.items.push({ instance, part, points: undefined });
+        if (part.shape.type !== "mesh") continue;
+        uses.set(part.shape, (uses.get(part.shape) ?? 0) + 1);
+        vertices += part.shape.indices.length / 6;
+      }
     }
     const points = new Map<Mesh, Float32Array>();
     for (const item of this.items) {
-      const { shape } = item;
+      const { shape } = item.part;
       if (shape.type !== "mesh") continue;
       const isBoxed = vertices > MOST_VERTICES && (uses.get(shape) ?? 0) > 1;
       item.points = remember(points, shape, () => (isBoxed ? boxCorners(usedPositions(shape)) : usedPositions(shape)));
@@ -32,19 +44,25 @@ export class Extent {
     return this.items.length === 0;
   }
 
+  /** Measures the same instances, some of them with other parts. */
+  withParts(parts: ReadonlyMap<Instance, Part[]>): Extent {
+    return new Extent(
+      this.instances.map((instance) => ({ ...instance, parts: parts.get(instance) ?? instance.parts })),
+    );
+  }
+
   /** The largest dot product of `direction` with any point. */
-  reach(direction: Vector): number {
-    const [x, y, z] = direction;
+  reach([x, y, z]: Vector): number {
     let most = -Infinity;
-    for (const { transform: m, points } of this.items) {
-      const local: Vector = [
-        x * m[0] + y * m[4] + z * m[8],
-        x * m[1] + y * m[5] + z * m[9],
-        x * m[2] + y * m[6] + z * m[10],
-      ];
-      most = Math.max(most, dot(direction, column(m, 3)) + (points ? reachOf(points, local) : length(local)));
-    }
+    for (const item of this.items) most = Math.max(most, itemReach(item, x, y, z));
     return most;
+  }
+
+  /** Each item's box, along the columns of `basis`. */
+  boxes(basis: Matrix): Box[] {
+    const end = (item: Item, axis: number, sign: number): number =>
+      sign * itemReach(item, sign * basis[axis], sign * basis[axis + 4], sign * basis[axis + 8]);
+    return this.items.map((item) => [0, 1, 2, 3, 4, 5].map((i) => end(item, i % 3, i < 3 ? -1 : 1)));
   }
 
   /** The mean of the outward normals, by area: zero for closed shapes, and a unit vector for one flat sheet. */
@@ -52,20 +70,32 @@ export class Extent {
     const areas = new Map<Mesh, { oriented: Vector; total: number }>();
     let sum: Vector = [0, 0, 0];
     let whole = 0;
-    for (const { shape, transform } of this.items) {
+    for (const { instance, part } of this.items) {
+      const { transform } = instance;
+      const { shape } = part;
       const volume = determinant(transform);
-      const { oriented, total } = shape.type === "mesh" ? remember(areas, shape, () => areaOf(shape)) : BALL_AREA;
+      const stretch = pow(Math.abs(volume), 2 / 3);
+      if (shape.type === "sphere") {
+        whole += 4 * Math.PI * stretch;
+        continue;
+      }
+      const { oriented, total } = remember(areas, shape, () => areaOf(shape));
       const turned = scale(transformDirection(cofactors(transform), oriented), Math.sign(volume));
       sum = add(sum, turned);
-      whole += Math.max(total * pow(Math.abs(volume), 2 / 3), length(turned));
+      whole += Math.max(total * stretch, length(turned));
     }
     return whole > 0 ? scale(sum, 1 / whole) : sum;
   }
 }
 
-const BALL_AREA = { oriented: [0, 0, 0] as Vector, total: 4 * Math.PI };
+function itemReach({ instance: { transform: m }, points }: Item, x: number, y: number, z: number): number {
+  const u = x * m[0] + y * m[4] + z * m[8];
+  const v = x * m[1] + y * m[5] + z * m[9];
+  const w = x * m[2] + y * m[6] + z * m[10];
+  return x * m[3] + y * m[7] + z * m[11] + (points ? reachOf(points, u, v, w) : Math.sqrt(u * u + v * v + w * w));
+}
 
-function reachOf(points: Float32Array, [x, y, z]: Vector): number {
+function reachOf(points: Float32Array, x: number, y: number, z: number): number {
   let most = -Infinity;
   for (let i = 0; i < points.length; i += 3) {
     const along = x * points[i] + y * points[i + 1] + z * points[i + 2];
@@ -83,9 +113,7 @@ function usedPositions({ positions, indices }: Mesh): Float32Array {
 
 function boxCorners(points: Float32Array): Float32Array {
   const ends = [0, 1, 2].map((axis) =>
-    [-1, 1].map(
-      (sign) => sign * reachOf(points, [axis === 0 ? sign : 0, axis === 1 ? sign : 0, axis === 2 ? sign : 0]),
-    ),
+    [-1, 1].map((sign) => sign * reachOf(points, axis === 0 ? sign : 0, axis === 1 ? sign : 0, axis === 2 ? sign : 0)),
   );
   return Float32Array.from({ length: 24 }, (_, i) => ends[i % 3][(Math.floor(i / 3) >> (i % 3)) & 1]);
 }

@@ -25,7 +25,7 @@ export async function prepareFrames(plan: Plan, { render, fps }: SceneOutline): 
   // On a turntable, things hold their first pose unless a clip is asked for.
   const isFrozen = overrides.turntable !== undefined && overrides.clip === undefined;
   const bodies = isFrozen ? contents.bodies.map((body) => ({ ...body, animated: false })) : contents.bodies;
-  const instancesAt = instancer(bodies, label);
+  let instancesAt = instancer(bodies, label);
   if (plan.isBareModel && bodies.every((body) => !body.parts(0).some(isVisible))) {
     throw new SceneError(`${label} has no triangles to show.`);
   }
@@ -37,7 +37,12 @@ export async function prepareFrames(plan: Plan, { render, fps }: SceneOutline): 
     return new Extent([...poses.flat().filter(({ animated }) => animated), ...instancesAt(0, [])]);
   };
   const rig = rigCamera(plan, { fps, aspect: render.width / render.height, modelCamera: contents.camera, measure });
-  if (overrides.turntable && plan.isBareModel && rig.framing) bodies.push(groundUnder(rig.framing));
+  if (overrides.turntable && plan.isBareModel && rig.framing) {
+    // The turntable's ground takes the place of the model's own floor.
+    for (const [{ id }, parts] of rig.subject?.remains ?? [])
+      bodies[id - 1] = { ...bodies[id - 1], parts: () => parts };
+    instancesAt = instancer([...bodies, groundUnder(rig.framing)], label);
+  }
   const environment = await loadEnvironment(plan, rig);
   const ownLights = description.lights.map(convertLight);
   const openSeconds = (overrides.shutter ?? description.animation?.shutter ?? 0) / fps;

@@ -12,6 +12,7 @@ import {
   rotation,
   scale,
   sinDegrees,
+  subtract,
   transformDirection,
 } from "../math/index.js";
 import type { Extent } from "./extent.js";
@@ -19,6 +20,8 @@ import type { Extent } from "./extent.js";
 /** The share of the picture's width or height that the subject fills. */
 const FILL = 0.86;
 const TURN_STEPS = 24;
+/** How far a ground shadow is given room beyond the subject, as a share of its height. */
+const SHADOW_ROOM = 0.15;
 
 export interface Framing {
   position: Vector;
@@ -28,6 +31,8 @@ export interface Framing {
   halfSize: Vector;
   /** For an orthographic camera. */
   halfHeight: number;
+  /** With `wholeShadow`: the radius of the largest disc under the subject that stays in the picture. */
+  shadowRadius?: number;
 }
 
 export interface FramingRequest {
@@ -36,6 +41,10 @@ export interface FramingRequest {
   aspect: number;
   /** Whether the view must hold from all sides. */
   turning: boolean;
+  /** Whether the subject stands on a floor, which a level view would not show. */
+  grounded: boolean;
+  /** Whether to leave room for all of a shadow around the subject's foot. */
+  wholeShadow: boolean;
 }
 
 /** Axes to the right, up and to the front. The front is +z, or -y in a world where z is up. */
@@ -47,7 +56,8 @@ export function uprightBasis(up: Vector, front: Vector = [0, 0, 1]): Matrix {
 }
 
 /** A view in which everything just fits. */
-export function frame(extent: Extent, { up, tanHalfFov, aspect, turning }: FramingRequest): Framing {
+export function frame(extent: Extent, request: FramingRequest): Framing {
+  const { up, tanHalfFov, aspect, turning, grounded, wholeShadow } = request;
   if (extent.isEmpty)
     return { position: [0, 0, 1], lookAt: [0, 0, 0], center: [0, 0, 0], halfSize: [1, 1, 1], halfHeight: 1 };
   const basis = uprightBasis(up);
@@ -64,34 +74,49 @@ export function frame(extent: Extent, { up, tanHalfFov, aspect, turning }: Frami
     perAxis((i) => dot(facing, column(basis, i))),
     halfSize,
   );
-  // From a level view, a turntable's ground shadow could not be seen.
-  const toViewer = transformDirection(basis, normalize([x, turning ? Math.max(y, 0.25) : y, z]));
+  const toViewer = transformDirection(basis, normalize([x, turning || grounded ? Math.max(y, 0.25) : y, z]));
   const view = lookAlong([0, 0, 0], scale(toViewer, -1), up);
   const turns = Array.from({ length: turning ? TURN_STEPS : 1 }, (_, i) =>
     rotation(column(basis, 1), (360 * i) / TURN_STEPS),
   );
   /** How far the subject reaches from its centre along a direction in the camera's axes, at the worst of the turn. */
-  const reach = (local: Vector): number =>
+  const subjectReach = (local: Vector): number =>
     Math.max(
       ...turns.map((turn) => {
         const direction = transformDirection(turn, transformDirection(view, local));
         return extent.reach(direction) - dot(direction, center);
       }),
     );
+  const foot = add(center, scale(column(basis, 1), -halfSize[1]));
+  /** How far a level disc of radius 1 reaches along a direction. */
+  const spread = (direction: Vector): number => length(cross(direction, column(basis, 1)));
+  const discRadius = wholeShadow ? subjectReach([1, 0, 0]) + 2 * SHADOW_ROOM * halfSize[1] : undefined;
+  const reach = (local: Vector): number => {
+    if (discRadius === undefined) return subjectReach(local);
+    const direction = transformDirection(view, local);
+    return Math.max(subjectReach(local), dot(direction, subtract(foot, center)) + discRadius * spread(direction));
+  };
 
   // Each side of the frustum is pushed in until it touches. Two opposite sides then meet at the nearest viewpoint.
   const [tanX, tanY] = [tanHalfFov * aspect * FILL, tanHalfFov * FILL];
-  const [right, left, top, bottom] = [
-    reach([1, 0, tanX]),
-    reach([-1, 0, tanX]),
-    reach([0, 1, tanY]),
-    reach([0, -1, tanY]),
-  ];
+  const [right, left, top, bottom] = frustumNormals(tanX, tanY).map(reach);
   const distance = Math.max((right + left) / (2 * tanX), (top + bottom) / (2 * tanY), 0.01 * radius);
   const lookAt = add(center, transformDirection(view, [turning ? 0 : (right - left) / 2, (top - bottom) / 2, 0]));
   const position = add(lookAt, scale(toViewer, distance));
-  return { position, lookAt, center, halfSize, halfHeight: distance * tanHalfFov };
+  const rooms = frustumNormals(tanHalfFov * aspect, tanHalfFov)
+    .map((normal) => transformDirection(view, normal))
+    .map((normal) => dot(normal, subtract(position, foot)) / spread(normal));
+  const shadowRadius = wholeShadow ? Math.min(...rooms) : undefined;
+  return { position, lookAt, center, halfSize, halfHeight: distance * tanHalfFov, shadowRadius };
 }
+
+/** Outward from the right, left, top and bottom sides, in the camera's axes. */
+const frustumNormals = (tanX: number, tanY: number): Vector[] => [
+  [1, 0, tanX],
+  [-1, 0, tanX],
+  [0, 1, tanY],
+  [0, -1, tanY],
+];
 
 const perAxis = (value: (axis: number) => number): Vector => [value(0), value(1), value(2)];
 

@@ -1,6 +1,18 @@
 // The camera and the lights go around, not the model: the picture is the same, and nothing has to be built again.
-import type { Matrix } from "../frame.js";
-import { add, length, multiply, normalize, rotation, scale, translation } from "../math/index.js";
+import { toVector } from "../description/values.js";
+import type { Matrix, Mesh } from "../frame.js";
+import {
+  add,
+  cosDegrees,
+  length,
+  multiply,
+  normalize,
+  rotation,
+  scale,
+  scaling,
+  sinDegrees,
+  translation,
+} from "../math/index.js";
 import type { Body } from "../models/model.js";
 import type { Rig } from "./camera.js";
 import type { Framing } from "./framing.js";
@@ -13,8 +25,38 @@ export function orbit({ up, pivot }: Rig, turns: number): Matrix {
 }
 
 /** A shadow catcher under a bare model, a little below it so that it never shares a plane with its base. */
-export function groundUnder({ center, halfSize }: Framing): Body {
+export function groundUnder({ center, halfSize, shadowRadius }: Framing): Body {
   const radius = length(halfSize) || 1;
   const middle = add(center, [0, -halfSize[1] - 5e-4 * radius, 0]);
-  return stillBody(quad(middle, [40 * radius, 0, 0], [0, 0, -40 * radius]), { type: "shadow-catcher" });
+  const ground = shadowRadius
+    ? { shape: fadingDisc(), transform: multiply(translation(middle), scaling(toVector(shadowRadius))) }
+    : quad(middle, [40 * radius, 0, 0], [0, 0, -40 * radius]);
+  return stillBody(ground, { type: "shadow-catcher" });
+}
+
+const [RINGS, SPOKES] = [12, 48];
+/** The share of the disc's radius within which a shadow has its full strength. */
+const FADE_START = 0.4;
+
+/** A level disc of radius 1 whose alpha eases to 0 at its edge, so that a picture's border never cuts a shadow off. */
+function fadingDisc(): Mesh {
+  const [positions, colors, indices]: number[][] = [[], [], []];
+  for (let ring = 0; ring <= RINGS; ring++) {
+    const faded = Math.max(0, (ring - 1) / (RINGS - 1));
+    const radius = ring === 0 ? 0 : FADE_START + (1 - FADE_START) * faded;
+    for (let spoke = 0; spoke < SPOKES; spoke++) {
+      const angle = (360 * spoke) / SPOKES;
+      positions.push(radius * sinDegrees(angle), 0, radius * cosDegrees(angle));
+      colors.push(1, 1, 1, 1 - faded * faded * (3 - 2 * faded));
+      const [here, next] = [ring * SPOKES + spoke, ring * SPOKES + ((spoke + 1) % SPOKES)];
+      if (ring > 0) indices.push(here - SPOKES, here, next);
+      if (ring > 1) indices.push(here - SPOKES, next, next - SPOKES);
+    }
+  }
+  return {
+    type: "mesh",
+    positions: Float32Array.from(positions),
+    colors: Float32Array.from(colors),
+    indices: Uint32Array.from(indices),
+  };
 }
