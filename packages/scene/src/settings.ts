@@ -31,7 +31,13 @@ export const renderSettingsSchema = z.strictObject({
   seed: whole(0, 0xffff_ffff).check(z.describe("Another seed gives other noise.")),
   filter: z.enum(["box", "smooth"]).check(z.describe("The pixel filter.")),
   noise: z.optional(
-    z.number().check(z.gt(0), z.lte(1), z.describe("Sampling stops where the relative error is below this.")),
+    z
+      .number()
+      .check(
+        z.gt(0),
+        z.lte(1),
+        z.describe("The relative error accepted at 64 samples. It grows as the root of the samples taken."),
+      ),
   ),
   transparent: z.boolean().check(z.describe("The camera sees alpha 0 in place of the environment.")),
   passes: z.boolean().check(z.describe("Adds albedo, normal, depth, object id and sample count to an EXR.")),

@@ -1,6 +1,6 @@
 // What can be found wrong with outputs before anything is rendered.
-import { rmSync, statSync, writeFileSync } from "node:fs";
-import { dirname, resolve } from "node:path";
+import { existsSync, realpathSync, rmSync, statSync, writeFileSync } from "node:fs";
+import { basename, dirname, join, resolve } from "node:path";
 import { UsageError } from "../errors.js";
 import type { OutputFlags } from "../program/flags.js";
 import { partialPathIn, systemReasonOf } from "./atomic.js";
@@ -35,7 +35,8 @@ export function checkOutputs(claims: OutputClaim[]): void {
   const folders = new Set<string>();
   for (const claim of claims) {
     for (const path of claim.writes) {
-      const rival = writers.get(identity(path));
+      const file = identity(path);
+      const rival = writers.get(file);
       if (rival === claim) throw new UsageError(`Two outputs of ${claim.input} would both be written to ${path}.`);
       if (rival) {
         throw new UsageError(
@@ -43,17 +44,23 @@ export function checkOutputs(claims: OutputClaim[]): void {
             "Put {name} in the output, and give each input a name of its own.",
         );
       }
-      if (inputs.has(identity(path))) throw new UsageError(`The output ${path} would replace a file of the scene.`);
-      writers.set(identity(path), claim);
+      if (inputs.has(file)) throw new UsageError(`The output ${path} would replace a file of the scene.`);
+      writers.set(file, claim);
       checkWritable(path, folders);
     }
   }
 }
 
+/** The path with its links followed, as far as it exists. */
+function realPath(path: string): string {
+  if (existsSync(path)) return realpathSync.native(path);
+  return dirname(path) === path ? resolve(path) : join(realPath(dirname(path)), basename(path));
+}
+
 /** macOS and Windows take names that differ in letter case, or in how accents are encoded, for one. */
 function identity(path: string): string {
   const folds = process.platform === "darwin" || process.platform === "win32";
-  return folds ? resolve(path).normalize().toLowerCase() : resolve(path);
+  return folds ? realPath(path).normalize().toLowerCase() : realPath(path);
 }
 
 /** Only writing shows whether a folder can be written. Folders that do not exist yet are not made here. */

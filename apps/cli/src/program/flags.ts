@@ -55,7 +55,11 @@ export function addSceneOptions(command: Command): void {
     .optionsGroup("Picture (these override the scene):")
     .option("--size <WxH>", "in pixels, such as 1920x1080")
     .option("--samples <n>", "per pixel", values.decimal)
-    .option("--noise <error>", "stop sampling a pixel at this relative error, such as 0.02", values.decimal)
+    .option(
+      "--noise <error>",
+      "sample adaptively: the relative error accepted at 64 samples, such as 0.02",
+      values.decimal,
+    )
     .option("--denoise", "filter out the noise that is left")
     .option("--max-bounces <n>", "0 is direct light only", values.decimal)
     .option("--seed <n>", "another seed gives other noise", values.decimal)

@@ -31,7 +31,11 @@ export async function loadContents(plan: Plan, fps: number): Promise<Contents> {
     const material = written && (await materials.get(written));
     const pose = poseOf(object, fps);
     if (object.type !== "model") {
-      contents.bodies.push(posed(stillBody(shapeOf(object), material ?? PLAIN), pose));
+      const { shape, transform } = shapeOf(object);
+      // A scene may hold a million of these, so one that stays still keeps no more than its matrix.
+      const placed = { shape, transform: pose.varies ? transform : multiply(pose.at(0), transform) };
+      const body = stillBody(placed, material ?? PLAIN);
+      contents.bodies.push(pose.varies ? posed(body, pose) : body);
       continue;
     }
 

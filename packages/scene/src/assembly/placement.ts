@@ -11,7 +11,11 @@ export function shutterTimes(seconds: number, openSeconds: number): number[] {
   return Array.from({ length: MOTION_STEPS + 1 }, (_, step) => seconds + (step / MOTION_STEPS - 0.5) * openSeconds);
 }
 
-const norm = (m: Matrix): number => Math.sqrt(m.reduce((sum, x, i) => (i % 4 === 3 ? sum : sum + x * x), 0));
+function norm(m: Matrix): number {
+  let sum = 0;
+  for (let i = 0; i < 12; i++) if (i % 4 !== 3) sum += m[i] * m[i];
+  return Math.sqrt(sum);
+}
 
 /**
  * Scaling one axis to 0 flattens an object, which is given a hair's thickness here. Scaling more to 0 is how

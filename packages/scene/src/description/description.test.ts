@@ -179,3 +179,11 @@ test("the JSON Schema forbids unknown keys and describes known ones", () => {
   expect(schema.required).toBeUndefined();
   expect(JSON.stringify(schema)).toContain("The vertical field of view");
 });
+
+test.each(["a", "http://a", "\\u003a"])(
+  "a key given twice in plain JSON is refused beside the text %s",
+  async (text) => {
+    const json = `{"$schema": "${text}", "render": {"seed": 1, "seed": 2}}`;
+    expect(await refusal(open({ "s.json": json }))).toContain('"seed" is given twice');
+  },
+);

@@ -36,13 +36,17 @@ export function lookAlong(position: Vector, forward: Vector, up: Vector): Matrix
 
 /** Applies `b`, then `a`. */
 export function multiply(a: Matrix, b: Matrix): Matrix {
-  const product = [];
-  for (let row = 0; row < 12; row += 4) {
-    for (let i = 0; i < 4; i++) product.push(a[row] * b[i] + a[row + 1] * b[4 + i] + a[row + 2] * b[8 + i]);
-    product[row + 3] += a[row + 3];
-  }
-  return product;
+  // A literal is made at its final size, which counts with a million instances.
+  // prettier-ignore
+  return [
+    term(a, 0, b, 0), term(a, 0, b, 1), term(a, 0, b, 2), term(a, 0, b, 3) + a[3],
+    term(a, 4, b, 0), term(a, 4, b, 1), term(a, 4, b, 2), term(a, 4, b, 3) + a[7],
+    term(a, 8, b, 0), term(a, 8, b, 1), term(a, 8, b, 2), term(a, 8, b, 3) + a[11],
+  ];
 }
+
+const term = (a: Matrix, row: number, b: Matrix, i: number): number =>
+  a[row] * b[i] + a[row + 1] * b[4 + i] + a[row + 2] * b[8 + i];
 
 /** Negative for a map that mirrors. */
 export const determinant = (m: Matrix): number => dot(column(m, 0), cross(column(m, 1), column(m, 2)));

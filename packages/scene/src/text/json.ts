@@ -8,14 +8,41 @@ const OPTIONS = { allowTrailingComma: true };
 /** Reads JSON that may have comments and trailing commas. */
 export function parseJson(text: string, label: string): Document {
   try {
-    checkSyntax(text, label);
-    return { value: parse(text, [], OPTIONS), place: (path) => placeAt(label, text, offsetOf(text, path)) };
+    return {
+      value: parseStrictly(text) ?? parseLeniently(text, label),
+      place: (path) => placeAt(label, text, offsetOf(text, path)),
+    };
   } catch (error) {
     throw blame(`${label} is nested too deeply`, error);
   }
 }
 
-function checkSyntax(text: string, label: string): void {
+/** Many times faster, for the large files that programs write. It gives nothing unless the text is faultless JSON. */
+function parseStrictly(text: string): unknown {
+  let value: unknown;
+  try {
+    value = JSON.parse(text);
+  } catch {
+    return undefined;
+  }
+  // A key that is given twice loses a colon.
+  return !/\\u003a/i.test(text) && colonsOf(value) === colonsOf(text) ? value : undefined;
+}
+
+/** How many colons it takes to write the value. */
+function colonsOf(value: unknown): number {
+  let count = 0;
+  if (typeof value === "string") {
+    for (let at = value.indexOf(":"); at >= 0; at = value.indexOf(":", at + 1)) count++;
+  } else if (Array.isArray(value)) {
+    for (const item of value) if (typeof item !== "number") count += colonsOf(item);
+  } else if (typeof value === "object") {
+    for (const key in value) count += 1 + colonsOf(key) + colonsOf((value as Record<string, unknown>)[key]);
+  }
+  return count;
+}
+
+function parseLeniently(text: string, label: string): unknown {
   const keysOfOpenObjects: Set<string>[] = [];
   visit(
     text,
@@ -35,6 +62,7 @@ function checkSyntax(text: string, label: string): void {
     },
     OPTIONS,
   );
+  return parse(text, [], OPTIONS);
 }
 
 function offsetOf(text: string, path: Path): number {

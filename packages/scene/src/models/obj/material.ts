@@ -12,7 +12,8 @@ const WHITE: Color = [1, 1, 1];
 const normalMaps = new WeakMap<Image, Image>();
 
 /** The nearest physical material to an MTL one, which is Phong's model with optional PBR statements. */
-export async function convertMtl({ library, numbers, maps }: MtlMaterial, assets: Assets): Promise<PbrMaterial> {
+export async function convertMtl(source: MtlMaterial, assets: Assets): Promise<PbrMaterial> {
+  const { library, isFromBlender, numbers, maps } = source;
   const images = new Map<string, TextureImage>();
   for (const [keyword, { path }] of maps) images.set(keyword, await assets.image(assets.nameOf(library, path)));
 
@@ -48,7 +49,8 @@ export async function convertMtl({ library, numbers, maps }: MtlMaterial, assets
   const material: PbrMaterial = {
     ...PLAIN,
     color: paint("kd", PLAIN.color.value),
-    metallic: level("pm", 0),
+    // Blender marks a metal with `illum 3`, and writes its metalness as `Ka`.
+    metallic: level("pm", isFromBlender && illumination === 3 ? (number("ka") ?? 1) : 0),
     // The inverse of what Blender's exporter does to a roughness, as is the doubling of Ks.
     roughness: level("pr", shininess === undefined ? 0.5 : 1 - Math.sqrt(shininess / 1000)),
     specular: { value: illumination < 2 ? 0 : Math.min(1, 2 * Math.max(...specular.value)) },
@@ -89,7 +91,13 @@ export async function convertMtl({ library, numbers, maps }: MtlMaterial, assets
       return { ...material, color: tint, specular: { value: 1 }, transmission: { value: 1 }, volume: CLEAR };
     }
   }
-  if ([3, 5, 8].includes(illumination) && isDark && !numbers.has("pm") && Math.max(...specular.value) > 0.5) {
+  if (
+    [3, 5, 8].includes(illumination) &&
+    !isFromBlender &&
+    isDark &&
+    !numbers.has("pm") &&
+    Math.max(...specular.value) > 0.5
+  ) {
     return { ...material, color: specular, metallic: { value: 1 } };
   }
   if (cutout)

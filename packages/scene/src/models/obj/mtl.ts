@@ -12,6 +12,8 @@ export interface MtlMap {
 export interface MtlMaterial {
   /** The name of its file. */
   library: string;
+  /** Whether Blender wrote it, which gives some statements a meaning of its own. */
+  isFromBlender: boolean;
   numbers: Map<string, number[]>;
   maps: Map<string, MtlMap>;
 }
@@ -27,18 +29,19 @@ export function parseMtl(bytes: Buffer, library: string, label: string): Map<str
   refuseBinary(bytes, label);
   const scanner = new Scanner(bytes, label);
   const materials = new Map<string, MtlMaterial>();
+  const isFromBlender = /^\W*Blender\b/.test(new TextDecoder().decode(bytes.subarray(0, 32)));
   let material: MtlMaterial | undefined;
   for (; scanner.hasMore(); scanner.skipLine()) {
     const written = scanner.word().toLowerCase();
     const keyword = SYNONYMS.get(written) ?? written;
     if (keyword === "newmtl") {
-      material = { library, numbers: new Map(), maps: new Map() };
+      material = { library, isFromBlender, numbers: new Map(), maps: new Map() };
       materials.set(statementText(scanner), material);
     } else if (MAP_KEYWORDS.has(keyword)) {
       const map = parseMap(statementText(scanner));
       // Blender writes "." for a texture that has no file.
       if (map.path !== "" && map.path !== ".") material?.maps.set(keyword, map);
-    } else if (NUMBER_KEYWORDS.has(keyword)) {
+    } else if (NUMBER_KEYWORDS.has(keyword) || (isFromBlender && keyword === "ka")) {
       const words = scanner
         .restOfLine()
         .replace(/#.*|-halo|xyz/gs, "")

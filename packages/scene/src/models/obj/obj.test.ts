@@ -123,3 +123,12 @@ test("a material that no library defines gets a warning, and an override needs n
   const frame = await firstFrame({ "s.json": { objects }, "m.obj": `mtllib gone.mtl\n${TRIANGLE_OBJ}` });
   expect(frame.instances[0].parts[0].material.type).toBe("metal");
 });
+
+test.each([
+  ["# Blender 4.2 MTL File: 'None'", 0.75],
+  ["# Another program", 0],
+])("under the heading %s, illum 3 with Ka 0.75 has metalness %d", async (heading, metallic) => {
+  const mtl = `${heading}\nnewmtl gold\nKa 0.75 0.75 0.75\nKd 1 0.7 0.2\nKs 0.5 0.5 0.5\nillum 3\n`;
+  const frame = await firstFrame({ "m.obj": `mtllib m.mtl\nusemtl gold\n${TRIANGLE_OBJ}`, "m.mtl": mtl });
+  expect(pbrOf(frame)).toMatchObject({ metallic: { value: metallic }, color: { value: [1, 0.7, 0.2] } });
+});
