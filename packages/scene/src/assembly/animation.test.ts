@@ -29,6 +29,20 @@ describe("glTF", () => {
     expect(await xAt(await open({ "m.gltf": builder.gltf({ animations }) }), frames)).toEqual(frames);
   });
 
+  test.each([
+    [24, [1, 2, 3, 4]],
+    [30, [1, 2, 3, 4]],
+    [24, [10, 11, 12]],
+  ])("at %i fps, Blender's frames %j keep their numbers", async (fps, frames) => {
+    const builder = new GltfBuilder();
+    const times = frames.map((frame) => Math.fround(frame / fps));
+    const animations = [builder.clip(0, "translation", times, alongX(...frames), { interpolation: "STEP" })];
+    const asset = { version: "2.0", generator: "Khronos glTF Blender I/O v4.2.57" };
+    const scene = await open({ "m.gltf": builder.gltf({ asset, animations }) }, { fps });
+    expect(await xAt(scene, frames)).toEqual(frames);
+    expect(scene.lastFrame).toBe(frames.at(-1));
+  });
+
   test("a rotation goes the short way at an even speed, and carries a camera below it", async () => {
     const builder = new GltfBuilder();
     const animations = [builder.clip(1, "rotation", [0, 3], [0, 0, 0, 1, 0, -Math.SQRT1_2, 0, -Math.SQRT1_2])];

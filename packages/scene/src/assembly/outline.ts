@@ -5,13 +5,13 @@ import type { RenderSettings } from "../frame.js";
 import { checkLimit, LIMITS } from "../limits.js";
 import { clamp } from "../math/index.js";
 import type { SceneOutline } from "../scene.js";
-import type { Plan } from "./plan.js";
+import { fpsOf, type Plan } from "./plan.js";
 
 /** The command line rules over the scene file, and that over the defaults. */
 export function outlineOf(plan: Plan, files: Files): SceneOutline {
   const { description, overrides, assets } = plan;
-  const { output, animation } = description;
-  const fps = overrides.fps ?? animation?.fps ?? 24;
+  const { output } = description;
+  const fps = fpsOf(description, overrides);
   // Blender's default export makes punctual lights 683 times as bright as they looked there.
   const exposure = plan.isBareModel && plan.lightSources.length > 0 ? "auto" : 0;
   return {

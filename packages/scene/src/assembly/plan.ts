@@ -77,6 +77,9 @@ export async function planScene({ entry, files, overrides: given }: SceneSource)
   };
 }
 
+export const fpsOf = ({ animation }: Description, overrides: Overrides): number =>
+  overrides.fps ?? animation?.fps ?? 24;
+
 export function materialOf(object: ObjectEntry, { materials }: Description): MaterialEntry | undefined {
   return typeof object.material === "string" ? materials[object.material] : object.material;
 }
@@ -105,11 +108,12 @@ function namedFiles(description: Description): Map<string, Path> {
 }
 
 async function outlineModels(
-  { objects, animation }: Description,
+  description: Description,
   overrides: Overrides,
   assets: Assets,
   nameOf: (file: string) => string,
 ): Promise<Plan["models"]> {
+  const { objects, animation } = description;
   const entries = objects.filter((object) => object.type === "model");
   const withOwnMaterials = new Set(entries.filter(({ material }) => !material).map(({ file }) => nameOf(file)));
   const outlines = new Map<string, Promise<ModelOutline>>();
@@ -119,7 +123,7 @@ async function outlineModels(
     if (!assets.needed.has(name)) continue;
     const clip = overrides.clip ?? object.clip ?? animation?.clip;
     const read = (): Promise<ModelOutline> =>
-      readModel({ name, assets, clip, withMaterials: withOwnMaterials.has(name) });
+      readModel({ name, assets, clip, fps: fpsOf(description, overrides), withMaterials: withOwnMaterials.has(name) });
     models.set(object, await remember(outlines, JSON.stringify([name, clip]), read));
   }
   const clip = overrides.clip ?? animation?.clip ?? "none";

@@ -48,6 +48,7 @@ export interface ModelRequest {
   name: string;
   assets: Assets;
   clip?: string;
+  fps: number;
   /** False if every use of the model overrides its materials, whose files are then not needed. */
   withMaterials: boolean;
 }

@@ -43,7 +43,7 @@ export class GltfBuilder {
     values: number[],
     { name = "clip", interpolation = "LINEAR" } = {},
   ) {
-    const input = this.accessor("SCALAR", times, { max: [times.at(-1)] });
+    const input = this.accessor("SCALAR", times, { min: [times[0]], max: [times.at(-1)] });
     const output = this.accessor(path === "weights" ? "SCALAR" : path === "rotation" ? "VEC4" : "VEC3", values);
     return { name, channels: [{ sampler: 0, target: { node, path } }], samplers: [{ input, output, interpolation }] };
   }

@@ -4,7 +4,12 @@ import type { GltfAnimation } from "./schema.js";
 
 const ANIMATED_PATHS = ["translation", "rotation", "scale", "weights"] as const;
 
-export type Channel = GltfAnimation["samplers"][number] & { node: number; path: (typeof ANIMATED_PATHS)[number] };
+export type Channel = GltfAnimation["samplers"][number] & {
+  node: number;
+  path: (typeof ANIMATED_PATHS)[number];
+  /** The time in the file that frame 1 shows. */
+  start?: number;
+};
 
 /**
  * The channels to play. By default these are the first clip's, and those of every later clip that moves nothing already
@@ -39,10 +44,23 @@ function channelsOf(file: GltfFile, { channels, samplers }: GltfAnimation): Chan
   });
 }
 
-/** The time of the last key, which the specification has each file state in its JSON. */
+/** Blender writes its frame n at n / fps, one frame later than ours. Keys that begin at 0 have been slid there. */
+export function matchBlenderFrames(file: GltfFile, channels: Channel[], fps: number): Channel[] {
+  const { generator } = file.json.asset;
+  if (typeof generator !== "string" || !generator.includes("Blender I/O")) return channels;
+  const firstKey = channels.reduce((earliest, { input }) => {
+    const first = file.get("accessors", input).min?.[0];
+    return Math.min(earliest, typeof first === "number" ? Math.max(first, 0) : 0);
+  }, Infinity);
+  // The key's time has been rounded to 32 bits.
+  const start = firstKey * fps > 0.999 ? 1 / fps : firstKey;
+  return channels.map((channel) => ({ ...channel, start }));
+}
+
+/** From frame 1 to the last key, whose time the specification has each file state in its JSON. */
 export function secondsOf(file: GltfFile, channels: Channel[]): number {
-  return channels.reduce((latest, { input }) => {
+  return channels.reduce((latest, { input, start = 0 }) => {
     const last = file.get("accessors", input).max?.[0];
-    return typeof last === "number" ? Math.max(latest, last) : latest;
+    return typeof last === "number" ? Math.max(latest, last - start) : latest;
   }, 0);
 }

@@ -6,18 +6,18 @@ import type { ModelReader, Moving, Projection } from "../model.js";
 import { isBlack } from "../pbr.js";
 import { Accessors } from "./accessors.js";
 import { Bodies } from "./bodies.js";
-import { chooseChannels, secondsOf } from "./clips.js";
+import { chooseChannels, matchBlenderFrames, secondsOf } from "./clips.js";
 import { GltfFile } from "./file.js";
 import { convertMaterial, type ConvertedMaterial } from "./materials.js";
 import { findParents, Poses, shownNodes } from "./nodes.js";
 import { checkTriangleCount, hasSurface } from "./primitives.js";
 import type { GltfCamera, GltfLight, GltfPrimitive } from "./schema.js";
 
-export const readGltf: ModelReader = async (bytes, { name, assets, clip, withMaterials }) => {
+export const readGltf: ModelReader = async (bytes, { name, assets, clip, fps, withMaterials }) => {
   const file = new GltfFile(bytes, name, assets);
   const parents = findParents(file);
   const shown = shownNodes(file, parents);
-  const channels = chooseChannels(file, clip);
+  const channels = matchBlenderFrames(file, chooseChannels(file, clip), fps);
   const primitives = shownPrimitives(file, shown);
   const imageIndices = withMaterials ? imagesOf(file, primitives) : [];
   await file.findFiles(imageIndices);

@@ -37,6 +37,7 @@ const accessor = object({
   normalized: optional(z.boolean()),
   count: index,
   type: z.enum(["SCALAR", "VEC2", "VEC3", "VEC4", "MAT2", "MAT3", "MAT4"]),
+  min: optional(z.array(z.unknown())),
   max: optional(z.array(z.unknown())),
   sparse: optional(
     object({
@@ -113,6 +114,7 @@ export const versionSchema = object({
 });
 
 export const gltfSchema = object({
+  asset: object({ generator: optional(z.unknown()) }),
   scene: link,
   scenes: list(object({ nodes: list(index) })),
   nodes: list(node),

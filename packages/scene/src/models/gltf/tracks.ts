@@ -14,7 +14,7 @@ export interface Track {
 const TYPES = { translation: "VEC3", rotation: "VEC4", scale: "VEC3", weights: "SCALAR" } as const;
 
 export function readTrack(file: GltfFile, accessors: Accessors, channel: Channel): Track {
-  const { path, interpolation } = channel;
+  const { path, interpolation, start = 0 } = channel;
   const times = accessors.floats(channel.input, "an animation's input", "SCALAR");
   const values = finite(accessors.floats(channel.output, `an animated ${path}`, TYPES[path]));
   // A spline has an in-tangent, a value and an out-tangent for each key.
@@ -37,7 +37,7 @@ export function readTrack(file: GltfFile, accessors: Accessors, channel: Channel
     varies: values.some((value, i) => value !== (isTangent(i) ? 0 : first[i % size])),
     at(exactSeconds) {
       // Times are stored as 32-bit floats. Rounding alike keeps a step on the frame where it was keyed.
-      const seconds = Math.fround(exactSeconds);
+      const seconds = Math.fround(exactSeconds + start);
       const key = keyBefore(times, seconds);
       if (key < 0) return first;
       const from = valueOf(key);
