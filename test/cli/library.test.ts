@@ -1,3 +1,4 @@
+import { pathToFileURL } from "node:url";
 import { expect, onTestFinished, test } from "vitest";
 import type * as Library from "../../apps/cli/src/library/index.js";
 import { TestFarm } from "../farm/test-farm.js";
@@ -52,4 +53,11 @@ test("submit gives the bytes of a local render", async () => {
   expect(await job.wait()).toMatchObject({ state: "done", framesDone: 2 });
   await job.save(desk.path("a.png"), { frame: 3 });
   expect(desk.read("a.png")).toEqual(await (await render(scene, { frame: 3, seed: 9 })).png());
+});
+
+test("a scene may be a file URL but not bytes, and an undefined option overrides nothing", async () => {
+  const desk = deskWith({ "a é.json": scene });
+  const loaded = await loadScene(pathToFileURL(desk.path("a é.json")), { width: 6, height: 4, samples: 1 });
+  expect(await render(loaded, { width: undefined, seed: 1 })).toMatchObject({ width: 6, height: 4 });
+  await expect(render(desk.read("a é.json") as never)).rejects.toThrow("A scene should be a path");
 });

@@ -102,3 +102,11 @@ test("an output may not replace a file of the scene by way of a link", async () 
   expect(stderr).toContain("would replace a file of the scene");
   expect(status).toBe(2);
 });
+
+test("wildcards that the shell left alone are expanded", async () => {
+  const desk = deskWith({ "a (1)/x.json": sky(1), "a (1)/y.json": sky(1), "a (1)/z.txt": "" });
+  await desk.run(["render", "a (1)/*.json", "-o", "near/{name}.png"]);
+  await desk.run(["render", desk.path("a (1)/?.json"), "-o", "far/{name}.png"]);
+  for (const folder of ["near", "far"]) expect(Object.keys(desk.pictures(folder))).toEqual(["x.png", "y.png"]);
+  expect((await desk.attempt("check *.glb")).stderr).toContain("*.glb does not exist");
+});

@@ -12,6 +12,7 @@ import {
   type Picture,
 } from "@rayfarm/image";
 import type { Scene } from "@rayfarm/scene";
+import { checkPictureFits } from "./memory.js";
 import type { Tracer } from "./tracer.js";
 
 /** Large enough to occupy a hundred threads, and to make the denoiser's margins a small share of its work. */
@@ -35,6 +36,7 @@ export async function renderFrame(
   { region, bucket = DEFAULT_BUCKET, signal, onProgress }: FrameOptions = {},
 ): Promise<Picture> {
   const settings = scene.render;
+  checkPictureFits(settings, region);
   const channelCount = channelsOf(settings).length;
 
   /** Keeps two buckets in hand, so that threads which finish one go straight on to the next. */
