@@ -42,7 +42,7 @@ async function measure(farm: TestFarm, workers: number, bucketMs: number, spanSe
     usage: Object.values(processes).map(usageOf),
   });
 
-  await sleep(spanSeconds * 250);
+  await sleep(spanSeconds * 500);
   const snapshots = [await snapshot()];
   const answers: number[] = [];
   for (let third = 1; third <= 3; third++) {

@@ -54,16 +54,14 @@ test("the same bucket's worker is killed five times", async () => {
 });
 
 test("a bucket that outlasts its lease keeps its lock and its worker", async () => {
-  rig.allowUploads(0);
-  const { id } = await rig.farm.submit(rig.scene, {}, { bucket: 128 });
-  await until("the bucket", () => rig.relay("a").uploadsWaiting > 0);
-  const { task } = (await rig.farm.worker("a"))!;
+  const { id } = await rig.farm.submit(rig.scene, { width: 256, height: 256, samples: 1_000_000 }, { bucket: 256 });
+  const { task } = await until("the bucket", async () => {
+    const worker = await rig.farm.worker("a");
+    return worker?.task?.job === id && worker.task.kind === "trace" && worker;
+  });
   await until("more than a lease", async () => (await rig.farm.worker("a"))!.lastSeenAt > task!.since + 4000);
-  const locks = (await rig.farm.redisCommand("keys", `*${id}-trace-*:lock`)) as string[];
-  expect(locks).toHaveLength(1);
-  expect(await stateOf("a")).toBe("busy");
-  rig.allowUploads(Infinity);
-  await rig.expectLocalBytes(id);
+  expect(await rig.farm.redisCommand("keys", `*${id}-trace-*:lock`)).toHaveLength(1);
+  expect((await rig.farm.worker("a"))!.task).toEqual(task);
 });
 
 test("a worker that joins late helps at once, and takes over from one that is stuck", async () => {

@@ -106,10 +106,21 @@ export class Shift implements RunningWorker {
   }
 
   private async takeTasks(signal: AbortSignal): Promise<never> {
+    const isReady = (): boolean =>
+      !signal.aborted && this.isConnected && this.mode === "work" && this.held.size < MOST_HELD;
     for (;;) {
-      await this.until(() => this.isConnected && this.mode === "work" && this.held.size < MOST_HELD, signal);
-      const ticket = await this.source?.next().catch(() => pause(signal));
-      if (ticket) await new Promise<void>((wantNext) => void this.perform(ticket, wantNext));
+      await this.until(isReady, signal);
+      let next = await this.source?.next().catch(() => pause(signal));
+      while (next) {
+        const ticket: Ticket = next;
+        await new Promise<void>((wantNext) => void this.perform(ticket, wantNext));
+        // Its tracing is all but done. From here to its upload, the coordinator's lease alone covers it.
+        if (!isReady()) {
+          ticket.finish();
+          break;
+        }
+        next = await ticket.exchange();
+      }
     }
   }
 
@@ -130,7 +141,6 @@ export class Shift implements RunningWorker {
       hasFailed = !(await this.attempt(task, signal, wantNext));
     }
     if (verdict === "return") ticket.giveBack();
-    else ticket.finish();
     this.held.delete(held);
     this.changes.emit("change");
     // Let a healthy worker be the one to take it next.

@@ -1,16 +1,18 @@
 import { randomUUID } from "node:crypto";
 import { redisOptions, redisProblem, taskSchema, type JoinReply, type Task } from "@rayfarm/protocol/worker";
-import { Worker, type Job } from "bullmq";
+import { Job, Worker, type JobJson } from "bullmq";
 import type { Logger } from "pino";
 import { unlessAborted } from "./waiting.js";
 
 const RENEWALS_PER_LEASE = 3;
 
-/** A task whose BullMQ lock is held. Neither call waits for Redis: the coordinator mends whatever is lost there. */
+/** A task whose BullMQ lock is held. Only the first call counts, and whatever Redis loses the coordinator mends. */
 export interface Ticket {
   task: Task;
   /** Deletes it from the queue, whatever came of it. */
   finish(): void;
+  /** The same, and takes a waiting task in the same trip to Redis. */
+  exchange(): Promise<Ticket | undefined>;
   /** Puts it back for another worker. */
   giveBack(): void;
 }
@@ -53,28 +55,41 @@ export class TaskSource {
       },
     );
     this.report();
-    if (!job) return undefined;
-
-    const { leaseMs } = this.terms;
-    const ignore = ({ message }: Error): void =>
-      this.log.debug({ bucket: job.id, reason: message }, "Redis has lost a task");
-    const renew = (): void => void job.extendLock(token, Math.round(leaseMs)).catch(ignore);
-    const renewal = setInterval(renew, leaseMs / RENEWALS_PER_LEASE).unref();
-    const end = (release: Promise<unknown>): void => {
-      clearInterval(renewal);
-      release.catch(ignore);
-    };
-    const finish = (): void => end(job.moveToCompleted(null, token, false));
-    const { data: task } = taskSchema.safeParse(job.data);
-    if (task) return { task, finish, giveBack: () => end(job.moveToWait(token)) };
-    finish();
-    return undefined;
+    return job && this.ticketFor(job, token);
   }
 
   close(): void {
     this.closing.abort();
     // Without `force` it would hang while Redis is down.
     this.bull.close(true).catch(() => {});
+  }
+
+  private ticketFor(job: Job<unknown>, token: string): Ticket | undefined {
+    const { leaseMs } = this.terms;
+    const ignore = ({ message }: Error): undefined => {
+      this.log.debug({ bucket: job.id, reason: message }, "Redis has lost a task");
+    };
+    const renew = (): void => void job.extendLock(token, Math.round(leaseMs)).catch(ignore);
+    const renewal = setInterval(renew, leaseMs / RENEWALS_PER_LEASE).unref();
+    let isHeld = true;
+    const end = async <T>(release: () => Promise<T>): Promise<T | undefined> => {
+      if (!isHeld) return undefined;
+      isHeld = false;
+      clearInterval(renewal);
+      return release().catch(ignore);
+    };
+
+    const finish = (): void => void end(() => job.moveToCompleted(null, token, false));
+    const giveBack = (): void => void end(() => job.moveToWait(token));
+    const exchange = async (): Promise<Ticket | undefined> => {
+      const fetched = await end(() => unlessAborted(job.moveToCompleted(null, token, true), this.closing.signal));
+      if (fetched) this.report();
+      const [json, id] = (fetched ?? []) as [JobJson | null, string] | [];
+      return json ? this.ticketFor(Job.fromJSON(this.bull, json, id), token) : undefined;
+    };
+    const { data: task } = taskSchema.safeParse(job.data);
+    if (!task) finish();
+    return task && { task, finish, exchange, giveBack };
   }
 
   private report(error?: Error): void {

@@ -189,6 +189,9 @@ export class Views {
   }
 }
 
-function rateOf(member: Member): number {
-  return member.assignments.size > 0 ? Math.round(member.samplesPerSecond) : 0;
+/** That of its latest buckets, unless the oldest that it holds has already taken too long for that. */
+function rateOf({ assignments: [oldest], samplesPerSecond }: Member): number {
+  if (oldest?.task.kind !== "trace") return 0;
+  const samples = areaOf(oldest.task.rect) * (oldest.job.record.settings?.render.samples ?? 0);
+  return Math.round(Math.min(samplesPerSecond, (1000 * samples) / Math.max(1, Date.now() - oldest.since)));
 }
