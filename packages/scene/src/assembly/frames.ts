@@ -83,7 +83,10 @@ function instancer(bodies: readonly Body[], label: string): (seconds: number, sh
     if (!placement) return null;
     const all = body.parts(seconds);
     const parts = all.every(isVisible) ? all : remember(visibleParts, all, () => all.filter(isVisible));
-    return parts.length === 0 ? null : { ...placement, parts, id, animated: body.animated };
+    if (parts.length === 0) return null;
+    const instance: Instance = { transform: placement.transform, parts, id, animated: body.animated };
+    if (placement.motion) instance.motion = placement.motion;
+    return instance;
   };
   return (seconds, shutter) =>
     bodies

@@ -25,11 +25,14 @@ const SYNONYMS = new Map([
   ["map_kn", "norm"],
 ]);
 
+/** By the comment that opens its OBJ and MTL files. */
+export const isWrittenByBlender = (bytes: Buffer): boolean => /^\W*Blender\b/.test(bytes.toString("utf8", 0, 32));
+
 export function parseMtl(bytes: Buffer, library: string, label: string): Map<string, MtlMaterial> {
   refuseBinary(bytes, label);
   const scanner = new Scanner(bytes, label);
   const materials = new Map<string, MtlMaterial>();
-  const isFromBlender = /^\W*Blender\b/.test(new TextDecoder().decode(bytes.subarray(0, 32)));
+  const isFromBlender = isWrittenByBlender(bytes);
   let material: MtlMaterial | undefined;
   for (; scanner.hasMore(); scanner.skipLine()) {
     const written = scanner.word().toLowerCase();

@@ -132,3 +132,9 @@ test.each([
   const frame = await firstFrame({ "m.obj": `mtllib m.mtl\nusemtl gold\n${TRIANGLE_OBJ}`, "m.mtl": mtl });
   expect(pbrOf(frame)).toMatchObject({ metallic: { value: metallic }, color: { value: [1, 0.7, 0.2] } });
 });
+
+test("a file from Blender that stops in mid-line gets a warning", async () => {
+  const whole = `# Blender 4.2\n${TRIANGLE_OBJ}v 1 1 0\nf 1 2 4 3\n`;
+  expect((await open({ "m.obj": whole })).warnings).toEqual([]);
+  expect((await open({ "m.obj": whole.slice(0, -3) })).warnings).toEqual([expect.stringContaining("cut short")]);
+});

@@ -8,13 +8,17 @@ import { PLAIN, PLAIN_WHITE } from "../pbr.js";
 import { readGeometry, statementText } from "./geometry.js";
 import { convertMtl } from "./material.js";
 import { buildMeshes } from "./meshes.js";
-import { decodesAsMtl, parseMtl, unquote, type MtlMaterial } from "./mtl.js";
+import { decodesAsMtl, isWrittenByBlender, parseMtl, unquote, type MtlMaterial } from "./mtl.js";
 
 export const readObj: ModelReader = async (bytes, request) => {
   const { name, assets } = request;
   const label = assets.label(name);
   const warn = (problem: string): void => assets.warn(`${label}: ${problem}`);
   refuseBinary(bytes, label);
+  // OBJ states no length, but Blender ends every line.
+  if (isWrittenByBlender(bytes) && !/\s/.test(bytes.toString("latin1", bytes.length - 1))) {
+    warn("it ends in the middle of a line, so it may be cut short.");
+  }
   const materials = request.withMaterials ? await findMaterials(bytes, request) : new Map<string, MtlMaterial>();
   return {
     async load() {
