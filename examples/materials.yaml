@@ -1,7 +1,7 @@
 # Ten materials in the built-in studio.
 render: { width: 960, height: 540, samples: 128, maxBounces: 10 }
 output: { toneMap: neutral }
-camera: { position: [0, 11, 17], lookAt: [0, 0.8, 0], fov: 19.5 }
+camera: { position: [0, 11, 17], lookAt: [0, 0.8, 0], fov: 22 }
 
 materials:
   lambertian: { type: lambertian, color: "#d9694f" }
