@@ -64,8 +64,9 @@ export class Service {
     this.child.kill(signal);
   }
 
-  kill(signal: NodeJS.Signals = "SIGKILL"): Promise<number | string> {
+  async kill(signal: NodeJS.Signals = "SIGKILL"): Promise<number | string> {
     this.signal(signal);
+    await until(`a process to end on ${signal}`, () => !this.isRunning);
     return this.exited;
   }
 

@@ -2,6 +2,7 @@ import { Worker } from "node:worker_threads";
 import { createBirpc, type BirpcReturn } from "birpc";
 import pLimit, { type LimitFunction } from "p-limit";
 import type { PictureFunctions } from "../picture-thread.js";
+import { Refusal } from "../refusal.js";
 import type { BucketStore } from "../store/bucket-store.js";
 import { PICTURE_THREAD } from "../thread-entry.js";
 
@@ -18,9 +19,10 @@ export class PictureThreads {
   private readonly all = new Set<Thread>();
   private readonly idle: Thread[] = [];
   private readonly limit: LimitFunction;
+  private isClosed = false;
 
   constructor(
-    private readonly buckets: BucketStore,
+    private readonly buckets: Pick<BucketStore, "list">,
     most: number,
   ) {
     this.limit = pLimit(most);
@@ -28,6 +30,7 @@ export class PictureThreads {
 
   run<T>(work: (functions: Thread["functions"]) => Promise<T>): Promise<T> {
     return this.limit(async () => {
+      if (this.isClosed) throw new Refusal(503, "The coordinator is stopping.");
       let thread = this.idle.pop();
       while (thread && !this.all.has(thread)) thread = this.idle.pop();
       thread ??= this.start();
@@ -41,11 +44,12 @@ export class PictureThreads {
 
   /** Has a thread ready for the first call. */
   warmUp(): void {
-    if (this.all.size === 0) this.idle.push(this.start());
+    if (!this.isClosed && this.all.size === 0) this.idle.push(this.start());
   }
 
+  /** No thread starts after this, not even for a job that a last write finishes: it would keep the process alive. */
   async close(): Promise<void> {
-    this.limit.clearQueue();
+    this.isClosed = true;
     await Promise.all([...this.all].map(({ worker }) => worker.terminate()));
   }
 
