@@ -186,7 +186,10 @@ export type Material =
   | { type: "emissive"; color: ColorInput }
   /** Shows `color` whatever the light, and lights nothing. */
   | { type: "unlit"; color: ColorInput; opacity?: Opacity }
-  /** The camera sees through it, less the light that other objects keep from it; that shadow lands in alpha too. */
+  /**
+   * The camera sees through it, less the light that other objects keep from it; that shadow lands in alpha too,
+   * scaled by vertex alpha. Either all catchers of a frame have vertex colours, or none has.
+   */
   | { type: "shadow-catcher" }
   | PbrMaterial;
 
