@@ -18,7 +18,7 @@ import { LOCAL_SPACE_OFFSET, RAY_BYTES, rayState, RayWalk, rayWalk, WALK_OFFSET 
 import { testTriangles } from "./triangle-test.js";
 
 /** As many as keep their records and the tops of their stacks in the first-level cache. */
-const RAYS_IN_FLIGHT = Number(process.env.FLIGHT ?? 128);
+const RAYS_IN_FLIGHT = 64;
 
 /** Below a stack lies a row that culling may read; above it, room for the roots and for a node's whole row. */
 export const stackBytes = (waiting: number): number => (waiting + 3 * jit.LANES) * WORD;

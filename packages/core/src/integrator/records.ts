@@ -4,7 +4,7 @@ import { RAY_BYTES } from "../bvh/ray.js";
 import { CELL_SIZE } from "../tile.js";
 
 /** A batch is this many samples of each pixel of one cell. All its paths take each bounce together. */
-export const BATCH_SAMPLES = Number(process.env.BATCH ?? 8);
+export const BATCH_SAMPLES = 8;
 export const BATCH_PATHS = CELL_SIZE * CELL_SIZE * BATCH_SAMPLES;
 
 /** What one sample gives, and also the sum of a pixel's. The film adds these by rows. */

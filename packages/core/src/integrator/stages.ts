@@ -20,7 +20,7 @@ import type { Plan } from "./plan.js";
 import { BATCH_PATHS, Candidate, RECORD_BYTES, Vertex } from "./records.js";
 
 /** Paths go through the shading stages this many at a time, so that their vertices stay in the first-level cache. */
-export const CHUNK_PATHS = Number(process.env.CHUNK ?? 64);
+export const CHUNK_PATHS = 64;
 
 /** Four paths, as a stage sees them. */
 export interface Paths {
