@@ -1,4 +1,4 @@
-import { setPriority } from "node:os";
+import { spawnSync } from "node:child_process";
 import { resolve } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
 import type { Browser, Page } from "playwright-core";
@@ -8,10 +8,11 @@ import { TestFarm } from "../test/farm/test-farm.js";
 import type { Benchmark } from "./benchmark.js";
 import { isDone, quantile, reach, report, seconds, withFarm } from "./farm/figures.js";
 import { startSimulatedWorkers } from "./farm/simulated-workers.js";
+import { usageOf } from "./farm/usage.js";
 
 const SCENE = resolve(import.meta.dirname, "../examples/showcase.yaml");
+const SETTLING_MS = 3000;
 const WIDE = { width: 4096, height: 2048 };
-const LOWEST_PRIORITY = 19;
 
 /** Fills the farm with jobs, four in five of them done, and sets all workers on one more. Gives that one's id. */
 async function crowd(farm: TestFarm, jobs: number, workers: number): Promise<string> {
@@ -99,35 +100,69 @@ async function onCrowdedFarm(browser: Browser, quick: boolean): Promise<void> {
   }
 }
 
-/** Viewers have machines of their own, so here their browser gets only the time that the farm leaves. */
-async function yieldProcessors(browser: Browser): Promise<void> {
+function pin(pids: number[], core: number): void {
+  for (const pid of pids) spawnSync("taskset", ["--all-tasks", "--cpu-list", "--pid", String(core), String(pid)]);
+}
+
+/**
+ * Viewers and workers have machines of their own, so the worker gets a core that nothing else here may use. A low
+ * priority would not keep the browser off it: Linux shares time between sessions first, and the browser has its own.
+ */
+async function partCores(browser: Browser, farm: TestFarm): Promise<void> {
   const { processInfo } = await (await browser.newBrowserCDPSession()).send("SystemInfo.getProcessInfo");
-  for (const { id } of processInfo) setPriority(id, LOWEST_PRIORITY);
+  pin([process.pid, farm.coordinator.pid, farm.redis.pid, ...processInfo.map(({ id }) => id)], 0);
+  for (const worker of farm.workers.values()) pin([worker.pid, ...worker.children()], 1);
+}
+
+/** A render's time, and how many cores the coordinator kept busy meanwhile. */
+interface Cost {
+  wallSeconds: number;
+  cores: number;
 }
 
 async function withTenPages(browser: Browser, farm: TestFarm, quick: boolean): Promise<void> {
   let seed = 0;
-  const render = async (pages: Page[], samples: number): Promise<number> => {
+  const render = async (pages: Page[], samples: number): Promise<Cost> => {
+    const before = usageOf(farm.coordinator).cpuSeconds;
     const size = quick ? { width: 320, height: 180 } : { width: 1280, height: 720 };
     const { id } = await farm.submit(SCENE, { ...size, samples, seed: ++seed });
     const views = [`jobs/${id}`, `jobs/${id}`, `jobs/${id}`, "", "workers"];
     await Promise.all(pages.map((page, index) => page.goto(`${farm.url}/#/${views[index % views.length]}`)));
     const { createdAt, endedAt } = await reach(farm, id, isDone);
-    return (Number(endedAt) - createdAt) / 1000;
+    const wallSeconds = (Number(endedAt) - createdAt) / 1000;
+    return { wallSeconds, cores: (usageOf(farm.coordinator).cpuSeconds - before) / wallSeconds };
   };
-  const samples = quick ? 2 : Math.ceil((4 * 20) / (await render([], 4)));
-  const times = { alone: [] as number[], watched: [] as number[] };
+  const samples = quick ? 2 : Math.ceil((4 * 20) / (await render([], 4)).wallSeconds);
+  // The tabs stay, so that starting their processes and holding their memory count on neither side.
+  const pages = await Promise.all(Array.from({ length: 10 }, () => browser.newPage()));
+  const turnTo = async (open: (page: Page) => Promise<unknown>): Promise<void> => {
+    await Promise.all(pages.map(open));
+    await sleep(SETTLING_MS);
+    await partCores(browser, farm);
+  };
+  const times = { alone: [] as Cost[], watched: [] as Cost[] };
   for (let round = 0; round < (quick ? 1 : 3); round++) {
-    times.alone.push(await render([], samples));
-    const pages = await Promise.all(Array.from({ length: 10 }, () => browser.newPage()));
-    await Promise.all(pages.map((page) => signIn(page, farm)));
-    await yieldProcessors(browser);
+    await turnTo((page) => signIn(page, farm));
     times.watched.push(await render(pages, samples));
-    await Promise.all(pages.map((page) => page.close()));
+    await turnTo((page) => page.goto("about:blank"));
+    times.alone.push(await render([], samples));
   }
-  const [alone, watched] = Object.values(times).map((values) => quantile(values, 0.5));
+  const medians = (key: keyof Cost): number[] =>
+    Object.values(times).map((costs) =>
+      quantile(
+        costs.map((cost) => cost[key]),
+        0.5,
+      ),
+    );
+  const [alone, watched] = medians("wallSeconds");
   const slowdown = `${(100 * (watched / alone - 1)).toFixed(1)}% (${alone.toFixed(2)} s to ${watched.toFixed(2)} s)`;
   report("ten open pages slow a render by", slowdown, "2%");
+  report(
+    "the coordinator's cores, without and with them",
+    medians("cores")
+      .map((cores) => cores.toFixed(3))
+      .join(" and "),
+  );
 }
 
 export default {

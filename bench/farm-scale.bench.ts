@@ -1,4 +1,3 @@
-import { execFileSync } from "node:child_process";
 import { setTimeout as sleep } from "node:timers/promises";
 import { writeScene } from "../test/farm/scenes.js";
 import type { Service } from "../test/farm/service.js";
@@ -6,6 +5,7 @@ import type { TestFarm } from "../test/farm/test-farm.js";
 import type { Benchmark } from "./benchmark.js";
 import { mebibytes, quantile, report, seconds, withFarm } from "./farm/figures.js";
 import { startSimulatedWorkers } from "./farm/simulated-workers.js";
+import { usageOf, type Usage } from "./farm/usage.js";
 
 /** 64 x 64 pixels of four floats are 64 KiB. */
 const BUCKET_SIDE = 64;
@@ -14,17 +14,7 @@ interface Snapshot {
   time: number;
   buckets: number;
   /** For each process. */
-  usage: { cpuSeconds: number; bytes: number }[];
-}
-
-function usageOf({ pid }: Service): Snapshot["usage"][number] {
-  const [clock, kibibytes] = execFileSync("ps", ["-o", "time=,rss=", "-p", String(pid)], { encoding: "utf8" })
-    .trim()
-    .split(/\s+/);
-  return {
-    cpuSeconds: clock.split(":").reduce((sum, part) => sum * 60 + Number(part), 0),
-    bytes: Number(kibibytes) * 1024,
-  };
+  usage: Usage[];
 }
 
 async function measure(farm: TestFarm, workers: number, bucketMs: number, spanSeconds: number): Promise<void> {
