@@ -89,7 +89,7 @@ export default {
     }
     console.log(`With --noise ${noise} --samples ${samples}, on one thread:`);
     printTable(table);
-    summarize("Sooner to equal error, start-up aside", table, "tracing x");
+    summarize("Sooner to equal error, start-up aside", table, "tracing x", "1.3");
     summarize("Sooner to equal error, whole process", table, "whole process x");
   },
 } satisfies Benchmark;

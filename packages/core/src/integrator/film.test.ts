@@ -112,7 +112,21 @@ describe("adaptive sampling", () => {
       transparent: true,
       noise: 0.005,
     });
-    expect(picture["samples.V"][0]).toBeGreaterThan(64);
+    expect(Math.max(...picture["samples.V"])).toBeGreaterThan(64);
+  });
+
+  test("gives an edge more samples than the rest of its cell, and each pixel the mean of its own", async () => {
+    const instances = [place(SPHERE, matte(0), at([0, 0, 0], 0.8))];
+    const picture = await render({ ...scene, instances, camera: overhead(), width: 8, noise: 0.02 });
+    const counts = picture["samples.V"];
+    const plain = counts.filter((_, index) => picture.R[index] === 0 || picture.R[index] === 1);
+    expect(plain.length).toBeGreaterThan(30);
+    expect(Math.max(...counts)).toBeGreaterThan(2 * Math.max(...plain));
+    // Each sample is 0 or 1.
+    counts.forEach((count, index) =>
+      expect(picture.R[index] * count).toBeCloseTo(Math.round(picture.R[index] * count), 3),
+    );
+    expect(picture.R.reduce((sum, value) => sum + value) / 64).toBeCloseTo(1 - (Math.PI * 0.8 ** 2) / 4, 2);
   });
 });
 

@@ -1,6 +1,18 @@
-/** Adds a cell's samples up in their order, decides when there are enough, and turns the sums into channels. */
+/** Adds a cell's samples up in their order, decides when a pixel has enough, and turns the sums into channels. */
 import * as jit from "@rayfarm/jit";
-import { type Bool, type Float, float, forRange, type Int, loadFloats, ROW, store, struct, vec3 } from "@rayfarm/jit";
+import {
+  type Bool,
+  type Float,
+  float,
+  forRange,
+  type Int,
+  loadFloats,
+  ROW,
+  store,
+  struct,
+  vec3,
+  when,
+} from "@rayfarm/jit";
 import { luminance } from "../color.js";
 import { globals } from "../globals.js";
 import { CELL_SIZE, type Channel } from "../tile.js";
@@ -14,6 +26,12 @@ const Pixel = struct({
   alphaSquares: "float",
   batchSquares: "vec3",
   batchAlphaSquares: "float",
+  samples: "int",
+  /** 1 once adaptive sampling has found the pixel clean enough. */
+  stopped: "int",
+  /** The last `relativeVariance`. */
+  variance: "float",
+  padding: "int",
 });
 
 /** Darker than this, squared, a pixel's error counts as it would at this brightness. */
@@ -22,6 +40,12 @@ const DARK_SQUARED = 0.01;
 /** `noise` is the error that is accepted at this many samples. */
 const REFERENCE_SAMPLES = 64;
 
+/**
+ * How far a pixel is judged by its own samples, and not by its cell's. More finds edges and sparkles better, but also
+ * stops more pixels before they have met a rare bright path, which darkens them.
+ */
+const OWN_WEIGHT = 0.4;
+
 export class Film {
   readonly #offset: number;
 
@@ -29,23 +53,34 @@ export class Film {
     this.#offset = stages.layout.reserve(CELL_SIZE * CELL_SIZE * Pixel.size);
   }
 
-  #forEachPixel(workspace: Int, count: Int, step: (pixel: Int) => void): void {
-    const first = workspace.add(this.#offset);
-    forRange(first, first.add(count.mul(Pixel.size)), Pixel.size, step);
+  #pixelAt(workspace: Int, index: Int): Int {
+    return workspace.add(this.#offset).add(index.mul(Pixel.size));
+  }
+
+  /** Does `step` if the pixel takes more samples. */
+  ifSampling(workspace: Int, index: Int, step: () => void): void {
+    if (this.stages.plan.adaptive) when(Pixel.at(this.#pixelAt(workspace, index)).get("stopped").eq(0), step);
+    else step();
+  }
+
+  #forEachSampling(workspace: Int, pixels: Int, step: (pixel: Int) => void): void {
+    forRange(0, pixels, 1, (index) => this.ifSampling(workspace, index, () => step(this.#pixelAt(workspace, index))));
   }
 
   clear(workspace: Int, pixels: Int): void {
-    const first = workspace.add(this.#offset);
-    forRange(first, first.add(pixels.mul(Pixel.size)), ROW, (row) => store(row, float(0).spread()));
+    forRange(workspace.add(this.#offset), this.#pixelAt(workspace, pixels), ROW, (row) =>
+      store(row, float(0).spread()),
+    );
   }
 
-  /** The batch has `samples` paths for each pixel in turn. */
+  /** The batch has `samples` paths for each pixel that takes more, in turn. */
   add(workspace: Int, pixels: Int, samples: Int, isFirst: Bool): void {
     const { plan, catchesShadows } = this.stages;
     const { radiance, albedo, normal, backdrop, received, squares, batchSquares } = Pixel.offsets;
     const rows = [radiance, ...(plan.passes ? [albedo, normal] : []), ...(catchesShadows ? [backdrop, received] : [])];
     const path = jit.uniformVariable(this.stages.firstPath(workspace));
-    this.#forEachPixel(workspace, pixels, (pixel) => {
+    this.#forEachSampling(workspace, pixels, (pixel) => {
+      Pixel.at(pixel).write({ samples: Pixel.at(pixel).get("samples").add(samples) });
       const first = path.get();
       path.set(first.add(samples.mul(RECORD_BYTES)));
       const sums = rows.map(() => jit.variable(float(0)));
@@ -70,46 +105,54 @@ export class Film {
     });
   }
 
-  /**
-   * Samples go where they take away the most error: so the error that is accepted grows as the root of the samples
-   * taken. Bringing every cell to one error would give no better a picture than equal samples do.
-   * The error is measured between batches, which takes their stratification into account.
-   */
-  isClean(workspace: Int, pixels: Int, samples: Int): Bool {
+  /** Of one sample. It is measured between batches, which takes their stratification into account. */
+  #relativeVariance(pixel: Int): Float {
+    const { radiance, batchSquares, alpha, batchAlphaSquares, received, unblocked, caught, samples } =
+      Pixel.at(pixel).read();
     const count = samples.toFloat();
     const batches = count.div(BATCH_SAMPLES);
-    const error = jit.uniformVariable(float(0));
-    this.#forEachPixel(workspace, pixels, (pixel) => {
-      const { radiance, batchSquares, alpha, batchAlphaSquares, received, unblocked, caught } = Pixel.at(pixel).read();
-      const meanSquared = radiance.div(count).map((mean) => mean.square());
-      const varianceOf = (squares: Float, squaredMean: Float): Float =>
-        squares
-          .div(batches.mul(BATCH_SAMPLES * BATCH_SAMPLES))
-          .sub(squaredMean)
-          .div(batches.sub(1));
-      const variance = batchSquares.zip(meanSquared, varianceOf);
-      const ofAlpha = this.stages.plan.transparent ? varianceOf(batchAlphaSquares, alpha.div(count).square()) : 0;
-      const lit = luminance(received).div(unblocked).min(1);
-      const ofShadow = this.stages.catchesShadows ? lit.mul(lit.oneMinus()).mul(caught).div(count.square()) : 0;
-      error.update((sum) =>
-        sum
-          .add(
-            variance
-              .div(meanSquared.add(DARK_SQUARED))
-              .sum()
-              .mul(1 / 3),
-          )
-          .add(ofShadow)
-          .add(ofAlpha),
-      );
-    });
-    return error.get().le(globals().get("noise").square().mul(count.div(REFERENCE_SAMPLES)).mul(pixels.toFloat()));
+    const varianceOf = (squares: Float, squaredMean: Float): Float =>
+      squares.div(BATCH_SAMPLES).sub(squaredMean.mul(count)).div(batches.sub(1));
+    const meanSquared = radiance.div(count).map((mean) => mean.square());
+    const ofColor = batchSquares.zip(meanSquared, varianceOf).div(meanSquared.add(DARK_SQUARED)).sum().div(3);
+    const ofAlpha = this.stages.plan.transparent ? varianceOf(batchAlphaSquares, alpha.div(count).square()) : 0;
+    const lit = luminance(received).div(unblocked).min(1);
+    const ofShadow = this.stages.catchesShadows ? lit.mul(lit.oneMinus()).mul(caught).div(count) : 0;
+    return ofColor.add(ofAlpha).add(ofShadow);
   }
 
-  channelsAt(workspace: Int, index: Int, samples: Int): Record<Channel, Float> {
+  /**
+   * Stops the pixels that are clean enough after `samples`, and tells whether all now are.
+   * Samples go where they take away the most error: so the error that is accepted grows as the root of the samples
+   * taken. Bringing every pixel to one error would give no better a picture than equal samples do.
+   */
+  stopClean(workspace: Int, pixels: Int, samples: Int): Bool {
+    this.#forEachSampling(workspace, pixels, (pixel) =>
+      Pixel.at(pixel).write({ variance: this.#relativeVariance(pixel) }),
+    );
+    const total = jit.uniformVariable(float(0));
+    forRange(0, pixels, 1, (index) =>
+      total.update((sum) => sum.add(Pixel.at(this.#pixelAt(workspace, index)).get("variance"))),
+    );
+    const ofCell = total
+      .get()
+      .div(pixels.toFloat())
+      .mul(1 - OWN_WEIGHT);
+    const accepted = globals().get("noise").mul(samples.toFloat()).square().div(REFERENCE_SAMPLES);
+
+    const allClean = jit.uniformVariable(jit.bool(true));
+    this.#forEachSampling(workspace, pixels, (pixel) => {
+      const isClean = Pixel.at(pixel).get("variance").mul(OWN_WEIGHT).add(ofCell).le(accepted);
+      Pixel.at(pixel).write({ stopped: isClean.toInt() });
+      allClean.update((old) => old.and(isClean));
+    });
+    return allClean.get();
+  }
+
+  channelsAt(workspace: Int, index: Int): Record<Channel, Float> {
     const { plan, catchesShadows } = this.stages;
-    const sums = Pixel.at(workspace.add(this.#offset).add(index.mul(Pixel.size))).read();
-    const count = samples.toFloat();
+    const sums = Pixel.at(this.#pixelAt(workspace, index)).read();
+    const count = sums.samples.toFloat();
     const mean = (sum: jit.Vec3): jit.Vec3 => sum.div(vec3(count));
     const lit = catchesShadows ? luminance(sums.received).div(sums.unblocked).min(1) : float(1);
     const color = mean(catchesShadows ? sums.radiance.add(sums.backdrop.mul(lit)) : sums.radiance);

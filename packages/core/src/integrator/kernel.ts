@@ -31,44 +31,47 @@ class Cell {
     return this.right.sub(this.left).mul(this.bottom.sub(this.top));
   }
 
-  forEachPixel(step: (x: Int, y: Int) => void): void {
-    forRange(this.top, this.bottom, 1, (y) => forRange(this.left, this.right, 1, (x) => step(x, y)));
+  /** `index` counts them from 0. */
+  forEachPixel(step: (x: Int, y: Int, index: Int) => void): void {
+    const { left, top, right, bottom } = this;
+    forRange(top, bottom, 1, (y) =>
+      forRange(left, right, 1, (x) => step(x, y, y.sub(top).mul(right.sub(left)).add(x.sub(left)))),
+    );
   }
 }
 
-function queueBatch(stages: Stages, workspace: Int, cell: Cell, firstSample: Int, endSample: Int): void {
+function queueBatch(film: Film, workspace: Int, cell: Cell, firstSample: Int, endSample: Int): void {
+  const { stages } = film;
   const path = uniformVariable(stages.firstPath(workspace));
   const live = stages.queue(workspace, "live");
   live.clear();
   live.open((queue) => {
-    cell.forEachPixel((x, y) => {
-      forRange(firstSample, endSample, 1, (sample) => {
-        rayState(path.get()).write({ seed: x.or(y.shl(16)), sample });
-        queue.push(path.get());
-        path.update((address) => address.add(RECORD_BYTES));
+    cell.forEachPixel((x, y, index) => {
+      film.ifSampling(workspace, index, () => {
+        forRange(firstSample, endSample, 1, (sample) => {
+          rayState(path.get()).write({ seed: x.or(y.shl(16)), sample });
+          queue.push(path.get());
+          path.update((address) => address.add(RECORD_BYTES));
+        });
       });
     });
   });
 }
 
-function writeCell(film: Film, workspace: Int, job: Int, cell: Cell, samples: Int): void {
+function writeCell(film: Film, workspace: Int, job: Int, cell: Cell): void {
   const tile = TileJob.at(job).read();
   const names = channelsOf({ passes: film.stages.plan.passes, denoise: false });
-  cell.forEachPixel((x, y) => {
+  cell.forEachPixel((x, y, index) => {
     const [column, row] = [x.sub(tile.x), y.sub(tile.y)];
     when(column.below(tile.width).and(row.below(tile.height)), () => {
-      const channels = film.channelsAt(
-        workspace,
-        y.sub(cell.top).mul(cell.right.sub(cell.left)).add(x.sub(cell.left)),
-        samples,
-      );
+      const channels = film.channelsAt(workspace, index);
       const pixel = tile.pixels.add(
         row
           .mul(tile.width)
           .add(column)
           .mul(names.length * WORD),
       );
-      names.forEach((name, index) => store(pixel, channels[name], index * WORD));
+      names.forEach((name, channel) => store(pixel, channels[name], channel * WORD));
     });
   });
 }
@@ -87,14 +90,16 @@ export function tracerModule(plan: Plan): { module: Module; workspaceSize: numbe
     const end = first.add(BATCH_SAMPLES).min(samples);
 
     when(batch.eq(0), () => film.clear(workspace, cell.pixels));
-    queueBatch(stages, workspace, cell, first, end);
+    queueBatch(film, workspace, cell, first, end);
     tracePaths(workspace);
     film.add(workspace, cell.pixels, end.sub(first), batch.eq(0));
 
     const finished = uniformVariable(end.eq(samples));
     if (plan.adaptive)
-      when(finished.get().not().and(batch.and(1).eq(1)), () => finished.set(film.isClean(workspace, cell.pixels, end)));
-    when(finished.get(), () => writeCell(film, workspace, job, cell, end));
+      when(finished.get().not().and(batch.and(1).eq(1)), () =>
+        finished.set(film.stopClean(workspace, cell.pixels, end)),
+      );
+    when(finished.get(), () => writeCell(film, workspace, job, cell));
     return [int(1).sub(finished.get().toInt())];
   });
   return { module: stages.module, workspaceSize: stages.layout.size };
