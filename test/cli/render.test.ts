@@ -110,3 +110,12 @@ test("wildcards that the shell left alone are expanded", async () => {
   for (const folder of ["near", "far"]) expect(Object.keys(desk.pictures(folder))).toEqual(["x.png", "y.png"]);
   expect((await desk.attempt("check *.glb")).stderr).toContain("*.glb does not exist");
 });
+
+test("glowing triangles do not fill the JavaScript heap", async () => {
+  const objects = [{ type: "model", file: "ring.glb", material: { type: "emissive", intensity: 2 } }];
+  const scene = { ...sky(0), render: { width: 16, height: 16, samples: 1, maxBounces: 0 }, objects };
+  const desk = deskWith({ "ring.glb": await glb(torus(200_000)), "scene.json": scene });
+  const outcome = await desk.attempt("render scene.json -o a.exr", { NODE_OPTIONS: "--max-old-space-size=64" });
+  expect(outcome).toMatchObject({ status: 0 });
+  expect(Math.max(...readExr(desk.read("a.exr")))).toBe(2);
+});

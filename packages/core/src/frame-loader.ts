@@ -10,8 +10,8 @@ import { Part } from "./geometry/layout.js";
 import { type PlacedPart, type World, WorldBuilder } from "./geometry/world.js";
 import { Globals } from "./globals.js";
 import type { Plan, Strategy } from "./integrator/plan.js";
-import { emittersOf } from "./lights/emitters.js";
-import { LIGHT_BYTES, type LightEntry } from "./lights/light.js";
+import { emitterCountOf, emittersOf } from "./lights/emitters.js";
+import { type LightEntry } from "./lights/light.js";
 import { type LightTable, storeLights } from "./lights/light-table.js";
 import { describeLight } from "./lights/registry.js";
 import { storeSkyMap } from "./lights/sky-map.js";
@@ -119,15 +119,11 @@ export class FrameLoader {
     return this.#lights.get(inputs, async (arena) => {
       const emitters = glowing.map((part) => {
         const { glow = [0, 0, 0], code } = materials(part.material);
-        return emittersOf(this.heap, part, glow, code.shader.opacity === undefined);
+        const entries = emittersOf(this.heap, part, glow, code.shader.opacity === undefined) as Iterable<LightEntry>;
+        return { count: emitterCountOf(part), entries };
       });
-      const table = await storeLights(arena, this.#trees, [...(emitters.flat() as LightEntry[]), ...punctual]);
-      const ofParts = new Map<number, number>();
-      let address = table.address;
-      glowing.forEach(({ offset }, index) => {
-        ofParts.set(offset, address);
-        address += emitters[index].length * LIGHT_BYTES;
-      });
+      const table = await storeLights(arena, this.#trees, emitters, punctual);
+      const ofParts = new Map(glowing.map(({ offset }, index) => [offset, table.firstLights[index]]));
       return { ...table, ofParts };
     });
   }

@@ -55,7 +55,8 @@ export class Struct<F extends Fields> {
   write({ floats, ints }: Words, address: number, values: HostFields<F>): void {
     for (const name in values) {
       const value = values[name] as number | ArrayLike<number>;
-      const words = this.fields[name].startsWith("int") ? ints : floats;
+      const kind = this.fields[name];
+      const words = kind === "int" || kind === "ints" ? ints : floats;
       const index = (address + this.offsets[name]) / WORD;
       if (typeof value === "number") words[index] = value;
       else for (let i = 0; i < value.length; i++) words[index + i] = value[i];

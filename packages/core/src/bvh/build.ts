@@ -84,21 +84,19 @@ export class TreeBuilder {
     });
   }
 
-  /** One tree, whose leaves are the given links. */
-  overLinks(arena: Arena, items: readonly { bounds: Box; link: number }[]): Promise<Forest> {
+  /** One tree, whose leaves are the links of `count` items. */
+  overLinks(arena: Arena, count: number, itemAt: (index: number) => { bounds: Box; link: number }): Promise<Forest> {
     return this.#build(arena, {
-      sizes: [items.length],
+      sizes: [count],
       leafShift: 0,
       linkBits: 0,
       fill: (primitives) => {
-        items.forEach(({ bounds: { low, high }, link }, index) => {
-          Primitive.write(this.heap, primitives + index * Primitive.size, {
-            low,
-            high,
-            id: link,
-            size: high[0] - low[0] + high[1] - low[1] + high[2] - low[2],
-          });
-        });
+        for (let index = 0; index < count; index++) {
+          const { bounds, link } = itemAt(index);
+          const { low, high } = bounds;
+          const size = high[0] - low[0] + high[1] - low[1] + high[2] - low[2];
+          Primitive.write(this.heap, primitives + index * Primitive.size, { low, high, id: link, size });
+        }
       },
     });
   }

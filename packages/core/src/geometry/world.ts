@@ -166,7 +166,7 @@ export class WorldBuilder {
       deepest = Math.max(deepest, waiting);
       return { bounds: boundsOfBody(body), link: instance + LinkKind.instance };
     });
-    const { roots, waiting } = await this.trees.overLinks(arena, items);
+    const { roots, waiting } = await this.trees.overLinks(arena, items.length, (index) => items[index]);
     return { roots, waiting: waiting + deepest, places };
   }
 }

@@ -11,18 +11,21 @@ import type { Heap } from "../runtime/heap.js";
 import { blurredTriangleLight, type SphereFields, sphereLight, type TriangleFields, triangleLight } from "./area.js";
 import type { LightEntry } from "./light.js";
 
+export const emitterCountOf = ({ shape }: PlacedPart): number => (shape.type === "sphere" ? 1 : triangleCountOf(shape));
+
 /** The lights of a glowing part: a sphere's one, or one for each triangle in order. */
-export function emittersOf(
+export function* emittersOf(
   heap: Heap,
   part: PlacedPart,
   glow: Color,
   opaque: boolean,
-): (LightEntry<SphereFields> | LightEntry<TriangleFields>)[] {
+): Generator<LightEntry<SphereFields> | LightEntry<TriangleFields>> {
   const { body, shape, instance, offset } = part;
   if (shape.type === "sphere") {
     const [x, y, z] = [0, 1, 2].map((axis) => length(column(body.transform, axis)));
     const power = (meanOf(glow) * Math.PI * (x * y + y * z + z * x)) / 3;
-    return [{ kind: sphereLight, fields: { part: offset, instance }, power, bounds: placedBounds(shape, body) }];
+    yield { kind: sphereLight, fields: { part: offset, instance }, power, bounds: placedBounds(shape, body) };
+    return;
   }
 
   const { low, high } = placedBounds(shape, body);
@@ -36,19 +39,19 @@ export function emittersOf(
     const at = ints[word] / WORD;
     return [floats[at], floats[at + 1], floats[at + 2]];
   };
-  return Array.from({ length: triangleCountOf(shape) }, (_, index) => {
+  for (let index = 0; index < triangleCountOf(shape); index++) {
     const triangle = part.firstTriangle + index * Triangle.size;
     const stored = [corner(triangle / WORD), corner(triangle / WORD + 1), corner(triangle / WORD + 2)];
     const placed = instance === 0 ? stored : stored.map((point) => transformPoint(body.transform, point));
     const swept = body.motion?.flatMap((key) => stored.map((point) => transformPoint(key, point)));
     const [a, b, c] = swept === undefined ? placed : stored;
     const area = length(cross(subtract(placed[1], placed[0]), subtract(placed[2], placed[0]))) / 2;
-    return {
+    yield {
       kind: swept === undefined ? triangleLight : blurredTriangleLight,
       fields: { a, ab: subtract(b, a), ac: subtract(c, a), part: offset, triangle, instance, low, high, outward },
       // Over all directions, a flat light shows half its area, or a quarter if one side is shut in.
       power: (meanOf(glow) * area) / (outward === 0 ? 2 : 4),
       bounds: boxOf(swept ?? placed),
     };
-  });
+  }
 }

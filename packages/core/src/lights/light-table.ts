@@ -1,11 +1,11 @@
 import type { TreeBuilder } from "../bvh/build.js";
 import type { Arena } from "../runtime/heap.js";
 import { LIGHT_BYTES, type LightEntry, LightHeader, type LightKind } from "./light.js";
-import { buildLightTree, type TreeLight } from "./tree.js";
+import { buildLightTree, TreeLights } from "./tree.js";
 
 export interface LightTable {
-  /** Of the first record; those with bounds lie in the order given. */
-  address: number;
+  /** The address of the first record of each run of emitters. The rest of the run follows it. */
+  firstLights: number[];
   /** A record's kind is its index here, plus 1. */
   nearKinds: LightKind[];
   distantKinds: LightKind[];
@@ -15,43 +15,73 @@ export interface LightTable {
   globals: { lightTree: number; distantLights: number; distantLightsEnd: number };
 }
 
+/** Lights that are made only as they are stored. */
+export interface LightRun {
+  count: number;
+  entries: Iterable<LightEntry>;
+}
+
+/** Fills a table with records, one after another. */
+class Records {
+  readonly kinds: LightKind[] = [];
+  readonly address: number;
+  end: number;
+
+  constructor(
+    readonly arena: Arena,
+    count: number,
+  ) {
+    this.address = this.end = arena.allocate(count * LIGHT_BYTES);
+  }
+
+  /** Gives the record's address. */
+  add({ kind, fields }: LightEntry, chance = 0, before = 0): number {
+    const record = this.end;
+    this.end += LIGHT_BYTES;
+    if (!this.kinds.includes(kind)) this.kinds.push(kind);
+    LightHeader.write(this.arena.heap, record, { kind: this.kinds.indexOf(kind) + 1, branch: 0, chance, before });
+    kind.record.write(this.arena.heap, record + LightHeader.size, fields);
+    return record;
+  }
+}
+
 export async function storeLights(
   arena: Arena,
   trees: TreeBuilder,
-  entries: readonly LightEntry[],
+  emitters: readonly LightRun[],
+  punctual: readonly LightEntry[],
 ): Promise<LightTable> {
-  const { heap } = arena;
-  const store = (lights: readonly LightEntry[]): { address: number; kinds: LightKind[] } => {
-    const address = arena.allocate(lights.length * LIGHT_BYTES);
-    const kinds = [...new Set(lights.map(({ kind }) => kind))];
-    const total = lights.reduce((sum, { power }) => sum + power, 0);
-    let before = 0;
-    lights.forEach(({ kind, fields, power }, index) => {
-      const record = address + index * LIGHT_BYTES;
-      LightHeader.write(heap, record, { kind: kinds.indexOf(kind) + 1, branch: 0, chance: power / total, before });
-      kind.record.write(heap, record + LightHeader.size, fields);
-      before += power / total;
-    });
-    return { address, kinds };
-  };
+  const suns = punctual.filter(({ bounds, power }) => bounds === undefined && power > 0);
+  const distant = new Records(arena, suns.length);
+  const total = suns.reduce((sum, { power }) => sum + power, 0);
+  let before = 0;
+  for (const sun of suns) {
+    distant.add(sun, sun.power / total, before);
+    before += sun.power / total;
+  }
 
-  const suns = entries.filter(({ bounds, power }) => bounds === undefined && power > 0);
-  const others = entries.filter(({ bounds }) => bounds !== undefined);
-  const [distant, near] = [store(suns), store(others)];
-  const lit: TreeLight[] = [];
-  others.forEach(({ power, bounds }, index) => {
-    if (power > 0 && bounds !== undefined) lit.push({ address: near.address + index * LIGHT_BYTES, power, bounds });
+  const lamps = punctual.filter(({ bounds }) => bounds !== undefined);
+  const runs = [...emitters, { count: lamps.length, entries: lamps }];
+  const count = runs.reduce((sum, run) => sum + run.count, 0);
+  const [near, lit] = [new Records(arena, count), new TreeLights(count)];
+  const firstLights = runs.map(({ entries }) => {
+    const first = near.end;
+    for (const light of entries) {
+      const record = near.add(light);
+      if (light.power > 0 && light.bounds !== undefined) lit.add(record, light.power, light.bounds);
+    }
+    return first;
   });
   return {
-    address: near.address,
-    nearKinds: lit.length > 0 ? near.kinds : [],
+    firstLights,
+    nearKinds: lit.count > 0 ? near.kinds : [],
     distantKinds: distant.kinds,
-    nearCount: lit.length,
+    nearCount: lit.count,
     distantCount: suns.length,
     globals: {
-      lightTree: lit.length > 0 ? await buildLightTree(arena, trees, lit) : 0,
+      lightTree: lit.count > 0 ? await buildLightTree(arena, trees, lit) : 0,
       distantLights: distant.address,
-      distantLightsEnd: distant.address + suns.length * LIGHT_BYTES,
+      distantLightsEnd: distant.end,
     },
   };
 }

@@ -30,25 +30,55 @@ const FORK_BYTES = PARENT + 32;
 const TO_FORK = 4;
 const SLOT = 3;
 
-export interface TreeLight {
-  address: number;
-  power: number;
-  bounds: Box;
+const NUMBERS_PER_LIGHT = 8;
+
+/** The lights for a tree. They may be millions, which as objects would fill the JavaScript heap. */
+export class TreeLights {
+  count = 0;
+  readonly #numbers: Float64Array;
+
+  constructor(capacity: number) {
+    this.#numbers = new Float64Array(NUMBERS_PER_LIGHT * capacity);
+  }
+
+  add(address: number, power: number, { low, high }: Box): void {
+    const [numbers, at] = [this.#numbers, NUMBERS_PER_LIGHT * this.count++];
+    numbers[at] = address;
+    numbers[at + 1] = power;
+    for (let axis = 0; axis < 3; axis++) {
+      numbers[at + 2 + axis] = low[axis];
+      numbers[at + 5 + axis] = high[axis];
+    }
+  }
+
+  at(index: number): { address: number; power: number; bounds: Box } {
+    const n = this.#numbers;
+    const at = NUMBERS_PER_LIGHT * index;
+    const bounds: Box = { low: [n[at + 2], n[at + 3], n[at + 4]], high: [n[at + 5], n[at + 6], n[at + 7]] };
+    return { address: n[at], power: n[at + 1], bounds };
+  }
 }
 
+/** A light's link in the tree of boxes is this times its number, from 1. */
+const LINK_STEP = ~LINK_ADDRESS + 1;
+
 /** Takes its shape from a tree of the lights' boxes. Gives the root's link. */
-export async function buildLightTree(arena: Arena, trees: TreeBuilder, lights: readonly TreeLight[]): Promise<number> {
+export async function buildLightTree(arena: Arena, trees: TreeBuilder, lights: TreeLights): Promise<number> {
   const { heap } = arena;
   const scratch = new Arena(heap);
-  const items = lights.map(({ bounds }, index) => ({ bounds, link: (index + 1) * (~LINK_ADDRESS + 1) }));
-  const { roots } = await trees.overLinks(scratch, items);
-  let next = arena.allocate(lights.length * FORK_BYTES);
+  const { roots } = await trees.overLinks(scratch, lights.count, (index) => ({
+    bounds: lights.at(index).bounds,
+    link: (index + 1) * LINK_STEP,
+  }));
+  let next = arena.allocate(lights.count * FORK_BYTES);
   const { floats, ints } = heap;
+  const middle = (low: number): number => (floats[low + LANES] + floats[low]) / 2;
+  const half = (low: number): number => (floats[low + LANES] - floats[low]) / 2;
 
   const convert = (link: number, parent: number): { link: number; power: number } => {
     const node = (link & LINK_ADDRESS) >>> 0;
     if ((link & LinkKind.node) === 0) {
-      const { address, power } = lights[node / (~LINK_ADDRESS + 1) - 1];
+      const { address, power } = lights.at(node / LINK_STEP - 1);
       LightHeader.write(heap, address, { branch: parent });
       return { link: address, power };
     }
@@ -60,13 +90,17 @@ export async function buildLightTree(arena: Arena, trees: TreeBuilder, lights: r
     for (let slot = 0; slot < LANES; slot++) {
       const child = ints[(node + Node.offsets.links) / WORD + slot];
       if (child === 0) continue;
-      const side = (axis: number, sign: number): number => {
-        const low = node / WORD + 2 * LANES * axis + slot;
-        return (floats[low + LANES] + sign * floats[low]) / 2;
-      };
       const { link: childLink, power } = convert(child, fork + slot);
-      const [center, halfSize] = [1, -1].map((sign) => [side(0, sign), side(1, sign), side(2, sign)]);
-      Branch.write(heap, fork + slot * Branch.size, { center, halfSize, power, link: childLink });
+      const x = (node + Node.offsets.lowX) / WORD + slot;
+      const y = (node + Node.offsets.lowY) / WORD + slot;
+      const z = (node + Node.offsets.lowZ) / WORD + slot;
+      const center = [middle(x), middle(y), middle(z)];
+      Branch.write(heap, fork + slot * Branch.size, {
+        center,
+        halfSize: [half(x), half(y), half(z)],
+        power,
+        link: childLink,
+      });
       total += power;
     }
     return { link: fork + TO_FORK, power: total };
