@@ -108,7 +108,14 @@ function reachOf(points: Float32Array, x: number, y: number, z: number): number 
 function usedPositions({ positions, indices }: Mesh): Float32Array {
   const isUsed = new Uint8Array(positions.length / 3);
   for (let i = 0; i < indices.length; i++) isUsed[indices[i]] = 1;
-  return isUsed.includes(0) ? positions.filter((_, i) => isUsed[Math.floor(i / 3)]) : positions;
+  if (!isUsed.includes(0)) return positions;
+  // A typed array's `filter` makes an object of each number that it keeps.
+  const used = new Float32Array(positions.length);
+  let count = 0;
+  for (let vertex = 0; vertex < isUsed.length; vertex++) {
+    for (let axis = 0; axis < 3 && isUsed[vertex]; axis++) used[count++] = positions[3 * vertex + axis];
+  }
+  return used.subarray(0, count);
 }
 
 function boxCorners(points: Float32Array): Float32Array {

@@ -1,6 +1,7 @@
 // Models are often saved standing on a plane that reaches the horizon. It is their stage, and not what is to be shown.
 import type { Instance, Matrix, Mesh, Part, Vector } from "../frame.js";
 import { invert, multiply } from "../math/index.js";
+import { keepTriangles } from "../models/mesh.js";
 import type { Box, Extent } from "./extent.js";
 import { uprightBasis } from "./framing.js";
 
@@ -80,13 +81,6 @@ function coordinate(m: Matrix, axis: number, points: Float32Array, at: number): 
 
 /** The mesh without the triangles that lie wholly in the layer. */
 function outside(mesh: Mesh, toUpright: Matrix, isInLayer: (height: number) => boolean): Mesh {
-  const { positions, indices } = mesh;
-  const isIn = (corner: number): boolean => isInLayer(coordinate(toUpright, 1, positions, 3 * indices[corner]));
-  const kept = new Uint32Array(indices.length);
-  let count = 0;
-  for (let i = 0; i < indices.length; i += 3) {
-    if (isIn(i) && isIn(i + 1) && isIn(i + 2)) continue;
-    for (let corner = i; corner < i + 3; corner++) kept[count++] = indices[corner];
-  }
-  return { ...mesh, indices: kept.subarray(0, count) };
+  const isIn = (vertex: number): boolean => isInLayer(coordinate(toUpright, 1, mesh.positions, 3 * vertex));
+  return { ...mesh, indices: keepTriangles(mesh.indices, (a, b, c) => !(isIn(a) && isIn(b) && isIn(c))) };
 }

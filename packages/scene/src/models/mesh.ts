@@ -25,13 +25,25 @@ export function cleanMesh(mesh: Mesh, warn: (problem: string) => void): Mesh {
 
   warn("triangles whose corners are NaN or infinite are left out.");
   const { positions, indices } = mesh;
-  const isPlaced = (corner: number): boolean => allUsable(positions.subarray(3 * corner, 3 * corner + 3));
-  const kept = indices.filter((_, i) => indices.subarray(i - (i % 3), i - (i % 3) + 3).every(isPlaced));
+  const isPlaced = (vertex: number): boolean =>
+    isUsable(positions[3 * vertex]) && isUsable(positions[3 * vertex + 1]) && isUsable(positions[3 * vertex + 2]);
+  const kept = keepTriangles(indices, (a, b, c) => isPlaced(a) && isPlaced(b) && isPlaced(c));
   // Stray vertices join a real one, so that they do not stretch the mesh's bounds.
   for (let vertex = 0; kept.length > 0 && vertex < positions.length / 3; vertex++) {
     if (!isPlaced(vertex)) clean.positions.copyWithin(3 * vertex, 3 * kept[0], 3 * kept[0] + 3);
   }
   return { ...clean, indices: kept };
+}
+
+/** The indices of the triangles whose vertices pass the test. */
+export function keepTriangles(indices: Uint32Array, isKept: (a: number, b: number, c: number) => boolean): Uint32Array {
+  const kept = new Uint32Array(indices.length);
+  let count = 0;
+  for (let i = 0; i < indices.length; i += 3) {
+    if (!isKept(indices[i], indices[i + 1], indices[i + 2])) continue;
+    for (let corner = i; corner < i + 3; corner++) kept[count++] = indices[corner];
+  }
+  return kept.subarray(0, count);
 }
 
 /** The largest of the indices, or -1 if there are none. */
