@@ -46,10 +46,13 @@ test("frames finish in order, download as they do, and are shared with a longer 
   rig.allowUploads(Infinity);
   await farm.result(id, { frame: 2 });
 
+  rig.allowUploads(0);
   const longer = await farm.submit(rig.scene, {}, { frames: [2, 4, 6], bucket: 128 });
+  await farm.jobWhen(longer.id, ({ framesDone }) => framesDone === 2);
+  expect((await farm.client.frames(longer.id)).done).toEqual([2, 4]);
+  rig.allowUploads(Infinity);
   await farm.result(longer.id, { frame: 6 });
   await farm.client.remove(id);
-  expect(rig.witness.acknowledged.map(({ frame }) => frame).sort((a, b) => a - b)).toEqual([2, 4, 6]);
   for (const frame of [2, 4, 6]) {
     expect((await download(longer.id, frame)).equals(await farm.read(`frame-000${frame}.exr`))).toBe(true);
   }
