@@ -1,6 +1,5 @@
 import { setTimeout as sleep } from "node:timers/promises";
 import { writeScene } from "../test/farm/scenes.js";
-import type { Service } from "../test/farm/service.js";
 import type { TestFarm } from "../test/farm/test-farm.js";
 import type { Benchmark } from "./benchmark.js";
 import { mebibytes, quantile, report, seconds, withFarm } from "./farm/figures.js";
