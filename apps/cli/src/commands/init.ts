@@ -26,16 +26,16 @@ camera:
   fov: 30 # vertical
 
 # The light from all around. For a photograph: { type: image, file: sky.hdr, rotation: 0 }
-environment: { type: gradient, bottom: 0.5, top: [0.3, 0.45, 0.8] }
+environment: { type: gradient, bottom: [0.7, 0.6, 0.5], top: [0.1, 0.2, 0.45] }
 
 materials:
-  floor: { type: lambertian, color: 0.5 }
+  floor: { type: lambertian, color: { type: checker, even: 0.55, odd: 0.3, repeat: 200 } }
   paint: { type: pbr, color: "#c8402f", metallic: 0, roughness: 0.3 }
-  gold: { type: metal, color: [0.95, 0.7, 0.3], fuzz: 0.15 }
+  gold: { type: pbr, color: [0.95, 0.7, 0.3], metallic: 1, roughness: 0.2 }
   glass: { type: glass, ior: 1.5 }
 
 objects:
-  - { type: sphere, center: [0, -1000, 0], radius: 1000, material: floor }
+  - { type: quad, scale: 200, material: floor }
   - { type: sphere, center: [-2, 0.8, 0], radius: 0.8, material: paint }
   - { type: sphere, center: [0, 0.8, 0], radius: 0.8, material: glass }
   - { type: sphere, center: [2, 0.8, 0], radius: 0.8, material: gold }
@@ -43,7 +43,8 @@ objects:
   # - { type: model, file: chair.glb, translate: [0, 0, 2], scale: 1 }
 
 lights:
-  - { type: directional, direction: [-1, -2, -1], color: [1, 0.95, 0.85], intensity: 2 }
+  # A wide light gives soft shadows. A small one leaves speckles around glass and metal until samples are many.
+  - { type: directional, direction: [-1, -2, -1], color: [1, 0.95, 0.85], intensity: 2, angularDiameter: 40 }
 `;
 
 export async function run(file = "scene.yaml"): Promise<void> {
