@@ -53,6 +53,9 @@ test("frames finish in order, download as they do, and are shared with a longer 
   rig.allowUploads(Infinity);
   await farm.result(longer.id, { frame: 6 });
   await farm.client.remove(id);
+  // A worker may hang up before the answer to a job's last bucket, so the witness can miss a frame.
+  const stored = rig.witness.acknowledged.map(({ frame }) => frame);
+  expect(stored).toEqual([...new Set(stored)]);
   for (const frame of [2, 4, 6]) {
     expect((await download(longer.id, frame)).equals(await farm.read(`frame-000${frame}.exr`))).toBe(true);
   }
