@@ -11,6 +11,12 @@ const ENDLESS = { width: 2048, height: 2048, samples: 1024 };
 
 const isIdle = async () => (await rig.farm.worker("a"))?.state === "idle";
 
+/** Keeps the worker away meanwhile: it could start a queued job before the answer that says "queued" is written. */
+async function withoutWorker(steps: () => Promise<void>): Promise<void> {
+  rig.relay("a").isCut = true;
+  await steps().finally(() => (rig.relay("a").isCut = false));
+}
+
 test("a paused job keeps its buckets, says why it waits, and resumes", async () => {
   const { client } = rig.farm;
   const job = await rig.midJob();
@@ -19,7 +25,9 @@ test("a paused job keeps its buckets, says why it waits, and resumes", async () 
   expect(paused.progress).toBeGreaterThan(0);
   await until("the worker to drop its uploads", () => rig.relay("a").uploadsWaiting === 0);
   rig.allowUploads(Infinity);
-  expect(await client.act(job, "resume")).toMatchObject({ state: "queued", progress: paused.progress });
+  await withoutWorker(async () => {
+    expect(await client.act(job, "resume")).toMatchObject({ state: "queued", progress: paused.progress });
+  });
   await rig.expectLocalBytes(job);
   await expect(client.act(job, "pause")).rejects.toThrow("its state is done");
 });
@@ -27,10 +35,12 @@ test("a paused job keeps its buckets, says why it waits, and resumes", async () 
 test("a cancelled job goes on from where it was when it is retried, or submitted again", async () => {
   const { client } = rig.farm;
   const job = await rig.midJob();
-  const { progress } = await client.act(job, "cancel");
-  expect(await client.act(job, "retry")).toMatchObject({ state: "queued", progress });
-  await client.act(job, "cancel");
-  expect(await rig.farm.submit(rig.scene)).toMatchObject({ id: job, state: "queued", progress });
+  await withoutWorker(async () => {
+    const { progress } = await client.act(job, "cancel");
+    expect(await client.act(job, "retry")).toMatchObject({ state: "queued", progress });
+    await client.act(job, "cancel");
+    expect(await rig.farm.submit(rig.scene)).toMatchObject({ id: job, state: "queued", progress });
+  });
   rig.allowUploads(Infinity);
   await rig.expectLocalBytes(job);
 });
