@@ -120,7 +120,9 @@ describe("the queue", () => {
   });
 
   test("shows an animation's unfinished frame over the one before", async () => {
-    const { id } = await heldJob(1, { frames: [1, 2], bucket: 64 });
+    // A worker's uploads overlap, so either frame could arrive first.
+    relay.stall = /buckets\?.*frame=2&/;
+    const { id } = await heldJob(Infinity, { frames: [1, 2], bucket: 64 });
     await farm.jobWhen(id, (job) => job.framesDone === 1);
     const ghost = page.locator(".card .ghost img[data-state=loaded]");
     expect(await ghost.getAttribute("src")).toContain("frame=1");

@@ -53,6 +53,7 @@ afterEach(async () => {
   await page.close();
   for (const { id } of (await farm.client.jobs()).jobs) await farm.client.remove(id);
   relay.uploadsAllowed = Infinity;
+  relay.stall = undefined;
   expect(mishaps).toEqual([]);
 });
 
