@@ -121,7 +121,7 @@ test("with the default timings, a frozen worker's buckets go back and another fi
   const job = await rig.midJob();
   rig.worker("a").signal("SIGSTOP");
   await farm.coordinator.printed("Worker lost");
-  const [{ time }] = farm.coordinator.log("Task taken back");
+  const { time } = await until("a bucket to go back", () => farm.coordinator.log("Task taken back")[0]);
   // By the coordinator's own clock, from the last word that it had of the worker.
   expect(Number(time) - (await farm.worker("a"))!.lastSeenAt).toBeLessThan(20_000);
   await rig.startWorker("b");
