@@ -1,7 +1,7 @@
 import { execFileSync } from "node:child_process";
 import { statSync } from "node:fs";
 import { fileURLToPath } from "node:url";
-import type { ImageFormat, Look } from "@rayfarm/image";
+import type { ImageFormat, DisplayTransform } from "@rayfarm/image";
 import { Desk } from "../test/cli/desk.js";
 import { ballScene } from "../test/cli/models.js";
 import type { Benchmark } from "./benchmark.js";
@@ -9,12 +9,12 @@ import type { EncodeTask } from "./commands/encode.js";
 import { mebibytesOf, medianSeconds } from "./commands/timing.js";
 
 const ENCODE = fileURLToPath(new URL("commands/encode.ts", import.meta.url));
-const look: Look = { toneMap: "neutral", exposure: 0, transfer: "srgb" };
+const display: DisplayTransform = { toneMap: "neutral", exposure: 0, transfer: "srgb" };
 
 const FORMATS: Record<string, ImageFormat> = {
-  png: { type: "png", depth: 8, look },
-  "png, agx": { type: "png", depth: 8, look: { ...look, toneMap: "agx" } },
-  "png, 16 bits": { type: "png", depth: 16, look },
+  png: { type: "png", depth: 8, display },
+  "png, agx": { type: "png", depth: 8, display: { ...display, toneMap: "agx" } },
+  "png, 16 bits": { type: "png", depth: 16, display },
   exr: { type: "exr", half: false },
   "exr, half": { type: "exr", half: true },
   "exr, half, passes": { type: "exr", half: true },

@@ -20,7 +20,7 @@ export default {
       const subject = { name: "model", frames: scene.frames, fps: scene.fps, transparent: false };
       const delivery = new Delivery([parsePattern(desk.path("####.png"))], subject, {});
       await delivery.survey(async () => "benchmark");
-      const look = { ...scene.output, exposure: 0 };
+      const display = { ...scene.output, exposure: 0 };
 
       const rows = [];
       for (const frame of scene.frames) {
@@ -33,7 +33,7 @@ export default {
           await timed("load", () => tracer.load(scene, frame));
           const picture = await timed("trace", () => renderFrame(tracer, scene, frame));
           await delivery.save(delivery.missingStills(frame)[0], (path) =>
-            timed("encode", () => writeImage(path, picture, { type: "png", depth: 8, look })),
+            timed("encode", () => writeImage(path, picture, { type: "png", depth: 8, display })),
           );
         });
         rows.push(ms);

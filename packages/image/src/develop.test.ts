@@ -1,5 +1,5 @@
 import { describe, expect, test } from "vitest";
-import { createDeveloper, meterExposure, type Look } from "./index.js";
+import { createDeveloper, meterExposure, type DisplayTransform } from "./index.js";
 import { PLAIN } from "./testing/pictures.js";
 
 const row = (pixels: number[][]) => ({
@@ -9,7 +9,7 @@ const row = (pixels: number[][]) => ({
 const greys = (levels: number[]) => row(levels.map((level) => [level, level, level, 1]));
 
 /** Linear display light, from 0 to 1. */
-function shown(toneMap: Look["toneMap"], rgb: number[]) {
+function shown(toneMap: DisplayTransform["toneMap"], rgb: number[]) {
   const develop = createDeveloper({ toneMap, exposure: 0, transfer: "linear" }, { depth: 16, alpha: false });
   return Array.from(develop(row([[...rgb, 1]])), (code) => code / 65535);
 }

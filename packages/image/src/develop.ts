@@ -7,7 +7,7 @@ import { channelCountOf } from "./stitch.js";
 import { TONE_MAPS } from "./tone-maps.js";
 
 /** How light becomes a display's pixels: a scene's `output`, with any automatic exposure already metered. */
-export interface Look extends OutputSettings {
+export interface DisplayTransform extends OutputSettings {
   /** In stops. */
   exposure: number;
 }
@@ -21,10 +21,13 @@ export interface PixelFormat {
 const SRGB_LINEAR_END = 0.0031308;
 
 /** Makes the function that exposes, tone-maps and quantises tiles. */
-export function createDeveloper(look: Look, { depth, alpha }: PixelFormat): (tile: Tile) => Uint8Array | Uint16Array {
-  const gain = exp2(look.exposure);
-  const toneMap = TONE_MAPS[look.toneMap]();
-  const encode = look.transfer === "srgb" ? createSrgbEncoder() : clip;
+export function createDeveloper(
+  display: DisplayTransform,
+  { depth, alpha }: PixelFormat,
+): (tile: Tile) => Uint8Array | Uint16Array {
+  const gain = exp2(display.exposure);
+  const toneMap = TONE_MAPS[display.toneMap]();
+  const encode = display.transfer === "srgb" ? createSrgbEncoder() : clip;
   const white = (1 << depth) - 1;
   const rgb = new Float64Array(3);
 

@@ -2,7 +2,7 @@ import { pipeline, Readable } from "node:stream";
 import { createDeflate } from "node:zlib";
 import Packer from "pngjs/lib/packer.js";
 import { REPRODUCIBLE_DEFLATE } from "./deflate.js";
-import { createDeveloper, type Look } from "./develop.js";
+import { createDeveloper, type DisplayTransform } from "./develop.js";
 import { bandsOf, regionOf, type Picture } from "./picture.js";
 
 const SIGNATURE = Buffer.from("\x89PNG\r\n\x1a\n", "latin1");
@@ -14,12 +14,12 @@ const SUB_FILTER = 1;
 const DATA_CHUNK_BYTES = 1 << 16;
 
 /** A region is written as a picture of its own size. */
-export async function* pngChunks(picture: Picture, look: Look, depth: 8 | 16): AsyncGenerator<Buffer> {
+export async function* pngChunks(picture: Picture, display: DisplayTransform, depth: 8 | 16): AsyncGenerator<Buffer> {
   const { width, height } = regionOf(picture);
   const alpha = picture.settings.transparent;
   const colorType = alpha ? COLOR_TYPE.rgba : COLOR_TYPE.rgb;
   const packer = new Packer({ colorType, inputColorType: colorType, bitDepth: depth, filterType: SUB_FILTER });
-  const develop = createDeveloper(look, { depth, alpha });
+  const develop = createDeveloper(display, { depth, alpha });
 
   async function* filteredRows(): AsyncGenerator<Buffer> {
     for await (const band of bandsOf(picture)) {
@@ -29,7 +29,7 @@ export async function* pngChunks(picture: Picture, look: Look, depth: 8 | 16): A
 
   yield SIGNATURE;
   yield packer.packIHDR(width, height);
-  if (look.transfer === "srgb") yield packer._packChunk(SRGB_CHUNK, Buffer.of(PERCEPTUAL_INTENT));
+  if (display.transfer === "srgb") yield packer._packChunk(SRGB_CHUNK, Buffer.of(PERCEPTUAL_INTENT));
   const deflate = createDeflate(REPRODUCIBLE_DEFLATE);
   // A failure destroys `deflate`, and so is thrown by the loop below.
   pipeline(Readable.from(filteredRows(), { objectMode: false }), deflate, () => {});

@@ -17,7 +17,7 @@ describe("PNG", () => {
     [16, true],
   ] as const)("%i bits, alpha %s, decodes to the developed pixels", async (depth, transparent) => {
     const picture = paint({ ...SIZE, transparent }, (x, y, c) => (c === 3 && !transparent ? 1 : speckle(x, y, c)));
-    const { bytes } = await written(picture, { type: "png", depth, look: PLAIN });
+    const { bytes } = await written(picture, { type: "png", depth, display: PLAIN });
     const png = PNG.sync.read(bytes, { skipRescale: true });
     expect(png).toMatchObject({ ...SIZE, depth, alpha: transparent });
     const expected = createDeveloper(PLAIN, { depth, alpha: true })(await picture.read(rectOf(SIZE)));
@@ -91,8 +91,8 @@ test("files have these bytes on every processor and version of Node", async () =
   const picture = paint({ width: 400, height: 300, transparent: true }, speckle);
   const hashes = [];
   for (const format of [
-    { type: "png", depth: 8, look: { ...PLAIN, toneMap: "agx", exposure: 0.3 } },
-    { type: "png", depth: 16, look: { ...PLAIN, toneMap: "neutral" } },
+    { type: "png", depth: 8, display: { ...PLAIN, toneMap: "agx", exposure: 0.3 } },
+    { type: "png", depth: 16, display: { ...PLAIN, toneMap: "neutral" } },
     { type: "exr", half: false },
     { type: "exr", half: true },
   ] as const) {

@@ -1,5 +1,5 @@
 import { basename } from "node:path";
-import { reopenExr, writeImage, type Look, type Picture } from "@rayfarm/image";
+import { reopenExr, writeImage, type DisplayTransform, type Picture } from "@rayfarm/image";
 import { renderFrame, Tracer, usableThreads } from "@rayfarm/render";
 import { inspectScene, openScene, type Scene, type SceneOutline } from "@rayfarm/scene";
 import { checkedPatterns } from "../outputs/checks.js";
@@ -73,8 +73,10 @@ export async function renderFrames(scene: Scene, delivery: Delivery, label: stri
   const { tracer, progress, signal } = studio;
   const { region, bucket } = studio.flags;
   const frames = delivery.missingFrames;
-  const needsLook = frames.some((frame) => delivery.missingStills(frame).some(({ format }) => format.type === "png"));
-  const look = { ...scene.output, exposure: needsLook ? await tracer.exposure(scene, { signal }) : 0 };
+  const needsDisplay = frames.some((frame) =>
+    delivery.missingStills(frame).some(({ format }) => format.type === "png"),
+  );
+  const display = { ...scene.output, exposure: needsDisplay ? await tracer.exposure(scene, { signal }) : 0 };
 
   async function pictureOf(frame: number): Promise<Picture> {
     // A kept EXR saves tracing again. Halves would change a PNG's bytes, which matters little on the way to a video.
@@ -91,14 +93,19 @@ export async function renderFrames(scene: Scene, delivery: Delivery, label: stri
   let writing = Promise.resolve();
   for (const frame of frames) {
     const [picture] = await Promise.all([pictureOf(frame), writing]);
-    writing = writeStills(delivery, frame, picture, look);
+    writing = writeStills(delivery, frame, picture, display);
   }
   await writing;
 }
 
-async function writeStills(delivery: Delivery, frame: number, picture: Picture, look: Look): Promise<void> {
+async function writeStills(
+  delivery: Delivery,
+  frame: number,
+  picture: Picture,
+  display: DisplayTransform,
+): Promise<void> {
   for (const still of delivery.missingStills(frame)) {
-    const format = { ...still.format, look };
+    const format = { ...still.format, display };
     await delivery.save(still, (partial) => writeImage(partial, picture, format));
   }
 }

@@ -1,5 +1,5 @@
 import { channelsOf, type Rect } from "@rayfarm/core/tile";
-import { encodePng, pictureOf, rectOf, writeImage, type Look, type Picture } from "@rayfarm/image";
+import { encodePng, pictureOf, rectOf, writeImage, type DisplayTransform, type Picture } from "@rayfarm/image";
 import { renderFrame, Tracer, usableThreads } from "@rayfarm/render";
 import type { Overrides } from "@rayfarm/scene";
 import { checkRegion } from "../batch/shots.js";
@@ -67,18 +67,22 @@ async function* renderEach(
   try {
     const scene = await opened(input, overrides);
     if (region) checkRegion(region, scene.render, scene.files[0].name);
-    const look = { ...scene.output, exposure: await tracer.exposure(scene, { signal }) };
+    const display = { ...scene.output, exposure: await tracer.exposure(scene, { signal }) };
     const frames = choose(scene.frames);
     for (const [index, frame] of frames.entries()) {
       const report = (share: number): void => onProgress?.((index + share) / frames.length);
-      yield await imageOf(frame, await renderFrame(tracer, scene, frame, { region, signal, onProgress: report }), look);
+      yield await imageOf(
+        frame,
+        await renderFrame(tracer, scene, frame, { region, signal, onProgress: report }),
+        display,
+      );
     }
   } finally {
     await tracer.close();
   }
 }
 
-async function imageOf(frame: number, traced: Picture, look: Look): Promise<RenderedImage> {
+async function imageOf(frame: number, traced: Picture, display: DisplayTransform): Promise<RenderedImage> {
   const { settings, region } = traced;
   const tile = await traced.read(region ?? rectOf(settings));
   const picture = pictureOf({ settings, region }, tile);
@@ -88,9 +92,9 @@ async function imageOf(frame: number, traced: Picture, look: Look): Promise<Rend
     height: tile.rect.height,
     channels: channelsOf(settings),
     pixels: tile.pixels,
-    png: (options) => encodePng(picture, look, options?.bitDepth),
+    png: (options) => encodePng(picture, display, options?.bitDepth),
     async save(path, options = {}) {
-      const format = { ...formatOf(path, options), look };
+      const format = { ...formatOf(path, options), display };
       await writeAtomically(path, (partial) => writeImage(partial, picture, format));
     },
   };

@@ -1,6 +1,6 @@
 import { channelsOf, type Rect, type Tile } from "@rayfarm/core/tile";
 import { areaOf, createDeveloper, encodePng, intersect, paste, stitch, writeImage } from "@rayfarm/image";
-import type { ImageFormat, Look } from "@rayfarm/image";
+import type { ImageFormat, DisplayTransform } from "@rayfarm/image";
 import type { JobSettings, LiveHeader } from "@rayfarm/protocol";
 import { LRUCache } from "lru-cache";
 import type { StoredBucket } from "../store/bucket-store.js";
@@ -11,7 +11,7 @@ export interface FrameSource {
   frame: number;
   path: string;
   settings: JobSettings;
-  look: Look;
+  display: DisplayTransform;
 }
 
 /** Gives the next few of a frame's buckets. */
@@ -51,7 +51,7 @@ export class Darkroom {
     { after, step, pixels }: { after: number; step: number; pixels: boolean },
   ): Promise<Pick<LiveHeader, "cursor" | "more" | "buckets"> & { patches: Uint8Array[] }> {
     const { area } = source.settings;
-    const develop = createDeveloper(source.look, { depth: 8, alpha: true });
+    const develop = createDeveloper(source.display, { depth: 8, alpha: true });
     const stored = await this.buckets(source, after);
     const buckets: LiveHeader["buckets"] = [];
     const patches: Uint8Array[] = [];
@@ -95,7 +95,7 @@ export class Darkroom {
       for (let c = 0; c < 4; c++) tile.pixels[4 * pixel + c] = preview.pixels[4 * (y * width + x) + c];
     }
     const settings = { ...rect, transparent: true, passes: false, denoise: false };
-    return encodePng({ settings, read: (band) => stitch(band, 4, [tile]) }, source.look);
+    return encodePng({ settings, read: (band) => stitch(band, 4, [tile]) }, source.display);
   }
 
   private async buckets({ serial, frame }: FrameSource, after = 0): Promise<StoredBucket[]> {

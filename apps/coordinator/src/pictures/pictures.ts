@@ -62,7 +62,7 @@ export class Pictures {
       throw new Refusal(409, `Frame ${frame} of job ${id} is not done; the job's state is ${state}.`);
     }
     const type: ImageFormat =
-      format === "png" ? { type: format, depth: bitDepth, look: source.look } : { type: format, half };
+      format === "png" ? { type: format, depth: bitDepth, display: source.display } : { type: format, half };
     const path = this.store.folder.scratchFile();
     try {
       if (!(await this.encoders.run((thread) => thread.encode(source, type, path)))) throw new Refusal(507, FULL_DISK);
@@ -126,7 +126,7 @@ export class Pictures {
     if (!isKnown && !this.store.jobs.frames(serial).includes(frame)) {
       throw new Refusal(404, `Job ${id} has no frame ${frame}.`);
     }
-    const look = { ...settings.output, exposure: exposure ?? 0 };
-    return { serial, frame, settings, look, path: this.store.folder.pixels(serial, frame) };
+    const display = { ...settings.output, exposure: exposure ?? 0 };
+    return { serial, frame, settings, display, path: this.store.folder.pixels(serial, frame) };
   }
 }

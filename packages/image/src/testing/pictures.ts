@@ -4,9 +4,17 @@ import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { channelsOf } from "@rayfarm/core/tile";
 import { onTestFinished } from "vitest";
-import { pictureOf, rectOf, stitch, writeImage, type ImageFormat, type Look, type Picture } from "../index.js";
+import {
+  pictureOf,
+  rectOf,
+  stitch,
+  writeImage,
+  type ImageFormat,
+  type DisplayTransform,
+  type Picture,
+} from "../index.js";
 
-export const PLAIN: Look = { toneMap: "clamp", exposure: 0, transfer: "srgb" };
+export const PLAIN: DisplayTransform = { toneMap: "clamp", exposure: 0, transfer: "srgb" };
 
 export function paint(
   settings: Partial<Picture["settings"]> & { width: number; height: number },
