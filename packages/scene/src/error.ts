@@ -13,7 +13,7 @@ export function printable(text: string): string {
 }
 
 /** Turns a parser's failure into a `SceneError` that starts with `problem`. A `SceneError` passes unchanged. */
-export function blame(problem: string, cause: unknown): SceneError {
+export function asSceneError(problem: string, cause: unknown): SceneError {
   if (cause instanceof SceneError) return cause;
   const reason = cause instanceof Error ? cause.message : String(cause);
   return new SceneError(`${problem} (${reason.trim().split("\n")[0].slice(0, 200)}).`, { cause });

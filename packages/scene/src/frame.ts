@@ -168,6 +168,8 @@ export interface PbrMaterial {
   /** Radiance, from both faces. */
   emission?: ColorInput;
   opacity?: Opacity;
+  /** Back-face culling, as glTF has it: camera rays pass through a face that they meet from behind. */
+  singleSided?: boolean;
   /** Through a thin wall, unless there is a `volume`. */
   transmission?: NumberInput;
   /** Makes the mesh a solid. `absorption` is per unit of world length. */
@@ -185,7 +187,7 @@ export type Material =
   /** `color` is radiance, from both faces. */
   | { type: "emissive"; color: ColorInput }
   /** Shows `color` whatever the light, and lights nothing. */
-  | { type: "unlit"; color: ColorInput; opacity?: Opacity }
+  | { type: "unlit"; color: ColorInput; opacity?: Opacity; singleSided?: boolean }
   /**
    * The camera sees through it, less the light that other objects keep from it; that shadow lands in alpha too,
    * scaled by vertex alpha. Either all catchers of a frame have vertex colours, or none has.

@@ -1,6 +1,6 @@
 import { prepareFrames } from "./assembly/frames.js";
 import { outlineOf } from "./assembly/outline.js";
-import { planScene } from "./assembly/plan.js";
+import { resolveScene } from "./assembly/resolve.js";
 import { statisticsOf } from "./assembly/statistics.js";
 import { SceneError } from "./error.js";
 import type { SceneSource } from "./files/files.js";
@@ -16,19 +16,19 @@ export type { OutputSettings, Overrides } from "./settings.js";
 
 /** Checks a scene and lists its files and settings, without decoding meshes or textures. */
 export async function inspectScene(source: SceneSource): Promise<SceneOutline> {
-  return outlineOf(await planScene(source), source.files);
+  return outlineOf(await resolveScene(source), source.files);
 }
 
 /** Loads a scene. Textures are decoded later, by the tracer. */
 export async function openScene(source: SceneSource): Promise<Scene> {
-  const plan = await planScene(source);
-  const outline = outlineOf(plan, source.files);
-  const frameAt = await prepareFrames(plan, outline);
+  const resolved = await resolveScene(source);
+  const outline = outlineOf(resolved, source.files);
+  const frameAt = await prepareFrames(resolved, outline);
   // The outlines hold the bytes of whole files.
-  plan.models.clear();
+  resolved.models.clear();
   return {
     ...outline,
-    warnings: [...plan.assets.warnings],
+    warnings: [...resolved.assets.warnings],
     statistics: statisticsOf(frameAt(1)),
     async frame(number) {
       if (!Number.isFinite(number)) throw new SceneError(`There is no frame ${number}.`);

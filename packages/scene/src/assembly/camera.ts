@@ -8,11 +8,11 @@ import type { Extent } from "./extent.js";
 import { findSubject, type Subject } from "./floor.js";
 import { frame, uprightBasis, type Framing } from "./framing.js";
 import { curveOf } from "./keyframes.js";
-import type { Plan } from "./plan.js";
+import type { ResolvedScene } from "./resolve.js";
 
 type Lens = Camera extends infer Each ? (Each extends Camera ? Omit<Each, "transform" | "motion"> : never) : never;
 
-export interface Rig {
+export interface CameraRig {
   /** Rigid. */
   transform(seconds: number): Matrix;
   lens(seconds: number): Lens;
@@ -34,15 +34,15 @@ const tanHalf = (degrees: number): number => sinDegrees(degrees / 2) / cosDegree
 
 /** The scene file's camera, else a model's, else one that frames `measure()`. Its lens settings apply to all three. */
 export function rigCamera(
-  plan: Plan,
+  resolved: ResolvedScene,
   {
     fps,
     aspect,
     modelCamera,
     measure,
   }: { fps: number; aspect: number; modelCamera?: ModelCamera; measure: () => Extent },
-): Rig {
-  const entry: CameraEntry = plan.description.camera ?? {};
+): CameraRig {
+  const entry: CameraEntry = resolved.description.camera ?? {};
   const vector = (key: "position" | "lookAt" | "up", seconds: number): Vector | undefined => {
     const value = curves[key].at(seconds);
     return value.length === 0 ? undefined : [value[0], value[1], value[2]];
@@ -61,7 +61,7 @@ export function rigCamera(
   const up = vector("up", 0) ?? [0, 1, 0];
   const whole = vector("position", 0) || modelCamera ? undefined : measure();
   const subject = whole && findSubject(whole, up);
-  const turning = plan.overrides.turntable !== undefined;
+  const turning = resolved.overrides.turntable !== undefined;
   const framing =
     whole &&
     frame(subject?.extent ?? whole, {
@@ -71,7 +71,7 @@ export function rigCamera(
       tanHalfFov: tanHalf(entry.type === "orthographic" ? 2 : (number("fov", 0) ?? FRAMING_FOV)),
       turning,
       grounded: subject !== undefined,
-      wholeShadow: turning && plan.isBareModel && plan.overrides.transparent === true,
+      wholeShadow: turning && resolved.isBareModel && resolved.overrides.transparent === true,
     });
   const positionAt = (seconds: number): Vector => framing?.position ?? vector("position", seconds) ?? [0, 0, 0];
   const lookAt = (seconds: number): Vector => framing?.lookAt ?? vector("lookAt", seconds) ?? [0, 0, 0];
@@ -85,7 +85,7 @@ export function rigCamera(
     const givenUp = vector("up", seconds);
     if (!framing && (length(forward) === 0 || (givenUp && areParallel(givenUp, forward)))) {
       const problem = `make it look at its own position, or along up, near frame ${Math.round(seconds * fps) + 1}.`;
-      throw problemAt(plan.document, ["camera", "keyframes"], problem);
+      throw problemAt(resolved.document, ["camera", "keyframes"], problem);
     }
     return aim(positionAt(seconds), forward, givenUp ?? up);
   };

@@ -3,11 +3,14 @@ import type { Environment } from "../frame.js";
 import { readEnvironmentImage } from "../images/environment.js";
 import { makeStudio } from "../images/studio.js";
 import { column, invert, multiply, rotation } from "../math/index.js";
-import type { Rig } from "./camera.js";
+import type { CameraRig } from "./camera.js";
 import { uprightBasis } from "./framing.js";
-import type { Plan } from "./plan.js";
+import type { ResolvedScene } from "./resolve.js";
 
-export async function loadEnvironment({ environment: entry, assets }: Plan, rig: Rig): Promise<Environment> {
+export async function loadEnvironment(
+  { environment: entry, assets }: ResolvedScene,
+  rig: CameraRig,
+): Promise<Environment> {
   const { intensity } = entry;
   if (entry.type === "color") return { type: "color", color: toColor(entry.color, intensity) };
   if (entry.type === "gradient") {

@@ -1,6 +1,6 @@
 import type { Instance, Matrix, Mesh, Part, Vector } from "../frame.js";
 import { add, cofactors, determinant, length, pow, scale, transformDirection } from "../math/index.js";
-import { remember } from "../remember.js";
+import { getOrInsert } from "../cache.js";
 
 /** With more vertices than this in all, a mesh that is used many times is measured by its box. */
 const MOST_VERTICES = 2_000_000;
@@ -36,7 +36,9 @@ export class Extent {
       const { shape } = item.part;
       if (shape.type !== "mesh") continue;
       const isBoxed = vertices > MOST_VERTICES && (uses.get(shape) ?? 0) > 1;
-      item.points = remember(points, shape, () => (isBoxed ? boxCorners(usedPositions(shape)) : usedPositions(shape)));
+      item.points = getOrInsert(points, shape, () =>
+        isBoxed ? boxCorners(usedPositions(shape)) : usedPositions(shape),
+      );
     }
   }
 
@@ -51,17 +53,17 @@ export class Extent {
     );
   }
 
-  /** The largest dot product of `direction` with any point. */
-  reach([x, y, z]: Vector): number {
+  /** The support function: the largest dot product of a direction with any point. */
+  support([x, y, z]: Vector): number {
     let most = -Infinity;
-    for (const item of this.items) most = Math.max(most, itemReach(item, x, y, z));
+    for (const item of this.items) most = Math.max(most, itemSupport(item, x, y, z));
     return most;
   }
 
   /** Each item's box, along the columns of `basis`. */
   boxes(basis: Matrix): Box[] {
     const end = (item: Item, axis: number, sign: number): number =>
-      sign * itemReach(item, sign * basis[axis], sign * basis[axis + 4], sign * basis[axis + 8]);
+      sign * itemSupport(item, sign * basis[axis], sign * basis[axis + 4], sign * basis[axis + 8]);
     return this.items.map((item) => [0, 1, 2, 3, 4, 5].map((i) => end(item, i % 3, i < 3 ? -1 : 1)));
   }
 
@@ -79,7 +81,7 @@ export class Extent {
         whole += 4 * Math.PI * stretch;
         continue;
       }
-      const { oriented, total } = remember(areas, shape, () => areaOf(shape));
+      const { oriented, total } = getOrInsert(areas, shape, () => areaOf(shape));
       const turned = scale(transformDirection(cofactors(transform), oriented), Math.sign(volume));
       sum = add(sum, turned);
       whole += Math.max(total * stretch, length(turned));
@@ -88,14 +90,14 @@ export class Extent {
   }
 }
 
-function itemReach({ instance: { transform: m }, points }: Item, x: number, y: number, z: number): number {
+function itemSupport({ instance: { transform: m }, points }: Item, x: number, y: number, z: number): number {
   const u = x * m[0] + y * m[4] + z * m[8];
   const v = x * m[1] + y * m[5] + z * m[9];
   const w = x * m[2] + y * m[6] + z * m[10];
-  return x * m[3] + y * m[7] + z * m[11] + (points ? reachOf(points, u, v, w) : Math.sqrt(u * u + v * v + w * w));
+  return x * m[3] + y * m[7] + z * m[11] + (points ? supportOf(points, u, v, w) : Math.sqrt(u * u + v * v + w * w));
 }
 
-function reachOf(points: Float32Array, x: number, y: number, z: number): number {
+function supportOf(points: Float32Array, x: number, y: number, z: number): number {
   let most = -Infinity;
   for (let i = 0; i < points.length; i += 3) {
     const along = x * points[i] + y * points[i + 1] + z * points[i + 2];
@@ -120,7 +122,9 @@ function usedPositions({ positions, indices }: Mesh): Float32Array {
 
 function boxCorners(points: Float32Array): Float32Array {
   const ends = [0, 1, 2].map((axis) =>
-    [-1, 1].map((sign) => sign * reachOf(points, axis === 0 ? sign : 0, axis === 1 ? sign : 0, axis === 2 ? sign : 0)),
+    [-1, 1].map(
+      (sign) => sign * supportOf(points, axis === 0 ? sign : 0, axis === 1 ? sign : 0, axis === 2 ? sign : 0),
+    ),
   );
   return Float32Array.from({ length: 24 }, (_, i) => ends[i % 3][(Math.floor(i / 3) >> (i % 3)) & 1]);
 }

@@ -1,8 +1,8 @@
 import { SceneError } from "../error.js";
 import type { Frame, Instance, Matrix, Part } from "../frame.js";
 import { IDENTITY, invert, multiply } from "../math/index.js";
-import type { Body } from "../models/model.js";
-import { remember } from "../remember.js";
+import type { SceneObject } from "../models/model.js";
+import { getOrInsert } from "../cache.js";
 import type { SceneOutline } from "../scene.js";
 import { rigCamera } from "./camera.js";
 import { loadEnvironment } from "./environment.js";
@@ -11,39 +11,42 @@ import { convertLight, moveLight } from "./lights.js";
 import { loadContents } from "./objects.js";
 import { lastAnimatedFrame } from "./outline.js";
 import { placementOf, shutterTimes } from "./placement.js";
-import type { Plan } from "./plan.js";
+import type { ResolvedScene } from "./resolve.js";
 import { groundUnder, orbit } from "./turntable.js";
 
 /** An animation is framed by this many of its poses, so that the view depends on no choice of frames. */
 const FRAMED_POSES = 9;
 
-/** Loads what a plan names, and returns the function that makes each frame. */
-export async function prepareFrames(plan: Plan, { render, fps }: SceneOutline): Promise<(number: number) => Frame> {
-  const { description, overrides } = plan;
-  const label = plan.assets.label(plan.entry);
-  const contents = await loadContents(plan, fps);
+/** Loads what a resolved scene names, and returns the function that makes each frame. */
+export async function prepareFrames(
+  resolved: ResolvedScene,
+  { render, fps }: SceneOutline,
+): Promise<(number: number) => Frame> {
+  const { description, overrides } = resolved;
+  const label = resolved.assets.label(resolved.entry);
+  const contents = await loadContents(resolved, fps);
   // On a turntable, things hold their first pose unless a clip is asked for.
   const isFrozen = overrides.turntable !== undefined && overrides.clip === undefined;
-  const bodies = isFrozen ? contents.bodies.map((body) => ({ ...body, animated: false })) : contents.bodies;
-  let instancesAt = instancer(bodies, label);
-  if (plan.isBareModel && bodies.every((body) => !body.parts(0).some(isVisible))) {
+  const objects = isFrozen ? contents.objects.map((object) => ({ ...object, animated: false })) : contents.objects;
+  let instancesAt = instancer(objects, label);
+  if (resolved.isBareModel && objects.every((object) => !object.parts(0).some(isVisible))) {
     throw new SceneError(`${label} has no triangles to show.`);
   }
 
   const measure = (): Extent => {
-    const duration = (lastAnimatedFrame(plan, fps) - 1) / fps;
-    const later = bodies.some(({ animated }) => animated) ? FRAMED_POSES - 1 : 0;
+    const duration = (lastAnimatedFrame(resolved, fps) - 1) / fps;
+    const later = objects.some(({ animated }) => animated) ? FRAMED_POSES - 1 : 0;
     const poses = Array.from({ length: later }, (_, i) => instancesAt((duration * (i + 1)) / later, []));
     return new Extent([...poses.flat().filter(({ animated }) => animated), ...instancesAt(0, [])]);
   };
-  const rig = rigCamera(plan, { fps, aspect: render.width / render.height, modelCamera: contents.camera, measure });
-  if (overrides.turntable && plan.isBareModel && rig.framing) {
+  const rig = rigCamera(resolved, { fps, aspect: render.width / render.height, modelCamera: contents.camera, measure });
+  if (overrides.turntable && resolved.isBareModel && rig.framing) {
     // The turntable's ground takes the place of the model's own floor.
     for (const [{ id }, parts] of rig.subject?.remains ?? [])
-      bodies[id - 1] = { ...bodies[id - 1], parts: () => parts };
-    instancesAt = instancer([...bodies, groundUnder(rig.framing)], label);
+      objects[id - 1] = { ...objects[id - 1], parts: () => parts };
+    instancesAt = instancer([...objects, groundUnder(rig.framing)], label);
   }
-  const environment = await loadEnvironment(plan, rig);
+  const environment = await loadEnvironment(resolved, rig);
   const ownLights = description.lights.map(convertLight);
   const openSeconds = (overrides.shutter ?? description.animation?.shutter ?? 0) / fps;
 
@@ -74,24 +77,24 @@ const withoutShift = (m: Matrix): Matrix => m.map((value, i) => (i % 4 === 3 ? 0
 
 const isVisible = ({ shape }: Part): boolean => shape.type !== "mesh" || shape.indices.length > 0;
 
-/** A body that never moves is the same `Instance` in every frame. */
-function instancer(bodies: readonly Body[], label: string): (seconds: number, shutter: number[]) => Instance[] {
-  const still = bodies.map((): Instance | null => null);
+/** An object that never moves is the same `Instance` in every frame. */
+function instancer(objects: readonly SceneObject[], label: string): (seconds: number, shutter: number[]) => Instance[] {
+  const still = objects.map((): Instance | null => null);
   const visibleParts = new WeakMap<readonly Part[], readonly Part[]>();
-  const instanceOf = (body: Body, id: number, seconds: number, shutter: number[]): Instance | null => {
-    const placement = placementOf((moment) => body.transform(moment), seconds, shutter, label);
+  const instanceOf = (object: SceneObject, id: number, seconds: number, shutter: number[]): Instance | null => {
+    const placement = placementOf((moment) => object.transform(moment), seconds, shutter, label);
     if (!placement) return null;
-    const all = body.parts(seconds);
-    const parts = all.every(isVisible) ? all : remember(visibleParts, all, () => all.filter(isVisible));
+    const all = object.parts(seconds);
+    const parts = all.every(isVisible) ? all : getOrInsert(visibleParts, all, () => all.filter(isVisible));
     if (parts.length === 0) return null;
-    const instance: Instance = { transform: placement.transform, parts, id, animated: body.animated };
+    const instance: Instance = { transform: placement.transform, parts, id, animated: object.animated };
     if (placement.motion) instance.motion = placement.motion;
     return instance;
   };
   return (seconds, shutter) =>
-    bodies
-      .map((body, i) =>
-        body.animated ? instanceOf(body, i + 1, seconds, shutter) : (still[i] ??= instanceOf(body, i + 1, 0, [])),
+    objects
+      .map((object, i) =>
+        object.animated ? instanceOf(object, i + 1, seconds, shutter) : (still[i] ??= instanceOf(object, i + 1, 0, [])),
       )
       .filter((instance) => instance !== null);
 }

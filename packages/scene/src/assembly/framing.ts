@@ -61,7 +61,7 @@ export function frame(extent: Extent, request: FramingRequest): Framing {
   if (extent.isEmpty)
     return { position: [0, 0, 1], lookAt: [0, 0, 0], center: [0, 0, 0], halfSize: [1, 1, 1], halfHeight: 1 };
   const basis = uprightBasis(up);
-  const ends = [0, 1, 2].map((i) => [-extent.reach(scale(column(basis, i), -1)), extent.reach(column(basis, i))]);
+  const ends = [0, 1, 2].map((i) => [-extent.support(scale(column(basis, i), -1)), extent.support(column(basis, i))]);
   const center = transformDirection(
     basis,
     perAxis((i) => (ends[i][0] + ends[i][1]) / 2),
@@ -84,7 +84,7 @@ export function frame(extent: Extent, request: FramingRequest): Framing {
     Math.max(
       ...turns.map((turn) => {
         const direction = transformDirection(turn, transformDirection(view, local));
-        return extent.reach(direction) - dot(direction, center);
+        return extent.support(direction) - dot(direction, center);
       }),
     );
   const foot = add(center, scale(column(basis, 1), -halfSize[1]));

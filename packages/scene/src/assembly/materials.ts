@@ -1,10 +1,10 @@
-import type { LevelEntry, MaterialEntry, PaintEntry, TextureEntry } from "../description/material-schema.js";
+import type { NumberInputEntry, MaterialEntry, ColorInputEntry, TextureEntry } from "../description/material-schema.js";
 import { toColor } from "../description/values.js";
 import type { ColorInput, Material, NumberInput, PbrMaterial, Texture } from "../frame.js";
 import type { TextureImage } from "../images/texture.js";
 import { cosDegrees, sinDegrees } from "../math/index.js";
 import { imageTexture, volumeOf } from "../models/pbr.js";
-import { remember } from "../remember.js";
+import { getOrInsert } from "../cache.js";
 
 const CHANNELS = { r: 0, g: 1, b: 2, a: 3 } as const;
 
@@ -16,7 +16,9 @@ export class Materials {
   constructor(private readonly imageAt: (file: string) => Promise<TextureImage>) {}
 
   get(entry: MaterialEntry): Promise<Material> {
-    return remember(this.byEntry, entry, () => remember(this.byText, JSON.stringify(entry), () => this.convert(entry)));
+    return getOrInsert(this.byEntry, entry, () =>
+      getOrInsert(this.byText, JSON.stringify(entry), () => this.convert(entry)),
+    );
   }
 
   private async convert(entry: MaterialEntry): Promise<Material> {
@@ -68,12 +70,12 @@ export class Materials {
     return material;
   }
 
-  private async color(entry: PaintEntry, factor = 1): Promise<ColorInput> {
+  private async color(entry: ColorInputEntry, factor = 1): Promise<ColorInput> {
     if (typeof entry !== "object" || !("type" in entry)) return { value: toColor(entry, factor) };
     return { value: toColor(factor), texture: await this.texture(entry, true) };
   }
 
-  private async number(entry: LevelEntry, prefersAlpha = false): Promise<NumberInput> {
+  private async number(entry: NumberInputEntry, prefersAlpha = false): Promise<NumberInput> {
     if (typeof entry === "number") return { value: entry };
     const texture = await this.texture(entry, false);
     if (entry.type !== "image") return { value: 1, texture, channel: 0 };

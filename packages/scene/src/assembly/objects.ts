@@ -3,28 +3,28 @@ import { toVector } from "../description/values.js";
 import type { Material, Matrix, Mesh, Part, Vector } from "../frame.js";
 import { checkLimit, LIMITS } from "../limits.js";
 import { multiply, rotation, scale, scaling, translation } from "../math/index.js";
-import type { Body, Model, ModelCamera, ModelLight, ModelOutline, Moving } from "../models/model.js";
+import type { SceneObject, Model, ModelCamera, ModelLight, ModelOutline, Animatable } from "../models/model.js";
 import { PLAIN } from "../models/pbr.js";
-import { remember } from "../remember.js";
+import { getOrInsert } from "../cache.js";
 import { curveOf, type Curve } from "./keyframes.js";
 import { Materials } from "./materials.js";
-import { materialOf, type Plan } from "./plan.js";
-import { shapeOf, stillBody } from "./shapes.js";
+import { materialOf, type ResolvedScene } from "./resolve.js";
+import { shapeOf, staticObject } from "./shapes.js";
 
 /** The scene file's objects in world space. */
-export interface Contents {
-  bodies: Body[];
+export interface SceneContents {
+  objects: SceneObject[];
   lights: ModelLight[];
   camera?: ModelCamera;
 }
 
-export async function loadContents(plan: Plan, fps: number): Promise<Contents> {
-  const { assets, description, entry } = plan;
+export async function loadContents(resolved: ResolvedScene, fps: number): Promise<SceneContents> {
+  const { assets, description, entry } = resolved;
   const materials = new Materials((file) => assets.image(assets.nameOf(entry, file)));
   const models = new Map<ModelOutline, Promise<Model>>();
-  const lightSources = new Set<ModelEntry>(plan.lightSources);
-  const dress = dresser();
-  const contents: Contents = { bodies: [], lights: [] };
+  const lightSources = new Set<ModelEntry>(resolved.lightSources);
+  const withMaterial = materialOverrider();
+  const contents: SceneContents = { objects: [], lights: [] };
 
   for (const object of description.objects) {
     const written = materialOf(object, description);
@@ -34,27 +34,27 @@ export async function loadContents(plan: Plan, fps: number): Promise<Contents> {
       const { shape, transform } = shapeOf(object);
       // A scene may hold a million of these, so one that stays still keeps no more than its matrix.
       const placed = { shape, transform: pose.varies ? transform : multiply(pose.at(0), transform) };
-      const body = stillBody(placed, material ?? PLAIN);
-      contents.bodies.push(pose.varies ? posed(body, pose) : body);
+      const item = staticObject(placed, material ?? PLAIN);
+      contents.objects.push(pose.varies ? posed(item, pose) : item);
       continue;
     }
 
-    const outline = plan.models.get(object) as ModelOutline;
-    const model = await remember(models, outline, () => outline.load());
-    checkLimit(assets.label(entry), contents.bodies.length + model.bodies.length, "instances", LIMITS.instances);
+    const outline = resolved.models.get(object) as ModelOutline;
+    const model = await getOrInsert(models, outline, () => outline.load());
+    checkLimit(assets.label(entry), contents.objects.length + model.objects.length, "instances", LIMITS.instances);
     const isZUp = object.up === "z" || (object.up === "auto" && outline.isZUp);
-    const place = <Item extends Moving>(item: Item): Item => posed(isZUp ? posed(item, Z_UP_TO_Y_UP) : item, pose);
-    for (const body of model.bodies) contents.bodies.push(place(material ? dress(body, material) : body));
+    const place = <Item extends Animatable>(item: Item): Item => posed(isZUp ? posed(item, Z_UP_TO_Y_UP) : item, pose);
+    for (const item of model.objects) contents.objects.push(place(material ? withMaterial(item, material) : item));
     for (const item of lightSources.has(object) ? model.lights : []) {
       const intensity = scale(item.light.intensity, object.lightScale);
       contents.lights.push(place({ ...item, light: { ...item.light, intensity } }));
     }
-    if (plan.modelCamera?.object === object) contents.camera = place(model.cameras[plan.modelCamera.index]);
+    if (resolved.modelCamera?.object === object) contents.camera = place(model.cameras[resolved.modelCamera.index]);
   }
   return contents;
 }
 
-function posed<Item extends Moving>(item: Item, pose: Curve<Matrix>): Item {
+function posed<Item extends Animatable>(item: Item, pose: Curve<Matrix>): Item {
   const transform = (seconds: number): Matrix => multiply(pose.at(seconds), item.transform(seconds));
   return { ...item, transform, animated: item.animated || pose.varies };
 }
@@ -89,14 +89,16 @@ function compose(translate: Vector, degrees: Vector, size: Vector): Matrix {
 }
 
 /** Puts another material on a model's parts. Vertex colours belong to the old one, so they go too. */
-function dresser(): (body: Body, material: Material) => Body {
+function materialOverrider(): (item: SceneObject, material: Material) => SceneObject {
   const uncolored = new WeakMap<Mesh, Mesh>();
-  const dressed = new WeakMap<readonly Part[], Map<Material, Part[]>>();
+  const overridden = new WeakMap<readonly Part[], Map<Material, Part[]>>();
   const strip = (shape: Part["shape"]): Part["shape"] =>
-    shape.type === "mesh" && shape.colors ? remember(uncolored, shape, () => ({ ...shape, colors: undefined })) : shape;
-  const dress = (parts: readonly Part[], material: Material): Part[] => {
-    const byMaterial = remember(dressed, parts, () => new Map<Material, Part[]>());
-    return remember(byMaterial, material, () => parts.map(({ shape }) => ({ shape: strip(shape), material })));
+    shape.type === "mesh" && shape.colors
+      ? getOrInsert(uncolored, shape, () => ({ ...shape, colors: undefined }))
+      : shape;
+  const override = (parts: readonly Part[], material: Material): Part[] => {
+    const byMaterial = getOrInsert(overridden, parts, () => new Map<Material, Part[]>());
+    return getOrInsert(byMaterial, material, () => parts.map(({ shape }) => ({ shape: strip(shape), material })));
   };
-  return (body, material) => ({ ...body, parts: (seconds) => dress(body.parts(seconds), material) });
+  return (item, material) => ({ ...item, parts: (seconds) => override(item.parts(seconds), material) });
 }

@@ -5,35 +5,35 @@ import type { RenderSettings } from "../frame.js";
 import { checkLimit, LIMITS } from "../limits.js";
 import { clamp } from "../math/index.js";
 import type { SceneOutline } from "../scene.js";
-import { fpsOf, type Plan } from "./plan.js";
+import { fpsOf, type ResolvedScene } from "./resolve.js";
 
 /** The command line rules over the scene file, and that over the defaults. */
-export function outlineOf(plan: Plan, files: Files): SceneOutline {
-  const { description, overrides, assets } = plan;
+export function outlineOf(resolved: ResolvedScene, files: Files): SceneOutline {
+  const { description, overrides, assets } = resolved;
   const { output } = description;
   const fps = fpsOf(description, overrides);
   // Blender's default export makes punctual lights 683 times as bright as they looked there.
-  const exposure = plan.isBareModel && plan.lightSources.length > 0 ? "auto" : 0;
+  const exposure = resolved.isBareModel && resolved.lightSources.length > 0 ? "auto" : 0;
   return {
-    render: renderSettings(plan),
+    render: renderSettings(resolved),
     output: {
       toneMap: overrides.toneMap ?? output?.toneMap ?? "clamp",
       exposure: overrides.exposure ?? output?.exposure ?? exposure,
       transfer: overrides.transfer ?? output?.transfer ?? "srgb",
     },
     fps,
-    frames: defaultFrames(plan),
-    lastFrame: overrides.turntable ?? lastAnimatedFrame(plan, fps),
+    frames: defaultFrames(resolved),
+    lastFrame: overrides.turntable ?? lastAnimatedFrame(resolved, fps),
     files: [...assets.needed].map((name) => ({ name, path: files.path(name) })),
     warnings: [...assets.warnings],
   };
 }
 
-function renderSettings(plan: Plan): RenderSettings {
-  const { overrides, description } = plan;
+function renderSettings(resolved: ResolvedScene): RenderSettings {
+  const { overrides, description } = resolved;
   const given = <Key extends keyof RenderSettings>(key: Key): RenderSettings[Key] | undefined =>
     (overrides as Partial<RenderSettings>)[key] ?? (description.render as Partial<RenderSettings> | undefined)?.[key];
-  const { width, height } = pictureSize(plan, given("width"), given("height"));
+  const { width, height } = pictureSize(resolved, given("width"), given("height"));
   checkLimit(`The picture size ${width}x${height}`, width * height, "pixels", LIMITS.picturePixels);
   const noise = given("noise");
   return {
@@ -51,14 +51,14 @@ function renderSettings(plan: Plan): RenderSettings {
 }
 
 /** What is not given follows from the shape of the model's camera, and fits within 1280 by 720. */
-function pictureSize(plan: Plan, width?: number, height?: number): { width: number; height: number } {
-  const aspect = clamp(plan.modelCamera?.aspect || (plan.overrides.turntable ? 1 : 16 / 9), 0.1, 10);
+function pictureSize(resolved: ResolvedScene, width?: number, height?: number): { width: number; height: number } {
+  const aspect = clamp(resolved.modelCamera?.aspect || (resolved.overrides.turntable ? 1 : 16 / 9), 0.1, 10);
   const side = (pixels: number): number => clamp(2 * Math.round(pixels / 2), 2, LIMITS.pictureSide);
   width ??= side(height === undefined ? Math.min(1280, 720 * aspect) : height * aspect);
   return { width, height: height ?? side(width / aspect) };
 }
 
-function defaultFrames({ description, overrides, document }: Plan): number[] {
+function defaultFrames({ description, overrides, document }: ResolvedScene): number[] {
   if (overrides.turntable) return parseFrames(`1-${overrides.turntable}`);
   try {
     return parseFrames(`${description.animation?.frames ?? 1}`);
@@ -67,7 +67,7 @@ function defaultFrames({ description, overrides, document }: Plan): number[] {
   }
 }
 
-export function lastAnimatedFrame({ description: { camera, objects }, models }: Plan, fps: number): number {
+export function lastAnimatedFrame({ description: { camera, objects }, models }: ResolvedScene, fps: number): number {
   let last = 1;
   for (const { seconds = 0 } of models.values()) last = Math.max(last, 1 + Math.round(seconds * fps));
   for (const keyed of [camera, ...objects]) last = Math.max(last, Math.ceil(keyed?.keyframes?.at(-1)?.frame ?? 1));

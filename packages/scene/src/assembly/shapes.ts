@@ -2,7 +2,7 @@ import type { ModelEntry, ObjectEntry } from "../description/schema.js";
 import { toVector } from "../description/values.js";
 import type { Material, Matrix, Mesh, Part, Sphere, Vector } from "../frame.js";
 import { add, cross, fromColumns, IDENTITY, length, multiply, scale, scaling, translation } from "../math/index.js";
-import type { Body } from "../models/model.js";
+import type { SceneObject } from "../models/model.js";
 
 const SPHERE: Sphere = { type: "sphere" };
 
@@ -43,7 +43,7 @@ export interface PlacedShape {
   transform: Matrix;
 }
 
-export function stillBody({ shape, transform }: PlacedShape, material: Material): Body {
+export function staticObject({ shape, transform }: PlacedShape, material: Material): SceneObject {
   const parts = [{ shape, material }];
   return { parts: () => parts, transform: () => transform, animated: false };
 }

@@ -13,25 +13,25 @@ import {
   sinDegrees,
   translation,
 } from "../math/index.js";
-import type { Body } from "../models/model.js";
-import type { Rig } from "./camera.js";
+import type { SceneObject } from "../models/model.js";
+import type { CameraRig } from "./camera.js";
 import type { Framing } from "./framing.js";
-import { quad, stillBody } from "./shapes.js";
+import { quad, staticObject } from "./shapes.js";
 
 /** Moves the camera so that the subject seems to have turned counter-clockwise, as seen from above. */
-export function orbit({ up, pivot }: Rig, turns: number): Matrix {
+export function orbit({ up, pivot }: CameraRig, turns: number): Matrix {
   const aroundOrigin = multiply(rotation(normalize(up), -360 * turns), translation(scale(pivot, -1)));
   return multiply(translation(pivot), aroundOrigin);
 }
 
 /** A shadow catcher under a bare model, a little below it so that it never shares a plane with its base. */
-export function groundUnder({ center, halfSize, shadowRadius }: Framing): Body {
+export function groundUnder({ center, halfSize, shadowRadius }: Framing): SceneObject {
   const radius = length(halfSize) || 1;
   const middle = add(center, [0, -halfSize[1] - 5e-4 * radius, 0]);
   const ground = shadowRadius
     ? { shape: fadingDisc(), transform: multiply(translation(middle), scaling(toVector(shadowRadius))) }
     : quad(middle, [40 * radius, 0, 0], [0, 0, -40 * radius]);
-  return stillBody(ground, { type: "shadow-catcher" });
+  return staticObject(ground, { type: "shadow-catcher" });
 }
 
 const [RINGS, SPOKES] = [12, 48];

@@ -80,5 +80,5 @@ export const materialSchema = z.discriminatedUnion("type", [
 
 export type MaterialEntry = z.output<typeof materialSchema>;
 export type TextureEntry = z.output<typeof texture>;
-export type PaintEntry = z.output<typeof paint>;
-export type LevelEntry = z.output<typeof level>;
+export type ColorInputEntry = z.output<typeof paint>;
+export type NumberInputEntry = z.output<typeof level>;

@@ -1,7 +1,7 @@
 import { posix } from "node:path";
 import { printable, SceneError } from "../error.js";
 import { openImage, type TextureImage } from "../images/texture.js";
-import { remember } from "../remember.js";
+import { getOrInsert } from "../cache.js";
 import type { Files, Reference } from "./files.js";
 
 /** Keeps the books while one scene loads: the files that it needs, those that are missing, and its warnings. */
@@ -46,7 +46,7 @@ export class Assets {
       }
     }
     const advice = /^[a-z]{2,}:\/\//i.test(paths[0]) ? "; URLs are never opened" : "";
-    remember(this.missing, this.nameOf(from, paths[0]), () => {
+    getOrInsert(this.missing, this.nameOf(from, paths[0]), () => {
       // Finding a line takes a pass over the scene file, so only the first few get one.
       const where = place && this.missing.size < 20 ? place() : this.label(from);
       return `${paths[0]} (named in ${where}${advice})`;
@@ -68,6 +68,6 @@ export class Assets {
   }
 
   image(name: string): Promise<TextureImage> {
-    return remember(this.images, name, async () => openImage(await this.read(name), this.label(name)));
+    return getOrInsert(this.images, name, async () => openImage(await this.read(name), this.label(name)));
   }
 }

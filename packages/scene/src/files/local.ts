@@ -1,7 +1,7 @@
 import { readdir, readFile, realpath, stat } from "node:fs/promises";
 import { basename, dirname, isAbsolute, join, posix, relative, sep } from "node:path";
 import type { SceneDescription } from "../description/schema.js";
-import { blame, SceneError } from "../error.js";
+import { asSceneError, SceneError } from "../error.js";
 import { checkLimit, LIMITS } from "../limits.js";
 import type { Overrides } from "../settings.js";
 import type { Files, Reference, SceneSource } from "./files.js";
@@ -108,6 +108,6 @@ async function readWholeFile(path: string): Promise<Uint8Array> {
     return await readFile(path);
   } catch (error) {
     if ((error as NodeJS.ErrnoException).code === "ENOENT") throw new SceneError(`${path} does not exist.`);
-    throw blame(`${path} cannot be read`, error);
+    throw asSceneError(`${path} cannot be read`, error);
   }
 }

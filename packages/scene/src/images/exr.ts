@@ -1,5 +1,5 @@
 import parseExr from "parse-exr";
-import { blame, SceneError } from "../error.js";
+import { asSceneError, SceneError } from "../error.js";
 import type { EnvironmentImage } from "../frame.js";
 import { checkLimit, LIMITS } from "../limits.js";
 
@@ -23,7 +23,7 @@ export function readExr(bytes: Buffer, label: string): EnvironmentImage {
     }
     return { width, height, pixels };
   } catch (error) {
-    throw blame(`${label} is damaged, cut short, or a kind of EXR that cannot be read`, error);
+    throw asSceneError(`${label} is damaged, cut short, or a kind of EXR that cannot be read`, error);
   }
 }
 

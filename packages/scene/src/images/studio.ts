@@ -36,8 +36,8 @@ export function makeStudio(): EnvironmentImage {
         if (depth < 0.7) continue;
         const across = Math.abs(x * right[0] + y * right[1] + z * right[2]) / (depth * width);
         const along = Math.abs(x * up[0] + y * up[1] + z * up[2]) / (depth * height);
-        const glow = smoothstep(1.2, 0.8, across) * smoothstep(1.2, 0.8, along);
-        for (let channel = 0; channel < 3; channel++) pixels[out + channel] += glow * radiance[channel];
+        const coverage = smoothstep(1.2, 0.8, across) * smoothstep(1.2, 0.8, along);
+        for (let channel = 0; channel < 3; channel++) pixels[out + channel] += coverage * radiance[channel];
       }
     }
   }

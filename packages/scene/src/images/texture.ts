@@ -1,5 +1,5 @@
 import type { Sharp } from "sharp";
-import { blame, SceneError } from "../error.js";
+import { asSceneError, SceneError } from "../error.js";
 import type { Image } from "../frame.js";
 import { checkLimit, LIMITS } from "../limits.js";
 
@@ -23,7 +23,7 @@ export async function openImage(bytes: Uint8Array, label: string): Promise<Textu
     throw new SceneError(`${label} is not a PNG, JPEG, WebP, GIF or TIFF image. Convert it to one of those.`);
   }
   const refuse = (error: unknown): never => {
-    throw blame(`${label} is damaged or cut short`, error);
+    throw asSceneError(`${label} is damaged or cut short`, error);
   };
   const { width, height, hasAlpha } = await (await pipeline(bytes)).metadata().catch(refuse);
   checkLimit(label, width * height, "pixels", LIMITS.texturePixels);

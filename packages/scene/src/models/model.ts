@@ -3,13 +3,13 @@ import type { Light, Matrix, Part } from "../frame.js";
 import { IDENTITY } from "../math/index.js";
 
 /** Something that has a place at every moment. */
-export interface Moving {
+export interface Animatable {
   transform: (seconds: number) => Matrix;
   animated?: boolean;
 }
 
 /** What becomes one `Instance`. */
-export interface Body extends Moving {
+export interface SceneObject extends Animatable {
   parts: (seconds: number) => readonly Part[];
   /** Whether its transform or its vertices ever change. */
   animated: boolean;
@@ -17,17 +17,17 @@ export interface Body extends Moving {
 
 export type Projection = { type: "perspective"; tanHalfFov: number } | { type: "orthographic"; halfHeight: number };
 
-export interface ModelCamera extends Moving {
+export interface ModelCamera extends Animatable {
   projection: Projection;
 }
 
-export interface ModelLight extends Moving {
+export interface ModelLight extends Animatable {
   /** In local space. */
   light: Light;
 }
 
 export interface Model {
-  bodies: Body[];
+  objects: SceneObject[];
   lights: ModelLight[];
   /** In the order of the outline's. */
   cameras: ModelCamera[];
@@ -56,6 +56,6 @@ export interface ModelRequest {
 /** Tells `assets` of every file that the model needs. */
 export type ModelReader = (bytes: Buffer, request: ModelRequest) => Promise<ModelOutline>;
 
-export function stillModel(parts: readonly Part[]): Model {
-  return { bodies: [{ parts: () => parts, transform: () => IDENTITY, animated: false }], lights: [], cameras: [] };
+export function staticModel(parts: readonly Part[]): Model {
+  return { objects: [{ parts: () => parts, transform: () => IDENTITY, animated: false }], lights: [], cameras: [] };
 }

@@ -3,7 +3,7 @@ import { checkLimit, LIMITS } from "../limits.js";
 import { Scanner } from "../text/scanner.js";
 import { List } from "./list.js";
 import { cleanMesh, countingIndices } from "./mesh.js";
-import { stillModel, type ModelReader } from "./model.js";
+import { staticModel, type ModelReader } from "./model.js";
 import { PLAIN } from "./pbr.js";
 
 const [HEADER_BYTES, FACET_BYTES] = [84, 50];
@@ -15,7 +15,7 @@ export const readStl: ModelReader = async (bytes, { name, assets }) => ({
     const label = assets.label(name);
     const positions = isText(bytes) ? readText(new Scanner(bytes, label)) : readBinary(bytes, label);
     const mesh = { type: "mesh", positions, indices: countingIndices(positions.length / 3) } as const;
-    return stillModel([{ shape: cleanMesh(mesh, (problem) => assets.warn(`${label}: ${problem}`)), material: PLAIN }]);
+    return staticModel([{ shape: cleanMesh(mesh, (problem) => assets.warn(`${label}: ${problem}`)), material: PLAIN }]);
   },
 });
 

@@ -1,5 +1,5 @@
 import { parse, printParseErrorCode, visit } from "jsonc-parser";
-import { blame, SceneError } from "../error.js";
+import { asSceneError, SceneError } from "../error.js";
 import type { Document, Path } from "./document.js";
 import { placeAt, quote } from "./text.js";
 
@@ -13,7 +13,7 @@ export function parseJson(text: string, label: string): Document {
       place: (path) => placeAt(label, text, offsetOf(text, path)),
     };
   } catch (error) {
-    throw blame(`${label} is nested too deeply`, error);
+    throw asSceneError(`${label} is nested too deeply`, error);
   }
 }
 

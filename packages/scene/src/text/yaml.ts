@@ -1,5 +1,5 @@
 import { isMap, isNode, isScalar, isSeq, parseDocument } from "yaml";
-import { blame, SceneError } from "../error.js";
+import { asSceneError, SceneError } from "../error.js";
 import { LIMITS } from "../limits.js";
 import type { Document, Path } from "./document.js";
 import { placeAt } from "./text.js";
@@ -21,7 +21,7 @@ export function parseYaml(text: string, label: string): Document {
       place: (path) => placeAt(label, text, offsetOf(document.contents, path)),
     };
   } catch (error) {
-    throw blame(`${label} has an undefined alias, or aliases past the limit of ${LIMITS.yamlAliases}`, error);
+    throw asSceneError(`${label} has an undefined alias, or aliases past the limit of ${LIMITS.yamlAliases}`, error);
   }
 }
 

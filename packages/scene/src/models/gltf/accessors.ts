@@ -1,5 +1,5 @@
 import { checkLimit, LIMITS } from "../../limits.js";
-import { remember } from "../../remember.js";
+import { getOrInsert } from "../../cache.js";
 import { meshoptOf, type GltfFile } from "./file.js";
 import type { GltfAccessor } from "./schema.js";
 
@@ -51,7 +51,7 @@ export class Accessors {
   /** `use` says what the accessor is for, in case it is not of one of the `types`. */
   floats(index: number, use: string, ...types: GltfAccessor["type"][]): Float32Array {
     const { componentType, normalized } = this.checked(index, use, types);
-    return remember(this.asFloats, index, () => {
+    return getOrInsert(this.asFloats, index, () => {
       const array = this.arrays[index];
       if (array instanceof Float32Array) return this.shared(array);
       const floats = new Float32Array(array);
@@ -64,7 +64,7 @@ export class Accessors {
   indices(index: number): Uint32Array {
     this.checked(index, "indices", ["SCALAR"]);
     const array = this.arrays[index];
-    return remember(this.asIndices, index, () =>
+    return getOrInsert(this.asIndices, index, () =>
       this.shared(array instanceof Uint32Array ? array : new Uint32Array(array)),
     );
   }
@@ -79,7 +79,7 @@ export class Accessors {
   private shared<Array extends Numbers>(array: Array): Array {
     const samples = [0, 1, 2, 3, 4, 5, 6].map((i) => array[Math.floor((i * array.length) / 7)]);
     const key = `${array.constructor.name} ${array.length} ${samples.join()}`;
-    const lookalikes = remember(this.byFingerprint, key, (): Numbers[] => []);
+    const lookalikes = getOrInsert(this.byFingerprint, key, (): Numbers[] => []);
     const bytesOf = (numbers: Numbers): Buffer => Buffer.from(numbers.buffer, numbers.byteOffset, numbers.byteLength);
     const twin = lookalikes.slice(-4).find((other) => bytesOf(other).equals(bytesOf(array)));
     if (!twin) lookalikes.push(array);

@@ -3,7 +3,7 @@ import { SceneError } from "../../error.js";
 import type { Assets } from "../../files/assets.js";
 import { decodesAsImage, openImage, type TextureImage } from "../../images/texture.js";
 import { checkLimit, LIMITS } from "../../limits.js";
-import { remember } from "../../remember.js";
+import { getOrInsert } from "../../cache.js";
 import type { Document } from "../../text/document.js";
 import { parseJson } from "../../text/json.js";
 import { decodeText, quote } from "../../text/text.js";
@@ -87,7 +87,7 @@ export class GltfFile {
   }
 
   buffer(index: number): Promise<Buffer> {
-    return remember(this.buffers, index, async () => {
+    return getOrInsert(this.buffers, index, async () => {
       const { uri } = this.get("buffers", index);
       const bytes = uri === undefined ? this.binaryChunk : await this.resource(uri);
       if (!bytes) throw this.error(`buffers[${index}] has no uri, and the file has no binary chunk.`);
@@ -109,7 +109,7 @@ export class GltfFile {
   }
 
   image(index: number): Promise<TextureImage> {
-    return remember(this.images, index, async () => {
+    return getOrInsert(this.images, index, async () => {
       const { uri, bufferView } = this.get("images", index);
       const label = `${this.label}: images[${index}]`;
       if (bufferView !== undefined) return openImage(await this.view(bufferView), label);

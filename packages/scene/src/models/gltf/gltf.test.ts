@@ -106,7 +106,7 @@ test("a bare model brings its camera, picture shape and lights, and is metered",
     "m.gltf": plain({
       nodes: [
         { mesh: 0 },
-        { camera: 1, name: "plan" },
+        { camera: 1, name: "resolved" },
         { camera: 0, scale: [2, 2, 2], translation: [0, 0, 9] },
         {
           rotation: [-Math.SQRT1_2, 0, 0, Math.SQRT1_2],
@@ -138,7 +138,7 @@ test("a bare model brings its camera, picture shape and lights, and is metered",
   });
   expect(column(frame.camera.transform, 2)).toEqual([0, 0, 1]);
 
-  const chosen = { camera: { name: "plan" }, objects: [{ type: "model", file: "m.gltf", lightScale: 2 }] };
+  const chosen = { camera: { name: "resolved" }, objects: [{ type: "model", file: "m.gltf", lightScale: 2 }] };
   expect(await firstFrame({ "s.json": chosen, ...files })).toMatchObject({
     camera: { type: "orthographic", halfHeight: 2 },
     lights: [{ intensity: [1366, 1366, 1366] }],

@@ -1,11 +1,11 @@
 import type { Image, Light } from "../../frame.js";
 import { checkLimit, LIMITS } from "../../limits.js";
 import { clamp, cos, scale, tan } from "../../math/index.js";
-import { remember } from "../../remember.js";
-import type { ModelReader, Moving, Projection } from "../model.js";
+import { getOrInsert } from "../../cache.js";
+import type { ModelReader, Animatable, Projection } from "../model.js";
 import { isBlack } from "../pbr.js";
 import { Accessors } from "./accessors.js";
-import { Bodies } from "./bodies.js";
+import { MeshNodes } from "./mesh-nodes.js";
 import { chooseChannels, matchBlenderFrames, secondsOf } from "./clips.js";
 import { GltfFile } from "./file.js";
 import { convertMaterial, type ConvertedMaterial } from "./materials.js";
@@ -49,13 +49,13 @@ export const readGltf: ModelReader = async (bytes, { name, assets, clip, fps, wi
       const materials = new Map<number | undefined, ConvertedMaterial>();
       const materialAt = (written: number | undefined): ConvertedMaterial => {
         const index = withMaterials ? written : undefined;
-        return remember(materials, index, () => convertMaterial(file, index, (image) => images.get(image) as Image));
+        return getOrInsert(materials, index, () => convertMaterial(file, index, (image) => images.get(image) as Image));
       };
       const poses = new Poses(file, parents, accessors, channels);
-      const bodies = new Bodies(file, accessors, poses, materialAt);
-      const moving = (node: number): Moving => ({ transform: (seconds) => poses.world(node, seconds) });
+      const meshNodes = new MeshNodes(file, accessors, poses, materialAt);
+      const moving = (node: number): Animatable => ({ transform: (seconds) => poses.world(node, seconds) });
       return {
-        bodies: shown.flatMap((node) => bodies.of(node)),
+        objects: shown.flatMap((node) => meshNodes.objectsOf(node)),
         cameras: cameras.map(({ node, camera }) => ({ ...moving(node), projection: projectionOf(camera) })),
         lights: lights.map(({ node, light }) => ({ ...moving(node), light })),
       };

@@ -1,7 +1,7 @@
 import type { Matrix } from "../../frame.js";
 import { checkLimit, LIMITS } from "../../limits.js";
 import { IDENTITY, multiply } from "../../math/index.js";
-import { remember } from "../../remember.js";
+import { getOrInsert } from "../../cache.js";
 import type { Accessors } from "./accessors.js";
 import type { Channel } from "./clips.js";
 import type { GltfFile } from "./file.js";
@@ -85,13 +85,13 @@ export class Poses {
     channels: Channel[],
   ) {
     for (const channel of channels) {
-      remember(this.tracks, channel.node, (): Tracks => ({}))[channel.path] ??= readTrack(file, accessors, channel);
+      getOrInsert(this.tracks, channel.node, (): Tracks => ({}))[channel.path] ??= readTrack(file, accessors, channel);
     }
   }
 
   moves(node: number): boolean {
     if (node < 0 || this.tracks.size === 0) return false;
-    return remember(this.moving, node, () => {
+    return getOrInsert(this.moving, node, () => {
       const { translation, rotation, scale } = this.tracks.get(node) ?? {};
       return [translation, rotation, scale].some((track) => track?.varies) || this.moves(this.parents[node]);
     });
@@ -103,7 +103,7 @@ export class Poses {
 
   world(node: number, seconds: number): Matrix {
     if (node < 0) return IDENTITY;
-    return remember(this.moves(node) ? this.moment(seconds) : this.still, node, () => {
+    return getOrInsert(this.moves(node) ? this.moment(seconds) : this.still, node, () => {
       const parent = this.parents[node];
       return parent < 0 ? this.local(node, seconds) : multiply(this.world(parent, seconds), this.local(node, seconds));
     });
@@ -114,7 +114,7 @@ export class Poses {
       const [oldest] = this.moments.keys();
       this.moments.delete(oldest);
     }
-    return remember(this.moments, seconds, () => new Map());
+    return getOrInsert(this.moments, seconds, () => new Map());
   }
 
   private local(index: number, seconds: number): Matrix {

@@ -1,6 +1,6 @@
 import type { Mesh } from "../../frame.js";
 import { checkLimit, LIMITS } from "../../limits.js";
-import { remember } from "../../remember.js";
+import { getOrInsert } from "../../cache.js";
 import { cleanMesh, countingIndices, largestIndex } from "../mesh.js";
 import { SIZES, type Accessors } from "./accessors.js";
 import type { GltfFile } from "./file.js";
@@ -65,8 +65,10 @@ export class Primitives {
       colors: this.attribute(attributes, "COLOR_0", count, "VEC3", "VEC4"),
       indices: indices === undefined ? undefined : this.accessors.indices(indices),
     };
-    const ids = Object.values(arrays).map((array) => array && remember(this.arrayIds, array, () => this.arrayIds.size));
-    return remember(this.meshes, `${mode} ${ids.join()}`, () => {
+    const ids = Object.values(arrays).map(
+      (array) => array && getOrInsert(this.arrayIds, array, () => this.arrayIds.size),
+    );
+    return getOrInsert(this.meshes, `${mode} ${ids.join()}`, () => {
       const order = arrays.indices ?? countingIndices(count);
       const largest = largestIndex(order);
       if (largest >= count) throw this.file.error(`accessors[${indices}] uses vertex ${largest}, of only ${count}.`);

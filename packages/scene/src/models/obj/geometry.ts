@@ -1,5 +1,5 @@
 import { checkLimit, LIMITS } from "../../limits.js";
-import { remember } from "../../remember.js";
+import { getOrInsert } from "../../cache.js";
 import type { Scanner } from "../../text/scanner.js";
 import { List } from "../list.js";
 import { triangulate } from "../polygon.js";
@@ -29,7 +29,7 @@ export function readGeometry(scanner: Scanner): Geometry {
   };
   const { positions, uvs, normals } = geometry;
   const cornersOf = (material: string): List<Int32Array> =>
-    remember(geometry.corners, material, () => new List(Int32Array));
+    getOrInsert(geometry.corners, material, () => new List(Int32Array));
   let corners = cornersOf("");
   let smoothingGroup = 0;
   let triangles = 0;

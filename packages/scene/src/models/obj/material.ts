@@ -4,7 +4,7 @@ import { asNormalMap } from "../../images/bump.js";
 import type { TextureImage } from "../../images/texture.js";
 import { LIMITS } from "../../limits.js";
 import { clamp } from "../../math/index.js";
-import { remember } from "../../remember.js";
+import { getOrInsert } from "../../cache.js";
 import { imageTexture, isBlack, PLAIN } from "../pbr.js";
 import type { MtlMap, MtlMaterial } from "./mtl.js";
 
@@ -34,32 +34,32 @@ export async function convertMtl(source: MtlMaterial, assets: Assets): Promise<P
     return map && image && mapped(image, map, srgb);
   };
   /** Maya and others write black beside a texture, and mean the texture alone. */
-  const paint = (keyword: string, fallback: Color, most = 1): ColorInput => {
+  const colorInput = (keyword: string, fallback: Color, most = 1): ColorInput => {
     const [value, map] = [color(keyword, most), texture(`map_${keyword}`, true)];
     return map ? { value: !value || isBlack(value) ? WHITE : value, texture: map } : { value: value ?? fallback };
   };
-  const level = (keyword: string, fallback: number): NumberInput => {
+  const numberInput = (keyword: string, fallback: number): NumberInput => {
     const map = texture(`map_${keyword}`, false);
     return map ? { value: 1, texture: map, channel: 0 } : { value: number(keyword) ?? fallback };
   };
 
   const illumination = number("illum", 0, 10) ?? 2;
   const shininess = number("ns", 0, 1000);
-  const specular = paint("ks", [0.5, 0.5, 0.5]);
+  const specular = colorInput("ks", [0.5, 0.5, 0.5]);
   const material: PbrMaterial = {
     ...PLAIN,
-    color: paint("kd", PLAIN.color.value),
+    color: colorInput("kd", PLAIN.color.value),
     // Blender marks a metal with `illum 3`, and writes its metalness as `Ka`.
-    metallic: level("pm", isFromBlender && illumination === 3 ? (number("ka") ?? 1) : 0),
+    metallic: numberInput("pm", isFromBlender && illumination === 3 ? (number("ka") ?? 1) : 0),
     // The inverse of what Blender's exporter does to a roughness, as is the doubling of Ks.
-    roughness: level("pr", shininess === undefined ? 0.5 : 1 - Math.sqrt(shininess / 1000)),
+    roughness: numberInput("pr", shininess === undefined ? 0.5 : 1 - Math.sqrt(shininess / 1000)),
     specular: { value: illumination < 2 ? 0 : Math.min(1, 2 * Math.max(...specular.value)) },
     specularColor: { value: WHITE, texture: specular.texture },
   };
   const ior = number("ni", 1, 10) ?? 1;
   if (ior > 1) material.ior = ior;
 
-  const emission = paint("ke", [0, 0, 0], LIMITS.magnitude);
+  const emission = colorInput("ke", [0, 0, 0], LIMITS.magnitude);
   if (!isBlack(emission.value)) material.emission = emission;
 
   const bumpKeyword = maps.has("norm") ? "norm" : "bump";
@@ -69,7 +69,7 @@ export async function convertMtl(source: MtlMaterial, assets: Assets): Promise<P
     texture(
       bumpKeyword,
       false,
-      remember(normalMaps, bump, () => asNormalMap(bump)),
+      getOrInsert(normalMaps, bump, () => asNormalMap(bump)),
     );
   if (normals) material.normalMap = { texture: normals, scale: option(maps.get(bumpKeyword), "-bm", 0, 1) };
 

@@ -5,7 +5,7 @@ import { gather } from "../mesh.js";
 import { FLAT, type Geometry } from "./geometry.js";
 
 /** Numbers the distinct (position, a, b) in order of first use, by a short chain of entries for each position. */
-class Distinct {
+class VertexIndexer {
   readonly positions = new List(Int32Array);
   readonly a = new List(Int32Array);
   readonly b = new List(Int32Array);
@@ -35,12 +35,12 @@ class Distinct {
 /** One mesh for each material that has faces. */
 export function buildMeshes(geometry: Geometry): Map<string, Mesh> {
   const latest = new Int32Array(geometry.positions.length / 3).fill(-1);
-  addSmoothedNormals(geometry, new Distinct(latest));
+  addSmoothedNormals(geometry, new VertexIndexer(latest));
   const colors = geometry.colors.length > 0 ? linearColors(geometry) : undefined;
   const meshes = new Map<string, Mesh>();
   for (const [material, { items, length }] of geometry.corners) {
     if (length === 0) continue;
-    const vertices = new Distinct(latest);
+    const vertices = new VertexIndexer(latest);
     const indices = new Uint32Array(length / 3);
     for (let i = 0; i < length; i += 3) indices[i / 3] = vertices.numberOf(items[i], items[i + 1], items[i + 2]);
     vertices.release();
@@ -59,7 +59,7 @@ export function buildMeshes(geometry: Geometry): Map<string, Mesh> {
 }
 
 /** Gives each corner in a smoothing group the area-weighted normal of that group's faces around it. */
-function addSmoothedNormals({ corners, positions, normals }: Geometry, shared: Distinct): void {
+function addSmoothedNormals({ corners, positions, normals }: Geometry, shared: VertexIndexer): void {
   const first = normals.length / 3;
   const points = positions.items;
   for (const { items, length } of corners.values()) {

@@ -3,7 +3,7 @@ import { decodesAsImage } from "../../images/texture.js";
 import { Scanner } from "../../text/scanner.js";
 import { quote, refuseBinary } from "../../text/text.js";
 import { cleanMesh } from "../mesh.js";
-import { stillModel, type ModelReader, type ModelRequest } from "../model.js";
+import { staticModel, type ModelReader, type ModelRequest } from "../model.js";
 import { PLAIN, PLAIN_WHITE } from "../pbr.js";
 import { readGeometry, statementText } from "./geometry.js";
 import { convertMtl } from "./material.js";
@@ -33,7 +33,7 @@ export const readObj: ModelReader = async (bytes, request) => {
         if (material.color.texture) parts.push({ shape: { ...shape, colors: undefined }, material });
         else parts.push({ shape, material: shape.colors ? { ...material, color: PLAIN_WHITE.color } : material });
       }
-      return stillModel(parts);
+      return staticModel(parts);
     },
   };
 };

@@ -2,11 +2,11 @@ import { SceneError } from "../../error.js";
 import type { Mesh } from "../../frame.js";
 import { checkLimit, LIMITS } from "../../limits.js";
 import { clamp, srgbToLinear } from "../../math/index.js";
-import { remember } from "../../remember.js";
+import { getOrInsert } from "../../cache.js";
 import { List } from "../list.js";
 import { countingIndices, gather } from "../mesh.js";
 import { triangulate } from "../polygon.js";
-import type { Column } from "./body.js";
+import type { Column } from "./elements.js";
 
 /** The names of the properties that `buildMesh` uses. */
 export const USED_PROPERTIES =
@@ -114,7 +114,7 @@ function toLinearRgba(rgb: Column[]): Float32Array {
     const levels = new Map<number, number>();
     for (let i = 0; i < values.length; i++) {
       const level = Math.round(clamp(values.items[i] / type.white, 0, 1) * 65_535);
-      colors[4 * i + channel] = remember(levels, level, () => srgbToLinear(level / 65_535));
+      colors[4 * i + channel] = getOrInsert(levels, level, () => srgbToLinear(level / 65_535));
     }
   });
   return colors;

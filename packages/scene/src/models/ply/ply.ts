@@ -1,9 +1,9 @@
 import { decodesAsImage } from "../../images/texture.js";
 import { Scanner } from "../../text/scanner.js";
 import { cleanMesh } from "../mesh.js";
-import { stillModel, type ModelReader } from "../model.js";
+import { staticModel, type ModelReader } from "../model.js";
 import { imageTexture, PLAIN, PLAIN_WHITE } from "../pbr.js";
-import { readBody } from "./body.js";
+import { readElements } from "./elements.js";
 import { readHeader } from "./header.js";
 import { buildMesh, USED_PROPERTIES } from "./mesh.js";
 
@@ -21,12 +21,12 @@ export const readPly: ModelReader = async (bytes, { name, assets, withMaterials 
   return {
     isZUp: header.comments.some((comment) => comment.includes("Blender")),
     async load() {
-      const columns = readBody(scanner, header, (property) => USED_PROPERTIES.test(property));
+      const columns = readElements(scanner, header, (property) => USED_PROPERTIES.test(property));
       const shape = cleanMesh(buildMesh(columns, label), (problem) => assets.warn(`${label}: ${problem}`));
-      if (textureName === undefined) return stillModel([{ shape, material: shape.colors ? PLAIN_WHITE : PLAIN }]);
+      if (textureName === undefined) return staticModel([{ shape, material: shape.colors ? PLAIN_WHITE : PLAIN }]);
       const texture = imageTexture(await assets.image(textureName), true);
       const material = { ...PLAIN, color: { ...PLAIN_WHITE.color, texture } };
-      return stillModel([{ shape: { ...shape, colors: undefined }, material }]);
+      return staticModel([{ shape: { ...shape, colors: undefined }, material }]);
     },
   };
 };

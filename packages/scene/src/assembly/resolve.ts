@@ -6,14 +6,14 @@ import { Assets } from "../files/assets.js";
 import type { SceneSource } from "../files/files.js";
 import { isModel, readModel } from "../models/formats.js";
 import type { ModelOutline } from "../models/model.js";
-import { remember } from "../remember.js";
+import { getOrInsert } from "../cache.js";
 import { overridesSchema, type Overrides } from "../settings.js";
 import type { Document, Path } from "../text/document.js";
 import { quote, suggest } from "../text/text.js";
 import { problemAt, validate } from "../text/validate.js";
 
 /** A scene whose files have all been found, and whose models have been read as far as their outlines. */
-export interface Plan {
+export interface ResolvedScene {
   entry: string;
   isBareModel: boolean;
   description: Description;
@@ -30,7 +30,7 @@ export interface Plan {
   environment: EnvironmentEntry;
 }
 
-export async function planScene({ entry, files, overrides: given }: SceneSource): Promise<Plan> {
+export async function resolveScene({ entry, files, overrides: given }: SceneSource): Promise<ResolvedScene> {
   const overrides = validate(overridesSchema, { value: given, place: () => "Options" });
   const assets = new Assets(files);
   assets.needed.add(entry);
@@ -85,11 +85,11 @@ export function materialOf(object: ObjectEntry, { materials }: Description): Mat
 }
 
 function defaultEnvironment(description: Description, lightSources: ModelEntry[]): EnvironmentEntry {
-  const glows = (object: ObjectEntry): boolean => {
+  const emits = (object: ObjectEntry): boolean => {
     const material = materialOf(object, description);
     return material?.type === "emissive" || (material?.type === "pbr" && material.emission !== undefined);
   };
-  const hasLight = description.lights.length > 0 || lightSources.length > 0 || description.objects.some(glows);
+  const hasLight = description.lights.length > 0 || lightSources.length > 0 || description.objects.some(emits);
   return hasLight ? { type: "color", color: 0, intensity: 1 } : { type: "studio", rotation: 0, intensity: 1 };
 }
 
@@ -98,7 +98,7 @@ function namedFiles(description: Description): Map<string, Path> {
   const found = new Map<string, Path>();
   const visit = (value: object, path: Path): void => {
     for (const [key, inner] of Object.entries(value) as [string, unknown][]) {
-      if (key === "file" && typeof inner === "string") remember(found, inner, () => [...path, key]);
+      if (key === "file" && typeof inner === "string") getOrInsert(found, inner, () => [...path, key]);
       else if (typeof inner === "object" && inner !== null && !Array.isArray(inner)) visit(inner, [...path, key]);
     }
   };
@@ -112,19 +112,19 @@ async function outlineModels(
   overrides: Overrides,
   assets: Assets,
   nameOf: (file: string) => string,
-): Promise<Plan["models"]> {
+): Promise<ResolvedScene["models"]> {
   const { objects, animation } = description;
   const entries = objects.filter((object) => object.type === "model");
   const withOwnMaterials = new Set(entries.filter(({ material }) => !material).map(({ file }) => nameOf(file)));
   const outlines = new Map<string, Promise<ModelOutline>>();
-  const models: Plan["models"] = new Map();
+  const models: ResolvedScene["models"] = new Map();
   for (const object of entries) {
     const name = nameOf(object.file);
     if (!assets.needed.has(name)) continue;
     const clip = overrides.clip ?? object.clip ?? animation?.clip;
     const read = (): Promise<ModelOutline> =>
       readModel({ name, assets, clip, fps: fpsOf(description, overrides), withMaterials: withOwnMaterials.has(name) });
-    models.set(object, await remember(outlines, JSON.stringify([name, clip]), read));
+    models.set(object, await getOrInsert(outlines, JSON.stringify([name, clip]), read));
   }
   const clip = overrides.clip ?? animation?.clip ?? "none";
   if (clip !== "none" && ![...models.values()].some(({ seconds }) => seconds)) {
@@ -133,7 +133,11 @@ async function outlineModels(
   return models;
 }
 
-function findModelCamera({ camera }: Description, models: Plan["models"], document: Document): Plan["modelCamera"] {
+function findModelCamera(
+  { camera }: Description,
+  models: ResolvedScene["models"],
+  document: Document,
+): ResolvedScene["modelCamera"] {
   if (camera?.position || camera?.keyframes?.some(({ position }) => position)) return undefined;
   const wanted = camera?.name;
   const offered = new Set<string>();

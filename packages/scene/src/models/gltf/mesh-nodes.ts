@@ -1,9 +1,9 @@
 import type { Material, Matrix, Mesh, Part } from "../../frame.js";
 import { checkLimit, LIMITS } from "../../limits.js";
 import { column, determinant, fromColumns, IDENTITY, invert, multiply, sameNumbers } from "../../math/index.js";
-import { remember } from "../../remember.js";
+import { getOrInsert } from "../../cache.js";
 import { finite } from "../mesh.js";
-import type { Body } from "../model.js";
+import type { SceneObject } from "../model.js";
 import type { Accessors } from "./accessors.js";
 import { morph, skin, type Influences, type MorphTarget } from "./deform.js";
 import type { GltfFile } from "./file.js";
@@ -20,12 +20,12 @@ interface Skeleton {
   moves: boolean;
 }
 
-/** Makes the bodies of a file's nodes. */
-export class Bodies {
+/** Makes the objects of a file's nodes. */
+export class MeshNodes {
   private readonly primitives: Primitives;
   private readonly restingParts = new Map<number, { shape: Mesh; material: Material }[]>();
   /** By mesh, skin and fixed weights. */
-  private readonly shapes = new Map<string, Body["parts"]>();
+  private readonly shapes = new Map<string, SceneObject["parts"]>();
   private deformedTriangles = 0;
 
   constructor(
@@ -37,7 +37,7 @@ export class Bodies {
     this.primitives = new Primitives(file, accessors);
   }
 
-  of(index: number): Body[] {
+  objectsOf(index: number): SceneObject[] {
     const { mesh, skin: skinIndex, weights, extensions } = this.file.get("nodes", index);
     if (mesh === undefined) return [];
     const source = this.file.get("meshes", mesh);
@@ -45,7 +45,7 @@ export class Bodies {
     const skeleton = isSkinned ? this.skeleton(skinIndex) : undefined;
     const track = this.poses.weights(index);
     const fixedWeights = weights ?? source.weights ?? [];
-    const parts = remember(this.shapes, `${mesh} ${skinIndex} ${track ? `of ${index}` : fixedWeights.join()}`, () =>
+    const parts = getOrInsert(this.shapes, `${mesh} ${skinIndex} ${track ? `of ${index}` : fixedWeights.join()}`, () =>
       this.shape(mesh, (seconds) => track?.at(seconds) ?? fixedWeights, skeleton),
     );
     // The specification has a skinned mesh ignore its own node's transform.
@@ -74,9 +74,9 @@ export class Bodies {
   }
 
   /** A mesh's parts at any time. They stay the same objects for as long as its pose stays the same. */
-  private shape(mesh: number, weightsAt: (seconds: number) => number[], skeleton?: Skeleton): Body["parts"] {
+  private shape(mesh: number, weightsAt: (seconds: number) => number[], skeleton?: Skeleton): SceneObject["parts"] {
     const primitives = this.file.get("meshes", mesh).primitives.filter(hasSurface);
-    const resting = remember(this.restingParts, mesh, () =>
+    const resting = getOrInsert(this.restingParts, mesh, () =>
       primitives.map((primitive) => {
         const { material, secondUvSet } = this.materialAt(primitive.material);
         return { shape: this.primitives.mesh(primitive, secondUvSet), material };

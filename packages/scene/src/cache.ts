@@ -4,7 +4,7 @@ interface Cache<Key, Value> {
 }
 
 /** The cache's value for `key`, made on first use. Frames rely on it: what is the same is the same object. */
-export function remember<Key, Value>(cache: Cache<Key, Value>, key: Key, make: () => Value): Value {
+export function getOrInsert<Key, Value>(cache: Cache<Key, Value>, key: Key, make: () => Value): Value {
   let value = cache.get(key);
   if (value === undefined) cache.set(key, (value = make()));
   return value;

@@ -12,7 +12,11 @@ export interface Column {
 }
 
 /** The columns that `isWanted`, by names such as `vertex.x`. */
-export function readBody(scanner: Scanner, header: Header, isWanted: (name: string) => boolean): Map<string, Column> {
+export function readElements(
+  scanner: Scanner,
+  header: Header,
+  isWanted: (name: string) => boolean,
+): Map<string, Column> {
   const { bytes, label } = scanner;
   const next =
     header.format === "ascii" ? textReader(scanner) : binaryReader(scanner, header.format.includes("little"));
