@@ -1,5 +1,5 @@
 import { usableThreads } from "@rayfarm/render";
-import { Desk } from "../test/cli/desk.js";
+import { CliSandbox } from "../test/cli/sandbox.js";
 import type { Benchmark } from "./benchmark.js";
 import { mean, measurable, printTable, summarize, type Table } from "./tracer/figures.js";
 import { averageOf, relativeSquaredError } from "./tracer/pictures.js";
@@ -41,18 +41,18 @@ async function equalSamplesFor(
 }
 
 async function gain(
-  desk: Desk,
+  sandbox: CliSandbox,
   subject: Subject,
   noise: number,
   most: number,
   seeds: number[],
 ): Promise<Table[string]> {
-  const start = await startUp((sampling) => render(desk, subject, sampling), seeds.length);
+  const start = await startUp((sampling) => render(sandbox, subject, sampling), seeds.length);
   const references = await inTurn([1001, 1002], async (seed) => {
-    return (await render(desk, subject, { samples: most, seed, threads: usableThreads() })).pixels;
+    return (await render(sandbox, subject, { samples: most, seed, threads: usableThreads() })).pixels;
   });
   const outcomeOf = async (sampling: Sampling): Promise<Outcome> => {
-    const runs = await inTurn(seeds, (seed) => render(desk, subject, { ...sampling, seed }));
+    const runs = await inTurn(seeds, (seed) => render(sandbox, subject, { ...sampling, seed }));
     return {
       error: mean(runs.map(({ pixels }) => relativeSquaredError(pixels, references))),
       cpuSeconds: mean(runs.map((run) => run.cpuSeconds)),
@@ -78,14 +78,14 @@ export default {
     const defaults = quick ? { side: 32, noise: 0.1, samples: 128 } : { side: 160, noise: 0.04, samples: 1024 };
     const { scenes, side, noise, samples } = readArguments(args, defaults);
     const table: Table = {};
-    const desk = new Desk();
+    const sandbox = new CliSandbox();
     try {
-      for (const subject of await subjectsOf(desk, scenes, side, quick)) {
+      for (const subject of await subjectsOf(sandbox, scenes, side, quick)) {
         console.log(`${subject.name}, ${subject.width}x${subject.height}`);
-        table[subject.name] = await gain(desk, subject, noise, samples, quick ? [1] : [1, 2]);
+        table[subject.name] = await gain(sandbox, subject, noise, samples, quick ? [1] : [1, 2]);
       }
     } finally {
-      await desk.close();
+      await sandbox.close();
     }
     console.log(`With --noise ${noise} --samples ${samples}, on one thread:`);
     printTable(table);

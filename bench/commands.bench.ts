@@ -1,6 +1,6 @@
 import { execFile } from "node:child_process";
 import { promisify } from "node:util";
-import { Desk } from "../test/cli/desk.js";
+import { CliSandbox } from "../test/cli/sandbox.js";
 import { ballScene } from "../test/cli/models.js";
 import { TestFarm } from "../test/farm/test-farm.js";
 import type { Benchmark } from "./benchmark.js";
@@ -17,11 +17,11 @@ export default {
     const runs = quick ? 1 : 9;
     const farm = await TestFarm.start();
     const scene = ballScene({ render: { width: 160, height: 90, samples: 4 } });
-    const desk = new Desk({ "scene.json": scene }, { RAYFARM_URL: farm.url, RAYFARM_TOKEN: farm.token });
+    const sandbox = new CliSandbox({ "scene.json": scene }, { RAYFARM_URL: farm.url, RAYFARM_TOKEN: farm.token });
     const node = (code: string): Promise<unknown> =>
-      promisify(execFile)(process.execPath, ["--input-type=module", "-e", code], { cwd: desk.folder });
+      promisify(execFile)(process.execPath, ["--input-type=module", "-e", code], { cwd: sandbox.folder });
     try {
-      const { id } = await desk.json("submit scene.json -o a.png");
+      const { id } = await sandbox.json("submit scene.json -o a.png");
       const lines = [
         "--help",
         "init N.yaml",
@@ -39,14 +39,15 @@ export default {
       const rows: Record<string, { seconds: number; goal?: number }> = {};
       rows["Node alone"] = { seconds: await medianSeconds(runs, () => node("")) };
       for (const line of lines) {
-        const attempt = (run: number): Promise<unknown> => desk.run(line.replace("JOB", id).replace("N", String(run)));
+        const attempt = (run: number): Promise<unknown> =>
+          sandbox.run(line.replace("JOB", id).replace("N", String(run)));
         rows[line] = { seconds: await medianSeconds(runs, attempt), ...(line in GOALS && { goal: GOALS[line] }) };
       }
       const script = `import { render } from ${LIBRARY}; await (await render("scene.json")).save("a.png");`;
       rows["library: render and save"] = { seconds: await medianSeconds(runs, () => node(script)) };
       console.table(rows);
     } finally {
-      await Promise.all([desk.close(), farm.stop()]);
+      await Promise.all([sandbox.close(), farm.stop()]);
     }
   },
 } satisfies Benchmark;

@@ -1,6 +1,6 @@
 import { resolve } from "node:path";
 import { usableThreads } from "@rayfarm/render";
-import { Desk } from "../test/cli/desk.js";
+import { CliSandbox } from "../test/cli/sandbox.js";
 import type { Benchmark } from "./benchmark.js";
 import { measurable, printTable, type Table } from "./tracer/figures.js";
 import { readArguments, render, type Run } from "./tracer/runs.js";
@@ -23,9 +23,9 @@ export default {
   async run({ quick, args }) {
     const { scenes, side, samples } = readArguments(args, { side: quick ? 64 : 320, samples: 4 });
     const [costs, ratios]: Table[] = [{}, {}];
-    const desk = new Desk();
+    const sandbox = new CliSandbox();
     const cost = async (name: string, file: string): Promise<Run> => {
-      const run = await render(desk, await subjectOf(file, side), { samples, threads: usableThreads() });
+      const run = await render(sandbox, await subjectOf(file, side), { samples, threads: usableThreads() });
       costs[name] = columnsOf((key) => run[key]);
       return run;
     };
@@ -33,7 +33,7 @@ export default {
       for (const scene of scenes) await cost(scene, resolve(scene));
       for (const { unit, full, generate } of scenes.length > 0 ? [] : KINDS) {
         const at = (count: number): Promise<Run> =>
-          cost(`${count.toLocaleString("en-US")} ${unit}`, writeScene(desk, unit, generate(count)));
+          cost(`${count.toLocaleString("en-US")} ${unit}`, writeScene(sandbox, unit, generate(count)));
         const count = quick ? full / 100 : full;
         const [least, tenth, whole] = [await at(16), await at(count / 10), await at(count)];
         ratios[`${unit}, whole process`] = columnsOf((key) => whole[key] / tenth[key]);
@@ -43,7 +43,7 @@ export default {
         );
       }
     } finally {
-      await desk.close();
+      await sandbox.close();
     }
     console.log(`To load and render, in seconds and MiB, on ${usableThreads()} threads:`);
     printTable(costs);

@@ -1,4 +1,4 @@
-import { Desk } from "../test/cli/desk.js";
+import { CliSandbox } from "../test/cli/sandbox.js";
 import { glb, gltf, obj, ply, stl, torus } from "../test/cli/models.js";
 import type { Benchmark } from "./benchmark.js";
 import { mebibytesOf, medianSeconds } from "./commands/timing.js";
@@ -27,18 +27,18 @@ export default {
       const models = { glb: await glb(mesh), gltf: await gltf(mesh), obj: obj(mesh), ply: ply(mesh), stl: stl(mesh) };
       for (const [format, content] of Object.entries({ ...models, json: { objects }, yaml: yamlOf(objects) })) {
         const file = `input.${format}`;
-        const desk = new Desk({ [file]: content });
-        const time = (line: string): Promise<number> => medianSeconds(quick ? 1 : 3, () => desk.run(line));
+        const sandbox = new CliSandbox({ [file]: content });
+        const time = (line: string): Promise<number> => medianSeconds(quick ? 1 : 3, () => sandbox.run(line));
         try {
           rows.push({
             format,
             holds: format in models ? `${triangles} triangles` : `${objects.length} spheres`,
-            MiB: mebibytesOf(desk, file),
+            MiB: mebibytesOf(sandbox, file),
             "check s": await time(`check ${file}`),
             "render s": await time(`render ${file} --size 64x64 --samples 1 -o a.png`),
           });
         } finally {
-          await desk.close();
+          await sandbox.close();
         }
       }
     }

@@ -2,7 +2,7 @@ import { execFileSync } from "node:child_process";
 import { statSync } from "node:fs";
 import { fileURLToPath } from "node:url";
 import type { ImageFormat, DisplayTransform } from "@rayfarm/image";
-import { Desk } from "../test/cli/desk.js";
+import { CliSandbox } from "../test/cli/sandbox.js";
 import { ballScene } from "../test/cli/models.js";
 import type { Benchmark } from "./benchmark.js";
 import type { EncodeTask } from "./commands/encode.js";
@@ -20,21 +20,21 @@ const FORMATS: Record<string, ImageFormat> = {
   "exr, half, passes": { type: "exr", half: true },
 };
 
-function encode(desk: Desk, name: string, width: number, height: number): object {
+function encode(sandbox: CliSandbox, name: string, width: number, height: number): object {
   const settings = { width, height, transparent: false, denoise: false, passes: name.includes("passes") };
-  const task: EncodeTask = { path: desk.path("picture"), settings, format: FORMATS[name] };
+  const task: EncodeTask = { path: sandbox.path("picture"), settings, format: FORMATS[name] };
   const report = execFileSync(process.execPath, [...process.execArgv, ENCODE, JSON.stringify(task)]).toString();
   const MiB = Number((statSync(task.path).size / 2 ** 20).toFixed(1));
   return { format: name, size: `${width}x${height}`, MiB, ...(JSON.parse(report) as object) };
 }
 
-async function encodeVideos(desk: Desk, picture: string): Promise<object[]> {
+async function encodeVideos(sandbox: CliSandbox, picture: string): Promise<object[]> {
   const line = `render scene.json ${picture} --samples 1 -o frames/####.png`;
-  await desk.run(line);
+  await sandbox.run(line);
   const rows = [];
   for (const format of ["mp4", "mov", "webm", "gif"]) {
-    const seconds = await medianSeconds(1, () => desk.run(`${line} -o video.${format}`));
-    rows.push({ format, picture, MiB: mebibytesOf(desk, `video.${format}`), seconds });
+    const seconds = await medianSeconds(1, () => sandbox.run(`${line} -o video.${format}`));
+    rows.push({ format, picture, MiB: mebibytesOf(sandbox, `video.${format}`), seconds });
   }
   return rows;
 }
@@ -42,7 +42,7 @@ async function encodeVideos(desk: Desk, picture: string): Promise<object[]> {
 export default {
   description: "each output format, small, usual and ten times that; a 16K frame's memory; video from kept frames",
   async run({ quick }) {
-    const desk = new Desk({ "scene.json": ballScene() });
+    const sandbox = new CliSandbox({ "scene.json": ballScene() });
     try {
       const sizes = [
         [256, 256],
@@ -53,16 +53,16 @@ export default {
               [6080, 3420],
             ]),
       ];
-      const stills = sizes.flatMap(([w, h]) => Object.keys(FORMATS).map((name) => encode(desk, name, w, h)));
-      const huge = quick ? [] : ["png", "exr"].map((name) => encode(desk, name, 15_360, 8640));
+      const stills = sizes.flatMap(([w, h]) => Object.keys(FORMATS).map((name) => encode(sandbox, name, w, h)));
+      const huge = quick ? [] : ["png", "exr"].map((name) => encode(sandbox, name, 15_360, 8640));
       console.table([...stills, ...huge]);
       if (!quick) console.log("Goal for 16K: a peak under 2,048 MiB for PNG, and under 1,024 MiB for EXR.");
 
-      const videos = await encodeVideos(desk, "--size 160x90 --frames 1-4");
-      if (!quick) videos.push(...(await encodeVideos(desk, "--size 1280x720 --frames 1-48")));
+      const videos = await encodeVideos(sandbox, "--size 160x90 --frames 1-4");
+      if (!quick) videos.push(...(await encodeVideos(sandbox, "--size 1280x720 --frames 1-48")));
       console.table(videos);
     } finally {
-      await desk.close();
+      await sandbox.close();
     }
   },
 } satisfies Benchmark;

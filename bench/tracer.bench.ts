@@ -1,4 +1,4 @@
-import { Desk } from "../test/cli/desk.js";
+import { CliSandbox } from "../test/cli/sandbox.js";
 import type { Benchmark } from "./benchmark.js";
 import { shareScene } from "./tracer/cycles-scene.js";
 import { blenderVersion, compare } from "./tracer/cycles.js";
@@ -8,18 +8,18 @@ import { type Subject, subjectsOf } from "./tracer/subjects.js";
 
 /** A short run tells how many samples fill `seconds`. Those are then rendered on one thread and on two. */
 async function alone(
-  desk: Desk,
+  sandbox: CliSandbox,
   subject: Subject,
   pilot: number,
   seconds: number,
   starts: number,
 ): Promise<Table[string]> {
-  const start = await startUp((sampling) => render(desk, subject, sampling), starts);
-  const short = await render(desk, subject, { samples: pilot });
+  const start = await startUp((sampling) => render(sandbox, subject, sampling), starts);
+  const short = await render(sandbox, subject, { samples: pilot });
   const multiple = (seconds - start.cpuSeconds) / measurable(short.cpuSeconds - start.cpuSeconds);
   const samples = multiple > 1 ? Math.round(multiple) * pilot : pilot;
-  const one = await render(desk, subject, { samples });
-  const two = await render(desk, subject, { samples, threads: 2 });
+  const one = await render(sandbox, subject, { samples });
+  const two = await render(sandbox, subject, { samples, threads: 2 });
   const traced = subject.width * subject.height * (samples - 1);
   return {
     "M samples/s": traced / measurable(one.cpuSeconds - start.cpuSeconds) / 1e6,
@@ -40,19 +40,19 @@ export default {
     const starts = quick ? 1 : 2;
     const blender = blenderVersion();
     const [own, speed, agreement]: Table[] = [{}, {}, {}];
-    const desk = new Desk();
+    const sandbox = new CliSandbox();
     try {
-      for (const subject of await subjectsOf(desk, scenes, side, quick)) {
+      for (const subject of await subjectsOf(sandbox, scenes, side, quick)) {
         const { name } = subject;
         console.log(`${name}, ${subject.width}x${subject.height}`);
-        own[name] = await alone(desk, subject, samples, seconds, starts);
+        own[name] = await alone(sandbox, subject, samples, seconds, starts);
         if (!blender) continue;
-        const shared = await shareScene(desk, subject);
+        const shared = await shareScene(sandbox, subject);
         if (typeof shared === "string") console.log(`${name} cannot be compared with Cycles: ${shared}.`);
-        else ({ speed: speed[name], agreement: agreement[name] } = await compare(desk, shared, samples, starts));
+        else ({ speed: speed[name], agreement: agreement[name] } = await compare(sandbox, shared, samples, starts));
       }
     } finally {
-      await desk.close();
+      await sandbox.close();
     }
     printTable(own);
     summarize("Two threads against one, whole process", own, "2 threads x", "1.85");

@@ -1,9 +1,9 @@
+import { Delivery } from "@rayfarm/api/outputs/delivery";
+import { parsePattern } from "@rayfarm/api/outputs/patterns";
 import { writeImage } from "@rayfarm/image";
 import { renderFrame, Tracer, usableThreads } from "@rayfarm/render";
 import { localSource, openScene } from "@rayfarm/scene";
-import { Delivery } from "../apps/cli/src/outputs/delivery.js";
-import { parsePattern } from "../apps/cli/src/outputs/patterns.js";
-import { Desk } from "../test/cli/desk.js";
+import { CliSandbox } from "../test/cli/sandbox.js";
 import { glb, torus } from "../test/cli/models.js";
 import type { Benchmark } from "./benchmark.js";
 
@@ -12,13 +12,13 @@ const GOAL = "under 5%";
 export default {
   description: "the share of a turntable's later frames outside tracing and encoding (takes a model's path)",
   async run({ quick, args: [model] }) {
-    const desk = new Desk(model ? {} : { "ring.glb": await glb(torus(quick ? 2000 : 500_000)) });
+    const sandbox = new CliSandbox(model ? {} : { "ring.glb": await glb(torus(quick ? 2000 : 500_000)) });
     const tracer = new Tracer({ threads: usableThreads() });
     try {
       const size = quick ? { width: 64, height: 64, samples: 4 } : { width: 512, height: 512, samples: 16 };
-      const scene = await openScene(localSource(model ?? desk.path("ring.glb"), { ...size, turntable: 8 }));
+      const scene = await openScene(localSource(model ?? sandbox.path("ring.glb"), { ...size, turntable: 8 }));
       const subject = { name: "model", frames: scene.frames, fps: scene.fps, transparent: false };
-      const delivery = new Delivery([parsePattern(desk.path("####.png"))], subject, {});
+      const delivery = new Delivery([parsePattern(sandbox.path("####.png"))], subject, {});
       await delivery.survey(async () => "benchmark");
       const display = { ...scene.output, exposure: 0 };
 
@@ -45,7 +45,7 @@ export default {
       const share = outside / later.reduce((sum, { total }) => sum + total, 0);
       console.log(`Later frames spend ${(100 * share).toFixed(1)}% outside tracing and encoding (goal: ${GOAL}).`);
     } finally {
-      await Promise.all([tracer.close(), desk.close()]);
+      await Promise.all([tracer.close(), sandbox.close()]);
     }
   },
 } satisfies Benchmark;

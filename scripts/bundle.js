@@ -7,7 +7,7 @@ import { sceneJsonSchema } from "@rayfarm/scene/json-schema";
 import { copyDeclarations } from "./declarations.js";
 import { licencesOf } from "./licences.js";
 
-const LIBRARY = "apps/cli/dist/library/index.js";
+const LIBRARY = "packages/api/dist/index.js";
 const DASHBOARD = "apps/dashboard";
 
 const dependenciesOf = (folder) => Object.keys(JSON.parse(readFileSync(`${folder}/package.json`, "utf8")).dependencies);

@@ -8,8 +8,8 @@ import { parseFrames } from "@rayfarm/scene/settings";
 import { PNG } from "pngjs";
 import { afterAll, beforeAll, describe, expect, test, vi } from "vitest";
 import { createProgram } from "../apps/cli/src/program/program.js";
-import type { Desk } from "./cli/desk.js";
-import { deskWith } from "./cli/helpers.js";
+import type { CliSandbox } from "./cli/sandbox.js";
+import { sandboxWith } from "./cli/helpers.js";
 import { ballScene, glb, gltf, hdr, obj, ply, stl, torus } from "./cli/models.js";
 import { TestFarm } from "./farm/test-farm.js";
 
@@ -52,11 +52,11 @@ function commandsIn(text: string): string[] {
   return [...lines].map(([, line]) => line.replace(/\s+[#|&>;].*/, "").trim());
 }
 
-function provide(desk: Desk, names: string[]): void {
+function provide(sandbox: CliSandbox, names: string[]): void {
   for (const name of names.filter((word) => extname(word) in STAND_INS && !/^\/|\.\./.test(word))) {
     for (const file of new Set(["a", "b"].map((stem) => name.replace("*", stem)))) {
-      if (existsSync(file)) cpSync(file, desk.path(file));
-      else desk.write(file, STAND_INS[extname(file)]);
+      if (existsSync(file)) cpSync(file, sandbox.path(file));
+      else sandbox.write(file, STAND_INS[extname(file)]);
     }
   }
 }
@@ -70,7 +70,7 @@ beforeAll(async () => {
 });
 afterAll(() => farm.stop());
 
-const newDesk = () => deskWith({}, { RAYFARM_URL: farm.url, RAYFARM_TOKEN: farm.token });
+const newDesk = () => sandboxWith({}, { RAYFARM_URL: farm.url, RAYFARM_TOKEN: farm.token });
 
 describe("commands", () => {
   const program = createProgram();
@@ -84,9 +84,9 @@ describe("commands", () => {
   });
 
   test.each([...new Set(texts.flatMap(commandsIn))])("rayfarm %s", async (line) => {
-    const desk = newDesk();
-    if (!line.startsWith("init")) provide(desk, line.replace(/-o \S+/g, "").split(/\s+/));
-    const split = execFileSync("sh", ["-c", `printf '%s\\n' ${line}`], { cwd: desk.folder, encoding: "utf8" });
+    const sandbox = newDesk();
+    if (!line.startsWith("init")) provide(sandbox, line.replace(/-o \S+/g, "").split(/\s+/));
+    const split = execFileSync("sh", ["-c", `printf '%s\\n' ${line}`], { cwd: sandbox.folder, encoding: "utf8" });
     const args = split
       .trim()
       .replace(/^(JOB|3f2a)$/m, job)
@@ -104,21 +104,21 @@ describe("commands", () => {
       if (line.startsWith("turntable")) args.push("--frames", "2");
       else if (frames && frames !== "all") args.push("--frames", parseFrames(frames).slice(0, 2).join());
     }
-    expect(await desk.attempt(args)).toMatchObject({ status: 0 });
+    expect(await sandbox.attempt(args)).toMatchObject({ status: 0 });
   });
 });
 
 const scripts = blocksOf("js").filter(({ text }) => text.includes('from "rayfarm"'));
 
 test.each(scripts)("script $number of $page runs", async ({ text }) => {
-  const desk = newDesk();
-  provide(desk, text.match(/[\w.]+\.glb/g) ?? []);
-  mkdirSync(desk.path("node_modules"));
-  symlinkSync(resolve("."), desk.path("node_modules/rayfarm"), "junction");
-  desk.write("script.mjs", text);
-  await promisify(execFile)(process.execPath, ["script.mjs"], { cwd: desk.folder, env: desk.env });
+  const sandbox = newDesk();
+  provide(sandbox, text.match(/[\w.]+\.glb/g) ?? []);
+  mkdirSync(sandbox.path("node_modules"));
+  symlinkSync(resolve("."), sandbox.path("node_modules/rayfarm"), "junction");
+  sandbox.write("script.mjs", text);
+  await promisify(execFile)(process.execPath, ["script.mjs"], { cwd: sandbox.folder, env: sandbox.env });
   const saved = /save\(["`]([^"$]+)/.exec(text)![1];
-  expect(existsSync(desk.path(saved))).toBe(true);
+  expect(existsSync(sandbox.path(saved))).toBe(true);
 });
 
 const scenes = blocksOf("yaml", "json").filter(({ text }) =>
@@ -126,10 +126,10 @@ const scenes = blocksOf("yaml", "json").filter(({ text }) =>
 );
 
 test.each(scenes)("scene $number of $page loads", async ({ language, text }) => {
-  const desk = newDesk();
-  provide(desk, text.match(/[\w./-]+\.\w+/g) ?? []);
-  desk.write(`snippet.${language}`, text);
-  const scene = await openScene(localSource(desk.path(`snippet.${language}`)));
+  const sandbox = newDesk();
+  provide(sandbox, text.match(/[\w./-]+\.\w+/g) ?? []);
+  sandbox.write(`snippet.${language}`, text);
+  const scene = await openScene(localSource(sandbox.path(`snippet.${language}`)));
   expect(scene.warnings).toEqual([]);
 });
 

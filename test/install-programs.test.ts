@@ -1,17 +1,20 @@
 import { spawnSync } from "node:child_process";
 import { chmodSync } from "node:fs";
 import { expect, test } from "vitest";
-import { deskWith } from "./cli/helpers.js";
+import { sandboxWith } from "./cli/helpers.js";
 
 /** Runs the set-up on a PATH that lacks redis-server, and whose only package manager is this shell script. */
 function setUp(aptGet: string) {
   const scripts = { ffmpeg: "", chromium: "", sudo: 'shift; "$@"', "apt-get": aptGet };
-  const desk = deskWith();
+  const sandbox = sandboxWith();
   for (const [name, script] of Object.entries(scripts)) {
-    desk.write(name, `#!/bin/sh\n${script}\n`);
-    chmodSync(desk.path(name), 0o755);
+    sandbox.write(name, `#!/bin/sh\n${script}\n`);
+    chmodSync(sandbox.path(name), 0o755);
   }
-  return spawnSync(process.execPath, ["scripts/install-programs.js"], { env: { PATH: desk.folder }, encoding: "utf8" });
+  return spawnSync(process.execPath, ["scripts/install-programs.js"], {
+    env: { PATH: sandbox.folder },
+    encoding: "utf8",
+  });
 }
 
 test("a missing program is installed, and that is said", () => {

@@ -10,10 +10,11 @@ const LAYERS: Record<string, string[]> = {
   "packages/image": ["scene", "core"],
   "packages/render": ["scene", "core", "image"],
   "packages/protocol": ["scene"],
+  "packages/api": ["scene", "core", "image", "render", "protocol"],
   "apps/coordinator": ["scene", "core", "image", "render", "protocol"],
   "apps/worker": ["scene", "core", "image", "render", "protocol"],
   "apps/dashboard": ["scene", "protocol"],
-  "apps/cli": ["scene", "core", "image", "render", "protocol", "coordinator", "worker"],
+  "apps/cli": ["scene", "core", "image", "render", "protocol", "api", "coordinator", "worker"],
 };
 
 const workspaces = ["packages", "apps"].flatMap((group) => readdirSync(group).map((name) => `${group}/${name}`));

@@ -3,17 +3,17 @@ import { cpSync, mkdirSync, readFileSync, renameSync, symlinkSync } from "node:f
 import { dirname, join, resolve } from "node:path";
 import { promisify } from "node:util";
 import { afterAll, beforeAll, expect, test } from "vitest";
-import { Desk } from "./cli/desk.js";
+import { CliSandbox } from "./cli/sandbox.js";
 import { glb, torus } from "./cli/models.js";
 import { Service } from "./farm/service.js";
 
 const manifest = JSON.parse(readFileSync("package.json", "utf8"));
-const desk = new Desk({ "package.json": { type: "module" } });
-const installed = desk.path("node_modules/rayfarm");
+const sandbox = new CliSandbox({ "package.json": { type: "module" } });
+const installed = sandbox.path("node_modules/rayfarm");
 const command = join(installed, manifest.bin.rayfarm);
 
-const run = (program: string, args: string[], cwd = desk.folder) =>
-  promisify(execFile)(program, args, { cwd, env: desk.env }).catch((error) => {
+const run = (program: string, args: string[], cwd = sandbox.folder) =>
+  promisify(execFile)(program, args, { cwd, env: sandbox.env }).catch((error) => {
     throw new Error(`${error.message}${error.stdout}`);
   });
 const node = (...args: string[]) => run(process.execPath, args);
@@ -21,32 +21,32 @@ const node = (...args: string[]) => run(process.execPath, args);
 // The tarball is packed from a copy without scripts, as a build would replace files under the other tests. It gets
 // links to its declared dependencies and nothing else, which needs no network.
 beforeAll(async () => {
-  desk.write("source/package.json", { ...manifest, scripts: {} });
+  sandbox.write("source/package.json", { ...manifest, scripts: {} });
   for (const path of ["dist", "examples", "LICENSE", manifest.bin.rayfarm]) {
-    cpSync(path, desk.path(`source/${path}`), { recursive: true });
+    cpSync(path, sandbox.path(`source/${path}`), { recursive: true });
   }
-  const tarball = (await run("npm", ["pack", "--silent"], desk.path("source"))).stdout.trim();
+  const tarball = (await run("npm", ["pack", "--silent"], sandbox.path("source"))).stdout.trim();
   await run("tar", ["-xf", join("source", tarball)]);
-  desk.remove("source");
+  sandbox.remove("source");
   for (const name of Object.keys(manifest.dependencies)) {
-    mkdirSync(dirname(desk.path(`node_modules/${name}`)), { recursive: true });
-    symlinkSync(resolve("node_modules", name), desk.path(`node_modules/${name}`), "junction");
+    mkdirSync(dirname(sandbox.path(`node_modules/${name}`)), { recursive: true });
+    symlinkSync(resolve("node_modules", name), sandbox.path(`node_modules/${name}`), "junction");
   }
-  renameSync(desk.path("package"), installed);
-  desk.write("ring.glb", await glb(torus(200)));
+  renameSync(sandbox.path("package"), installed);
+  sandbox.write("ring.glb", await glb(torus(200)));
 });
-afterAll(() => desk.close());
+afterAll(() => sandbox.close());
 
 test("the packed command renders, runs a farm and serves the dashboard", async () => {
   const small = ["ring.glb", "--size", "32x24", "--samples", "2"];
   await node(command, "render", ...small, "--threads", "2", "-o", "local.png");
 
-  const up = new Service(process.execPath, [command, "up", "--port", "0"], { cwd: desk.folder, env: desk.env });
+  const up = new Service(process.execPath, [command, "up", "--port", "0"], { cwd: sandbox.folder, env: sandbox.env });
   try {
     await up.printed("Render");
-    const url = (desk.env.RAYFARM_URL = /http:[^\s]+/.exec(up.stdout)![0]);
+    const url = (sandbox.env.RAYFARM_URL = /http:[^\s]+/.exec(up.stdout)![0]);
     await node(command, "submit", ...small, "-o", "farm.png");
-    expect(desk.read("farm.png")).toEqual(desk.read("local.png"));
+    expect(sandbox.read("farm.png")).toEqual(sandbox.read("local.png"));
 
     const [, script] = /<script[^>]* src="([^"]+)"/.exec(await (await fetch(url)).text())!;
     expect((await fetch(new URL(script, url))).headers.get("content-type")).toContain("javascript");
@@ -56,7 +56,7 @@ test("the packed command renders, runs a farm and serves the dashboard", async (
 });
 
 test("the packed library compiles under strict TypeScript, catches mistakes, and runs", async () => {
-  desk.write(
+  sandbox.write(
     "use.ts",
     `import { render, type SceneDescription } from "rayfarm";
      const scene: SceneDescription = { objects: [{ type: "sphere", radius: 2 }] };

@@ -1,4 +1,4 @@
-import type { Desk } from "../../test/cli/desk.js";
+import type { CliSandbox } from "../../test/cli/sandbox.js";
 
 /** The median wall time of `work`, in seconds, to the millisecond. */
 export async function medianSeconds(runs: number, work: (run: number) => Promise<unknown>): Promise<number> {
@@ -11,6 +11,6 @@ export async function medianSeconds(runs: number, work: (run: number) => Promise
   return Math.round(times.sort((a, b) => a - b)[runs >> 1]) / 1000;
 }
 
-export function mebibytesOf(desk: Desk, file: string): number {
-  return Number((desk.read(file).length / 2 ** 20).toFixed(2));
+export function mebibytesOf(sandbox: CliSandbox, file: string): number {
+  return Number((sandbox.read(file).length / 2 ** 20).toFixed(2));
 }

@@ -3,7 +3,7 @@ import { dirname, resolve } from "node:path";
 import { localSource, openScene, type SceneDescription } from "@rayfarm/scene";
 import { readDescription } from "../../packages/scene/src/description/read.js";
 import { Assets } from "../../packages/scene/src/files/assets.js";
-import type { Desk } from "../../test/cli/desk.js";
+import type { CliSandbox } from "../../test/cli/sandbox.js";
 import type { Subject } from "./subjects.js";
 
 export interface SharedScene {
@@ -14,7 +14,7 @@ export interface SharedScene {
 }
 
 /** Or the reason why Cycles cannot be given the same scene. */
-export async function shareScene(desk: Desk, subject: Subject): Promise<SharedScene | string> {
+export async function shareScene(sandbox: CliSandbox, subject: Subject): Promise<SharedScene | string> {
   const { width, height, file } = subject;
   const source = localSource(file, { width, height });
   const { document } = await readDescription(source.entry, new Assets(source.files));
@@ -38,14 +38,14 @@ export async function shareScene(desk: Desk, subject: Subject): Promise<SharedSc
   if (!sky) return "its environment is neither a colour nor an image file (a model with no lights gets the studio)";
 
   const { maxBounces } = settings;
-  desk.write("shared.json", {
+  sandbox.write("shared.json", {
     render: { maxBounces, filter: "box" },
     camera: written.camera,
     environment: sky,
     objects: [{ ...model, file: locate(model.file) }],
   });
   return {
-    subject: { ...subject, file: desk.path("shared.json") },
+    subject: { ...subject, file: sandbox.path("shared.json") },
     job: { model: locate(model.file), sky, camera, width, height, maxBounces },
   };
 }

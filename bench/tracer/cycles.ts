@@ -1,7 +1,7 @@
 // Rayfarm beside Blender's Cycles, on one thread each.
 import { spawnSync } from "node:child_process";
 import { join } from "node:path";
-import type { Desk } from "../../test/cli/desk.js";
+import type { CliSandbox } from "../../test/cli/sandbox.js";
 import type { SharedScene } from "./cycles-scene.js";
 import { mean, measurable, type Table } from "./figures.js";
 import { averageOf, differences, relativeVariance } from "./pictures.js";
@@ -18,10 +18,10 @@ export function blenderVersion(): string | undefined {
   return spawnSync(BLENDER, ["--version"], { encoding: "utf8" }).stdout?.match(/^Blender .*/m)?.[0];
 }
 
-function cycles(desk: Desk, job: object): Promise<Run> {
+function cycles(sandbox: CliSandbox, job: object): Promise<Run> {
   const script = ["--python-exit-code", "1", "--python", SCRIPT];
-  const whole = JSON.stringify({ ...job, picture: desk.path(PICTURE) });
-  return measure(desk, [BLENDER, "--background", "--factory-startup", "--threads", "1", ...script, "--", whole]);
+  const whole = JSON.stringify({ ...job, picture: sandbox.path(PICTURE) });
+  return measure(sandbox, [BLENDER, "--background", "--factory-startup", "--threads", "1", ...script, "--", whole]);
 }
 
 interface Trial {
@@ -45,15 +45,15 @@ async function trial(run: (sampling: Sampling) => Promise<Run>, samples: number,
 
 /** Ratios above 1 are in Rayfarm's favour. Cycles runs with and without its light tree, and the better one counts. */
 export async function compare(
-  desk: Desk,
+  sandbox: CliSandbox,
   { subject, job }: SharedScene,
   samples: number,
   starts: number,
 ): Promise<Record<"speed" | "agreement", Table[string]>> {
   const cyclesTrial = (lightTree: boolean): Promise<Trial> =>
-    trial((sampling) => cycles(desk, { ...job, ...sampling, lightTree }), samples, starts);
+    trial((sampling) => cycles(sandbox, { ...job, ...sampling, lightTree }), samples, starts);
   const flat = await cyclesTrial(false);
-  const ours = await trial((sampling) => render(desk, subject, sampling), samples, starts);
+  const ours = await trial((sampling) => render(sandbox, subject, sampling), samples, starts);
   const tree = await cyclesTrial(true);
 
   const brightness = averageOf([ours, flat].map(({ pair }) => averageOf(pair)));

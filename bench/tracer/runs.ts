@@ -1,11 +1,11 @@
 // Runs a renderer as a process of its own, measured from outside by GNU time.
 import { execFile } from "node:child_process";
 import { parseArgs, promisify } from "node:util";
-import { type Desk, RAYFARM } from "../../test/cli/desk.js";
+import { type CliSandbox, RAYFARM } from "../../test/cli/sandbox.js";
 import { readExr } from "../../test/cli/helpers.js";
 import type { Subject } from "./subjects.js";
 
-/** Where a measured command writes its picture, on the desk. */
+/** Where a measured command writes its picture, on the sandbox. */
 export const PICTURE = "picture.exr";
 
 export interface Run {
@@ -17,12 +17,12 @@ export interface Run {
   pixels: number[];
 }
 
-export async function measure(desk: Desk, command: string[]): Promise<Run> {
+export async function measure(sandbox: CliSandbox, command: string[]): Promise<Run> {
   const words = ["--format=%e %U %S %M", "--output=usage.txt", ...command];
-  await promisify(execFile)("/usr/bin/time", words, { cwd: desk.folder, env: desk.env, maxBuffer: Infinity });
-  const [wallSeconds, user, system, peakKiB] = desk.read("usage.txt").toString().split(" ").map(Number);
-  const pixels = readExr(desk.read(PICTURE));
-  desk.remove(PICTURE);
+  await promisify(execFile)("/usr/bin/time", words, { cwd: sandbox.folder, env: sandbox.env, maxBuffer: Infinity });
+  const [wallSeconds, user, system, peakKiB] = sandbox.read("usage.txt").toString().split(" ").map(Number);
+  const pixels = readExr(sandbox.read(PICTURE));
+  sandbox.remove(PICTURE);
   return { wallSeconds, cpuSeconds: user + system, peakMiB: peakKiB / 1024, pixels };
 }
 
@@ -34,10 +34,10 @@ export interface Sampling {
 }
 
 /** On one thread, unless `sampling` says otherwise. */
-export function render(desk: Desk, { file, width, height }: Subject, sampling: Sampling): Promise<Run> {
+export function render(sandbox: CliSandbox, { file, width, height }: Subject, sampling: Sampling): Promise<Run> {
   const options = Object.entries({ size: `${width}x${height}`, frames: 1, threads: 1, ...sampling });
   const words = options.flatMap(([name, value]) => [`--${name}`, String(value)]);
-  return measure(desk, [process.execPath, RAYFARM, "render", file, ...words, "-o", PICTURE]);
+  return measure(sandbox, [process.execPath, RAYFARM, "render", file, ...words, "-o", PICTURE]);
 }
 
 /** One after another, so that they do not compete. */

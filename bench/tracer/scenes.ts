@@ -2,7 +2,7 @@
 import type { SceneDescription, Vector } from "@rayfarm/scene";
 import { PNG } from "pngjs";
 import { hdr } from "../../packages/scene/src/testing/pictures.js";
-import type { Desk } from "../../test/cli/desk.js";
+import type { CliSandbox } from "../../test/cli/sandbox.js";
 import { ball, GLASS, glossy, glowing, matte, Model, patch, type Surface } from "./model.js";
 
 export interface Generated extends Pick<SceneDescription, "camera" | "render"> {
@@ -192,11 +192,11 @@ export const SCENES: Record<string, (quick: boolean) => Generated> = {
 };
 
 /** Gives the scene file's path. */
-export function writeScene(desk: Desk, name: string, { model, sky, ...view }: Generated): string {
-  desk.write(`${name}.glb`, model.glb());
+export function writeScene(sandbox: CliSandbox, name: string, { model, sky, ...view }: Generated): string {
+  sandbox.write(`${name}.glb`, model.glb());
   const isMap = Buffer.isBuffer(sky);
-  if (isMap) desk.write(`${name}.hdr`, sky);
+  if (isMap) sandbox.write(`${name}.hdr`, sky);
   const environment = isMap ? { type: "image", file: `${name}.hdr` } : { type: "color", color: sky };
-  desk.write(`${name}.json`, { ...view, environment, objects: [{ type: "model", file: `${name}.glb` }] });
-  return desk.path(`${name}.json`);
+  sandbox.write(`${name}.json`, { ...view, environment, objects: [{ type: "model", file: `${name}.glb` }] });
+  return sandbox.path(`${name}.json`);
 }

@@ -2,7 +2,7 @@
 import { basename, resolve } from "node:path";
 import type { Size } from "@rayfarm/image";
 import { inspectScene, localSource } from "@rayfarm/scene";
-import type { Desk } from "../../test/cli/desk.js";
+import type { CliSandbox } from "../../test/cli/sandbox.js";
 import { SCENES, writeScene } from "./scenes.js";
 
 export interface Subject extends Size {
@@ -21,10 +21,15 @@ export async function subjectOf(file: string, side: number, name = basename(file
 }
 
 /** Each word is a generated scene's name, a scene file or a model. With none, every generated scene is taken. */
-export async function subjectsOf(desk: Desk, words: string[], side: number, quick: boolean): Promise<Subject[]> {
+export async function subjectsOf(
+  sandbox: CliSandbox,
+  words: string[],
+  side: number,
+  quick: boolean,
+): Promise<Subject[]> {
   const subjects = [];
   for (const word of words.length > 0 ? words : Object.keys(SCENES)) {
-    const file = Object.hasOwn(SCENES, word) ? writeScene(desk, word, SCENES[word](quick)) : resolve(word);
+    const file = Object.hasOwn(SCENES, word) ? writeScene(sandbox, word, SCENES[word](quick)) : resolve(word);
     subjects.push(await subjectOf(file, side, basename(word)));
   }
   return subjects;

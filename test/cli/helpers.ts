@@ -2,15 +2,15 @@ import { execFileSync } from "node:child_process";
 import parseExr from "parse-exr";
 import { PNG } from "pngjs";
 import { onTestFinished } from "vitest";
-import { Desk } from "./desk.js";
+import { CliSandbox } from "./sandbox.js";
 
 const FLOAT_TYPE = 1015;
 
-/** A desk that lasts for one test. */
-export function deskWith(...args: ConstructorParameters<typeof Desk>): Desk {
-  const desk = new Desk(...args);
-  onTestFinished(() => desk.close());
-  return desk;
+/** A sandbox that lasts for one test. */
+export function sandboxWith(...args: ConstructorParameters<typeof CliSandbox>): CliSandbox {
+  const sandbox = new CliSandbox(...args);
+  onTestFinished(() => sandbox.close());
+  return sandbox;
 }
 
 export function readPng(bytes: Buffer) {

@@ -1,8 +1,8 @@
 import { pathToFileURL } from "node:url";
 import { expect, onTestFinished, test } from "vitest";
-import type * as Library from "../../apps/cli/src/library/index.js";
+import type * as Library from "@rayfarm/api";
 import { TestFarm } from "../farm/test-farm.js";
-import { deskWith, readExr } from "./helpers.js";
+import { sandboxWith, readExr } from "./helpers.js";
 import { ballScene } from "./models.js";
 
 const bundle = new URL("../../dist/index.js", import.meta.url).href;
@@ -11,16 +11,16 @@ const { loadScene, render, renderFrames, SceneError, submit }: typeof Library = 
 const scene = ballScene() as object as Library.SceneDescription;
 
 test("render gives the command's bytes and the pixels, with rising progress", async () => {
-  const desk = deskWith({ "scene.json": scene });
-  await desk.run("render scene.json --frames 3 --exposure auto -o a.png -o a.exr");
+  const sandbox = sandboxWith({ "scene.json": scene });
+  await sandbox.run("render scene.json --frames 3 --exposure auto -o a.png -o a.exr");
   const shares: number[] = [];
   const image = await render(scene, { frame: 3, exposure: "auto", onProgress: (share) => shares.push(share) });
-  await image.save(desk.path("new/b.exr"));
+  await image.save(sandbox.path("new/b.exr"));
 
   expect(image).toMatchObject({ frame: 3, width: 45, height: 30, channels: ["R", "G", "B", "A"] });
-  expect(await image.png()).toEqual(desk.read("a.png"));
-  expect(desk.read("new/b.exr")).toEqual(desk.read("a.exr"));
-  expect([...image.pixels].filter((_, i) => i % 4 < 3)).toEqual(readExr(desk.read("a.exr")));
+  expect(await image.png()).toEqual(sandbox.read("a.png"));
+  expect(sandbox.read("new/b.exr")).toEqual(sandbox.read("a.exr"));
+  expect([...image.pixels].filter((_, i) => i % 4 < 3)).toEqual(readExr(sandbox.read("a.exr")));
   expect(shares).toEqual(shares.toSorted((a, b) => a - b));
   expect(shares.at(-1)).toBe(1);
 });
@@ -48,16 +48,16 @@ test("bad input is a SceneError", async () => {
 test("submit gives the bytes of a local render", async () => {
   const farm = await TestFarm.start();
   onTestFinished(() => farm.stop());
-  const desk = deskWith();
+  const sandbox = sandboxWith();
   const job = await submit(scene, { url: farm.url, token: farm.token, frames: [2, 3], seed: 9 });
   expect(await job.wait()).toMatchObject({ state: "done", framesDone: 2 });
-  await job.save(desk.path("a.png"), { frame: 3 });
-  expect(desk.read("a.png")).toEqual(await (await render(scene, { frame: 3, seed: 9 })).png());
+  await job.save(sandbox.path("a.png"), { frame: 3 });
+  expect(sandbox.read("a.png")).toEqual(await (await render(scene, { frame: 3, seed: 9 })).png());
 });
 
 test("a scene may be a file URL but not bytes, and an undefined option overrides nothing", async () => {
-  const desk = deskWith({ "a é.json": scene });
-  const loaded = await loadScene(pathToFileURL(desk.path("a é.json")), { width: 6, height: 4, samples: 1 });
+  const sandbox = sandboxWith({ "a é.json": scene });
+  const loaded = await loadScene(pathToFileURL(sandbox.path("a é.json")), { width: 6, height: 4, samples: 1 });
   expect(await render(loaded, { width: undefined, seed: 1 })).toMatchObject({ width: 6, height: 4 });
-  await expect(render(desk.read("a é.json") as never)).rejects.toThrow("A scene should be a path");
+  await expect(render(sandbox.read("a é.json") as never)).rejects.toThrow("A scene should be a path");
 });

@@ -1,7 +1,7 @@
 import { execFileSync } from "node:child_process";
 import { expect, test } from "vitest";
 import { until } from "../farm/service.js";
-import { deskWith } from "./helpers.js";
+import { sandboxWith } from "./helpers.js";
 import { ballScene } from "./models.js";
 
 /** Those that still run, each with its parent. */
@@ -18,21 +18,21 @@ function descendantsOf(root: number): number[] {
 test.each(["SIGTERM", "SIGKILL"] as const)(
   "up runs a farm that needs no token, and %s ends all of it",
   async (signal) => {
-    const desk = deskWith({ "scene.json": ballScene() });
-    const up = desk.start("up --workers 2 --port 0 --data farm");
+    const sandbox = sandboxWith({ "scene.json": ballScene() });
+    const up = sandbox.start("up --workers 2 --port 0 --data farm");
     await up.printed("Render");
     const [, url, token] = /(http:\S+)\/#token=(\S+)/.exec(up.stdout)!;
-    desk.env.RAYFARM_URL = url;
-    expect((await desk.run("token --data farm")).stdout).toBe(`${token}\n`);
+    sandbox.env.RAYFARM_URL = url;
+    expect((await sandbox.run("token --data farm")).stdout).toBe(`${token}\n`);
 
-    await desk.run("submit scene.json -o farm.png");
-    await desk.run("render scene.json -o local.png");
-    expect(desk.read("farm.png")).toEqual(desk.read("local.png"));
+    await sandbox.run("submit scene.json -o farm.png");
+    await sandbox.run("render scene.json -o local.png");
+    expect(sandbox.read("farm.png")).toEqual(sandbox.read("local.png"));
 
-    await until("both workers", async () => (await desk.json("workers")).length === 2);
-    const [{ name }] = await desk.json("workers");
+    await until("both workers", async () => (await sandbox.json("workers")).length === 2);
+    const [{ name }] = await sandbox.json("workers");
     const parts = descendantsOf(up.pid);
-    await desk.run(`drain ${name}`);
+    await sandbox.run(`drain ${name}`);
     await until("the worker's exit", () => descendantsOf(up.pid).length < parts.length);
 
     expect(await up.kill(signal)).toBe(signal === "SIGTERM" ? 0 : signal);

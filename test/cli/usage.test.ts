@@ -1,10 +1,10 @@
 import { readFileSync } from "node:fs";
 import { afterAll, beforeAll, expect, test } from "vitest";
 import { freePort } from "../farm/service.js";
-import { Desk } from "./desk.js";
+import { CliSandbox } from "./sandbox.js";
 import { ballScene, glb, torus } from "./models.js";
 
-let desk: Desk;
+let sandbox: CliSandbox;
 let files: string[];
 
 beforeAll(async () => {
@@ -24,10 +24,10 @@ beforeAll(async () => {
     "b/ring.glb": ring,
     "folder.png/x": "",
   };
-  desk = new Desk(inputs, { RAYFARM_URL: `http://127.0.0.1:${await freePort()}` });
-  files = desk.list();
+  sandbox = new CliSandbox(inputs, { RAYFARM_URL: `http://127.0.0.1:${await freePort()}` });
+  files = sandbox.list();
 });
-afterAll(() => desk.close());
+afterAll(() => sandbox.close());
 
 test.concurrent.for([
   ["render typo.yaml -o a.png", 2, /typo\.yaml.*3[^]*sampels[^]*samples/],
@@ -55,31 +55,31 @@ test.concurrent.for([
   ["submit slow.json -o a.png", 3, /rayfarm up/],
   ["worker", 3, /RAYFARM_WORKER_TOKEN/],
 ] as const)("rayfarm %s ends with %i, says why and writes nothing", async ([line, status, message], { expect }) => {
-  const result = await desk.attempt(line);
+  const result = await sandbox.attempt(line);
   expect(result).toEqual({ status, stdout: "", stderr: expect.stringMatching(message) });
   expect(result.stderr).not.toMatch(/^\s+at /m);
-  expect(desk.list().filter((name) => !name.endsWith(".partial"))).toEqual(files);
+  expect(sandbox.list().filter((name) => !name.endsWith(".partial"))).toEqual(files);
 });
 
 test.each([
   ["render slow.json -o a.mp4", /needs ffmpeg/],
   ["up", /needs redis-server/],
 ])("rayfarm %s names the program that is missing", async (line, message) => {
-  expect(await desk.attempt(line, { PATH: desk.folder })).toMatchObject({
+  expect(await sandbox.attempt(line, { PATH: sandbox.folder })).toMatchObject({
     status: 2,
     stderr: expect.stringMatching(message),
   });
 });
 
 test("with --json, a failure is JSON too", async () => {
-  const { stdout } = await desk.attempt("render nowhere.glb -o a.png --json");
+  const { stdout } = await sandbox.attempt("render nowhere.glb -o a.png --json");
   expect(JSON.parse(stdout)).toEqual({ error: expect.stringContaining("nowhere.glb") });
 });
 
 test("control characters in names never reach the terminal", async () => {
   const name = "\x1b[31m\x07\x9bred";
   for (const line of [`check ${name}.glb --json`, `render slow.json -o ${name}`, `render --${name}`, name]) {
-    const { stdout, stderr } = await desk.attempt(line);
+    const { stdout, stderr } = await sandbox.attempt(line);
     expect(stderr).toMatch(/red|--output/);
     expect(stdout + stderr).not.toMatch(/[^\P{Cc}\n]/u);
   }
@@ -87,14 +87,14 @@ test("control characters in names never reach the terminal", async () => {
 
 test("--version is the package's", async () => {
   const { version } = JSON.parse(readFileSync("package.json", "utf8"));
-  expect((await desk.run("--version")).stdout).toBe(`${version}\n`);
+  expect((await sandbox.run("--version")).stdout).toBe(`${version}\n`);
 });
 
 test("a local render loads nothing of the farm", async () => {
   const spy = `export const resolve = (name, context, next) => (process._rawDebug("import " + name), next(name, context));`;
   const asModule = (code: string) => `data:text/javascript,${encodeURIComponent(code)}`;
   const hook = `import { register } from "node:module"; register(${JSON.stringify(asModule(spy))});`;
-  const own = new Desk({ "scene.json": ballScene() }, { NODE_OPTIONS: `--import=${asModule(hook)}` });
+  const own = new CliSandbox({ "scene.json": ballScene() }, { NODE_OPTIONS: `--import=${asModule(hook)}` });
   const { stderr } = await own.run("render scene.json --threads 1 -o a.exr").finally(() => own.close());
   expect(stderr).toContain("import node:zlib");
   expect(stderr).not.toMatch(/import (bullmq|ioredis|fastify|libsql|pino|sharp|node:https?)\b/);

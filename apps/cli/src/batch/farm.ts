@@ -1,13 +1,13 @@
 import { basename } from "node:path";
+import { checkedPatterns } from "@rayfarm/api/outputs/checks";
 import { FarmError, submitScene, type FarmClient, type Job } from "@rayfarm/protocol/node";
 import { inspectScene } from "@rayfarm/scene";
 import { EXIT_STATUS, exitStatusOf } from "../errors.js";
 import { collect, Order } from "../farm/collect.js";
 import { connectToFarm } from "../farm/connection.js";
-import { checkedPatterns } from "../outputs/checks.js";
-import { exitCleanlyOnSignals } from "../outputs/interruption.js";
 import type { SceneFlags } from "../program/flags.js";
 import { bytes, oneLine, shorten } from "../terminal/format.js";
+import { exitCleanlyOnSignals } from "../terminal/interruption.js";
 import { say } from "../terminal/print.js";
 import { ProgressDisplay } from "../terminal/progress.js";
 import { announce, type Outcome } from "./outcomes.js";

@@ -1,12 +1,12 @@
 import { basename } from "node:path";
+import { checkedPatterns } from "@rayfarm/api/outputs/checks";
+import type { Delivery } from "@rayfarm/api/outputs/delivery";
+import { isPlainStill } from "@rayfarm/api/outputs/patterns";
 import { reopenExr, writeImage, type DisplayTransform, type Picture } from "@rayfarm/image";
 import { renderFrame, Tracer, usableThreads } from "@rayfarm/render";
 import { inspectScene, openScene, type Scene, type SceneOutline } from "@rayfarm/scene";
-import { checkedPatterns } from "../outputs/checks.js";
-import type { Delivery } from "../outputs/delivery.js";
-import { exitCleanlyOnSignals } from "../outputs/interruption.js";
-import { isPlainStill } from "../outputs/patterns.js";
 import type { SceneFlags } from "../program/flags.js";
+import { exitCleanlyOnSignals } from "../terminal/interruption.js";
 import { LocalProgress } from "./local-progress.js";
 import { announce, type Outcome } from "./outcomes.js";
 import { isShot, planShots, type Shot } from "./shots.js";

@@ -1,6 +1,6 @@
+import type { Delivery } from "@rayfarm/api/outputs/delivery";
 import type { Job } from "@rayfarm/protocol";
 import { EXIT_STATUS, exitStatusOf, messageOf } from "../errors.js";
-import type { Delivery } from "../outputs/delivery.js";
 import { count, duration } from "../terminal/format.js";
 import { clearStatusLine, printJson, say } from "../terminal/print.js";
 
@@ -16,7 +16,12 @@ export interface Outcome {
 }
 
 /** Tells the user that an input is done, at once. `startedAt` is from `performance.now()`. */
-export function announce({ summary }: Delivery, kept: { frames: number; all: boolean }, startedAt: number): void {
+export function announce(
+  { summary, warnings }: Delivery,
+  kept: { frames: number; all: boolean },
+  startedAt: number,
+): void {
+  for (const warning of warnings) say(`warning: ${warning}`);
   const note = kept.frames > 0 ? `, keeping ${count(kept.frames, "frame")} from before` : "";
   const took = duration((performance.now() - startedAt) / 1000);
   say(kept.all ? `Up to date: ${summary}` : `Wrote ${summary} in ${took}${note}`);

@@ -1,11 +1,11 @@
 import { basename } from "node:path";
-import type { Rect } from "@rayfarm/core/tile";
+import { UsageError } from "@rayfarm/api/errors";
+import { checkOutputs } from "@rayfarm/api/outputs/checks";
+import { Delivery } from "@rayfarm/api/outputs/delivery";
+import { isVideo, nameOf, type Pattern } from "@rayfarm/api/outputs/patterns";
+import { checkRegion } from "@rayfarm/api/region";
 import { inspectScene, localSource, type Overrides, type SceneOutline, type SceneSource } from "@rayfarm/scene";
 import { parseFrames, parseSize } from "@rayfarm/scene/settings";
-import { UsageError } from "../errors.js";
-import { checkOutputs } from "../outputs/checks.js";
-import { Delivery } from "../outputs/delivery.js";
-import { isVideo, nameOf, type Pattern } from "../outputs/patterns.js";
 import type { SceneFlags } from "../program/flags.js";
 import { say } from "../terminal/print.js";
 
@@ -102,13 +102,4 @@ export function isShot<Outline extends SceneOutline>(planned: Shot<Outline> | Ba
 
 export function pathsOf({ files }: SceneOutline): string[] {
   return files.flatMap(({ path }) => path ?? []);
-}
-
-export function checkRegion({ x, y, width, height }: Rect, picture: SceneOutline["render"], scene: string): void {
-  const isWhole = [x, y, width - 1, height - 1].every((value) => Number.isInteger(value) && value >= 0);
-  if (isWhole && x + width <= picture.width && y + height <= picture.height) return;
-  throw new UsageError(
-    `The region ${x},${y},${width},${height} does not fit the ${picture.width}x${picture.height} picture of ` +
-      `${scene}. It is X,Y,WIDTH,HEIGHT in whole pixels from the top left.`,
-  );
 }

@@ -10,7 +10,7 @@ import { pathsOf, type Shot } from "./shots.js";
 export async function surveyShot({ source, outline, delivery }: Shot, region: Rect | undefined): Promise<() => void> {
   let stamps: [path: string, stamp: string][] = [];
   await delivery.survey(async () => {
-    const { hashFile, hashValue } = await import("../outputs/ledger.js");
+    const { hashFile, hashValue } = await import("@rayfarm/api/outputs/manifest");
     stamps = pathsOf(outline).map((path) => [path, stampOf(path)]);
     const files = [];
     for (const { name, path } of outline.files) files.push([name, path && (await hashFile(path))]);

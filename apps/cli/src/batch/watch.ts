@@ -1,12 +1,13 @@
 import { basename, dirname } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
+import { UsageError } from "@rayfarm/api/errors";
+import { checkedPatterns } from "@rayfarm/api/outputs/checks";
+import { isPlainStill, type Pattern } from "@rayfarm/api/outputs/patterns";
 import { Tracer, usableThreads, withSettings } from "@rayfarm/render";
 import { openScene, type Scene } from "@rayfarm/scene";
-import { messageOf, UsageError } from "../errors.js";
-import { checkedPatterns } from "../outputs/checks.js";
-import { exitCleanlyOnSignals } from "../outputs/interruption.js";
-import { isPlainStill, type Pattern } from "../outputs/patterns.js";
+import { messageOf } from "../errors.js";
 import { count, duration } from "../terminal/format.js";
+import { exitCleanlyOnSignals } from "../terminal/interruption.js";
 import { say } from "../terminal/print.js";
 import { LocalProgress } from "./local-progress.js";
 import { renderFrames, type LocalFlags } from "./local.js";

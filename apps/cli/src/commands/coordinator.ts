@@ -1,4 +1,4 @@
-import { UsageError } from "../errors.js";
+import { UsageError } from "@rayfarm/api/errors";
 import { launchCoordinator } from "../services/coordinator.js";
 import { stopSignal } from "../services/stop-signal.js";
 import { print } from "../terminal/print.js";

@@ -1,15 +1,15 @@
+import { UsageError } from "@rayfarm/api/errors";
+import { whyIncomplete } from "@rayfarm/api/farm/incomplete";
+import { checkedPatterns, checkOutputs } from "@rayfarm/api/outputs/checks";
+import { Delivery } from "@rayfarm/api/outputs/delivery";
+import { nameOf } from "@rayfarm/api/outputs/patterns";
 import type { FarmClient, Job } from "@rayfarm/protocol/node";
 import { formatFrames, parseFrames } from "@rayfarm/scene/settings";
 import { conclude } from "../batch/outcomes.js";
-import { UsageError } from "../errors.js";
 import { collect, Order } from "../farm/collect.js";
 import { connectToFarm } from "../farm/connection.js";
-import { whyIncomplete } from "../farm/views.js";
-import { checkedPatterns, checkOutputs } from "../outputs/checks.js";
-import { Delivery } from "../outputs/delivery.js";
-import { exitCleanlyOnSignals } from "../outputs/interruption.js";
-import { nameOf } from "../outputs/patterns.js";
 import type { OutputFlags } from "../program/flags.js";
+import { exitCleanlyOnSignals } from "../terminal/interruption.js";
 import { ProgressDisplay } from "../terminal/progress.js";
 
 interface GetFlags extends OutputFlags {

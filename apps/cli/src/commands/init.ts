@@ -1,7 +1,7 @@
 import { mkdir, writeFile } from "node:fs/promises";
 import { dirname } from "node:path";
-import { codeOf, UsageError } from "../errors.js";
-import { checkOutputs } from "../outputs/checks.js";
+import { codeOf, UsageError } from "@rayfarm/api/errors";
+import { checkOutputs } from "@rayfarm/api/outputs/checks";
 import { say } from "../terminal/print.js";
 
 const STARTER_SCENE = `# A Rayfarm scene. To see each change as you save it:

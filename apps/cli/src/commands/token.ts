@@ -1,6 +1,6 @@
+import { UsageError } from "@rayfarm/api/errors";
+import { homePath, localToken, TOKEN_VARIABLES } from "@rayfarm/api/farm/home";
 import { readToken } from "@rayfarm/protocol/node";
-import { UsageError } from "../errors.js";
-import { homePath, localToken, TOKEN_VARIABLES } from "../farm/home.js";
 import { print } from "../terminal/print.js";
 
 export async function run({ worker, data }: { worker?: boolean; data?: string }): Promise<void> {

@@ -1,9 +1,9 @@
 import { hostname } from "node:os";
 import { join } from "node:path";
+import { homePath, publishTokens, TOKEN_VARIABLES } from "@rayfarm/api/farm/home";
 import type { Coordinator } from "@rayfarm/coordinator";
 import { DEFAULT_URL } from "@rayfarm/protocol/node";
 import { usableThreads } from "@rayfarm/render";
-import { homePath, publishTokens, TOKEN_VARIABLES } from "../farm/home.js";
 import { Child } from "../services/child.js";
 import { launchCoordinator } from "../services/coordinator.js";
 import { startRedis } from "../services/redis.js";

@@ -1,7 +1,7 @@
+import { farmUrl, findToken, homePath } from "@rayfarm/api/farm/home";
 import { FarmError } from "@rayfarm/protocol/node";
 import { usableThreads } from "@rayfarm/render";
 import { startWorker } from "@rayfarm/worker";
-import { farmUrl, findToken, homePath } from "../farm/home.js";
 import { stopSignal } from "../services/stop-signal.js";
 
 interface WorkerFlags {

@@ -1,10 +1,10 @@
+import { download } from "@rayfarm/api/farm/download";
+import { whyIncomplete } from "@rayfarm/api/farm/incomplete";
+import type { Delivery } from "@rayfarm/api/outputs/delivery";
 import { FarmError, hasEnded, type FarmClient, type Job } from "@rayfarm/protocol/node";
 import { announce, type Outcome } from "../batch/outcomes.js";
 import { exitStatusOf, EXIT_STATUS } from "../errors.js";
-import type { Delivery } from "../outputs/delivery.js";
 import { ProgressDisplay, type ProgressReport } from "../terminal/progress.js";
-import { download } from "./download.js";
-import { whyIncomplete } from "./views.js";
 
 /** A job whose frames are wanted on this machine. */
 export class Order {

@@ -1,6 +1,6 @@
+import { farmUrl, findToken } from "@rayfarm/api/farm/home";
 import { connect, type ClientOptions, type FarmClient } from "@rayfarm/protocol/node";
 import { say } from "../terminal/print.js";
-import { farmUrl, findToken } from "./home.js";
 
 /** The farm that the environment names. Once it has answered, calls wait out a restart of its coordinator. */
 export async function connectToFarm(options?: ClientOptions): Promise<FarmClient> {

@@ -49,12 +49,6 @@ export function jobDetails(job: Job): string {
   return [jobLine(job), ...table([...rows, ...warnings])].join("\n  ");
 }
 
-export function whyIncomplete({ id, state, error, framesDone, frameCount }: Job): string {
-  if (state === "failed") return `Job ${id} failed: ${error}`;
-  if (state === "cancelled") return `Job ${id} was cancelled. \`rayfarm retry ${id}\` goes on with it.`;
-  return `Job ${id} is ${state}, with ${framesDone} of ${count(frameCount, "frame")} done. Add --wait to follow it.`;
-}
-
 export function workerTable(workers: FarmWorker[]): string[] {
   const rowOf = (worker: FarmWorker): string[] => [
     fitName(worker.name),

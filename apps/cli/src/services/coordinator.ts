@@ -1,6 +1,6 @@
 import { fileURLToPath } from "node:url";
+import { homePath, TOKEN_VARIABLES } from "@rayfarm/api/farm/home";
 import { startCoordinator, type Coordinator, type CoordinatorOptions } from "@rayfarm/coordinator";
-import { homePath, TOKEN_VARIABLES } from "../farm/home.js";
 
 /** Starts a coordinator with the environment's tokens and the bundled dashboard. */
 export function launchCoordinator(options: Omit<CoordinatorOptions, "data"> & { data?: string }): Promise<Coordinator> {

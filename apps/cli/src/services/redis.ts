@@ -4,7 +4,7 @@ import { once } from "node:events";
 import { createConnection, createServer, type AddressInfo } from "node:net";
 import { setTimeout as sleep } from "node:timers/promises";
 import { promisify } from "node:util";
-import { codeOf, UsageError } from "../errors.js";
+import { codeOf, UsageError } from "@rayfarm/api/errors";
 import { Child } from "./child.js";
 
 const START_DEADLINE_MS = 20_000;

@@ -1,5 +1,5 @@
-import { clearStatusLine, say } from "../terminal/print.js";
-import { removePartials } from "./atomic.js";
+import { removePartials } from "@rayfarm/api/outputs/atomic";
+import { clearStatusLine, say } from "./print.js";
 
 /** Makes Ctrl-C and its kin end the process at once, leaving no half-written file. */
 export function exitCleanlyOnSignals(farewell: () => string | undefined = () => undefined): void {

@@ -1,5 +1,5 @@
-// Remembers, in each output folder, what its files were rendered from. Pictures cannot carry that themselves, as equal
-// pictures must be equal files. An entry counts only while the file still has its hash, so losing or tearing a ledger
+// The output manifest: what the files of one folder were rendered from. Pictures cannot carry that themselves, as equal
+// pictures must be equal files. An entry counts only while the file still has its hash, so a lost or torn manifest
 // costs a render and never keeps a wrong frame.
 import { createHash } from "node:crypto";
 import { createReadStream } from "node:fs";
@@ -9,9 +9,9 @@ import { ignoreMissing } from "../errors.js";
 import { writeAtomically } from "./atomic.js";
 
 /** One JSON entry to a line; a file's last entry counts. */
-const LEDGER_FILE = ".rayfarm-ledger";
+const MANIFEST_FILE = ".rayfarm-ledger";
 
-export interface LedgerEntry {
+export interface ManifestEntry {
   file: string;
   /** Absent for a video. */
   frame?: number;
@@ -23,33 +23,33 @@ export interface LedgerEntry {
 }
 
 /** Each is read once, however many of a catalogue's models share its folder. */
-const ledgers = new Map<string, Promise<Map<string, LedgerEntry>>>();
+const manifests = new Map<string, Promise<Map<string, ManifestEntry>>>();
 
 /** By file name, as they stood before this process wrote anything there. */
-export function entriesIn(folder: string): Promise<Map<string, LedgerEntry>> {
-  const entries = ledgers.get(folder) ?? readLedger(join(folder, LEDGER_FILE));
-  ledgers.set(folder, entries);
+export function entriesIn(folder: string): Promise<Map<string, ManifestEntry>> {
+  const entries = manifests.get(folder) ?? readManifest(join(folder, MANIFEST_FILE));
+  manifests.set(folder, entries);
   return entries;
 }
 
 /** The entry of the file at `path`, if that file is whole and was made from `recipe`. */
-export async function vouchFor(path: string, recipe: string): Promise<LedgerEntry | undefined> {
+export async function verifiedEntry(path: string, recipe: string): Promise<ManifestEntry | undefined> {
   const entry = (await entriesIn(dirname(path))).get(basename(path));
   if (entry?.recipe !== recipe) return undefined;
   return entry.sha256 === (await hashFile(path).catch(ignoreMissing)) ? entry : undefined;
 }
 
-/** Enters the file at `partial`, which is about to become `path`. */
-export async function enter(
+/** Lists the file at `partial`, which is about to become `path`. */
+export async function append(
   path: string,
   partial: string,
-  origin: Omit<LedgerEntry, "file" | "sha256">,
+  origin: Omit<ManifestEntry, "file" | "sha256">,
 ): Promise<void> {
   const entry = { file: basename(path), ...origin, sha256: await hashFile(partial) };
-  await appendFile(join(dirname(path), LEDGER_FILE), lineOf(entry));
+  await appendFile(join(dirname(path), MANIFEST_FILE), lineOf(entry));
 }
 
-async function readLedger(path: string): Promise<Map<string, LedgerEntry>> {
+async function readManifest(path: string): Promise<Map<string, ManifestEntry>> {
   const lines = (await readFile(path, "utf8").catch(ignoreMissing))?.split("\n").filter(Boolean) ?? [];
   const entries = new Map(lines.flatMap(parseLine).map((entry) => [entry.file, entry]));
   if (lines.length > 2 * entries.size) {
@@ -59,13 +59,13 @@ async function readLedger(path: string): Promise<Map<string, LedgerEntry>> {
 }
 
 /** The line break comes first, so that a torn line does not spoil the next. */
-function lineOf(entry: LedgerEntry): string {
+function lineOf(entry: ManifestEntry): string {
   return `\n${JSON.stringify(entry)}`;
 }
 
-function parseLine(line: string): LedgerEntry[] {
+function parseLine(line: string): ManifestEntry[] {
   try {
-    const entry = JSON.parse(line) as LedgerEntry;
+    const entry = JSON.parse(line) as ManifestEntry;
     return typeof entry.file === "string" ? [entry] : [];
   } catch {
     return [];

@@ -2,9 +2,9 @@ import { channelsOf, type Rect } from "@rayfarm/core/tile";
 import { encodePng, pictureOf, rectOf, writeImage, type DisplayTransform, type Picture } from "@rayfarm/image";
 import { renderFrame, Tracer, usableThreads } from "@rayfarm/render";
 import type { Overrides } from "@rayfarm/scene";
-import { checkRegion } from "../batch/shots.js";
-import { writeAtomically } from "../outputs/atomic.js";
-import { formatOf, type SaveOptions } from "./formats.js";
+import { checkRegion } from "./region.js";
+import { writeAtomically } from "./outputs/atomic.js";
+import { formatOf, type SaveOptions } from "./save-options.js";
 import { opened, type SceneInput } from "./scene.js";
 
 export interface RenderOptions extends Overrides {

@@ -2,7 +2,7 @@
 export type { Rect } from "@rayfarm/core/tile";
 export { FarmError, type Job } from "@rayfarm/protocol/client";
 export { SceneError, type Overrides, type SceneDescription } from "@rayfarm/scene";
-export type { SaveOptions } from "./formats.js";
+export type { SaveOptions } from "./save-options.js";
 export { render, renderFrames, type RenderedImage, type RenderOptions } from "./render.js";
 export { loadScene, type LoadedScene, type SceneInput } from "./scene.js";
 export { submit, type FarmJob, type SubmitOptions } from "./submit.js";

@@ -2,9 +2,8 @@
 import { existsSync, realpathSync, rmSync, statSync, writeFileSync } from "node:fs";
 import { basename, dirname, join, resolve } from "node:path";
 import { UsageError } from "../errors.js";
-import type { OutputFlags } from "../program/flags.js";
 import { partialPathIn, systemReasonOf } from "./atomic.js";
-import { isVideo, parsePattern, type Pattern } from "./patterns.js";
+import { isVideo, parsePattern, type FormatOptions, type Pattern } from "./patterns.js";
 
 export interface OutputClaim {
   /** As the user named it. */
@@ -14,7 +13,9 @@ export interface OutputClaim {
 }
 
 /** Reads the `-o` options, and refuses what would make no difference to them or lacks its encoder. */
-export async function checkedPatterns(flags: OutputFlags & { passes?: boolean }): Promise<Pattern[]> {
+export async function checkedPatterns(
+  flags: FormatOptions & { output?: string[]; passes?: boolean },
+): Promise<Pattern[]> {
   const patterns = [...new Set(flags.output)].map(parsePattern);
   const needs = (option: string, given: unknown, type: string): void => {
     if (given && !patterns.some((pattern) => pattern.type === type)) {

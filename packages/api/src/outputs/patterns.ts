@@ -14,6 +14,11 @@ export interface Pattern<Type = (typeof FILE_TYPES)[number]> {
 
 export type StillFormat = { type: "png"; depth: 8 | 16 } | { type: "exr"; half: boolean };
 
+export interface FormatOptions {
+  half?: boolean;
+  bitDepth?: 8 | 16;
+}
+
 /** One `#` is left alone, as in "take #2" or "C#". */
 const FRAME_NUMBER = /#{2,}/;
 const PLACEHOLDERS = /#{2,}|\{name\}/g;
@@ -35,7 +40,7 @@ export function isVideo(pattern: Pattern): pattern is Pattern<VideoType> {
   return pattern.type !== "png" && pattern.type !== "exr";
 }
 
-export function stillFormatOf({ type }: Pattern, options: { half?: boolean; bitDepth?: 8 | 16 }): StillFormat {
+export function stillFormatOf({ type }: Pattern, options: FormatOptions): StillFormat {
   return type === "exr" ? { type, half: options.half ?? false } : { type: "png", depth: options.bitDepth ?? 8 };
 }
 

@@ -2,12 +2,12 @@ import type { Rect } from "@rayfarm/core/tile";
 import { FarmError, type FarmClient, type Job } from "@rayfarm/protocol/client";
 import { connect, submitScene } from "@rayfarm/protocol/node";
 import { inspectScene, type Overrides } from "@rayfarm/scene";
-import { checkRegion } from "../batch/shots.js";
-import { download } from "../farm/download.js";
-import { farmUrl, findToken } from "../farm/home.js";
-import { whyIncomplete } from "../farm/views.js";
-import { writeAtomically } from "../outputs/atomic.js";
-import { formatOf, type SaveOptions } from "./formats.js";
+import { checkRegion } from "./region.js";
+import { download } from "./farm/download.js";
+import { farmUrl, findToken } from "./farm/home.js";
+import { whyIncomplete } from "./farm/incomplete.js";
+import { writeAtomically } from "./outputs/atomic.js";
+import { formatOf, type SaveOptions } from "./save-options.js";
 import { sourceOf, type SceneInput } from "./scene.js";
 
 export interface SubmitOptions extends Overrides {

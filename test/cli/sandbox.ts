@@ -9,8 +9,8 @@ export const RAYFARM = fileURLToPath(new URL("../../apps/cli/bin/rayfarm.js", im
 type Content = string | Uint8Array | object;
 
 /** A user's empty folder and home, in which to run the command. */
-export class Desk {
-  readonly #root = mkdtempSync(join(tmpdir(), "rayfarm-desk-"));
+export class CliSandbox {
+  readonly #root = mkdtempSync(join(tmpdir(), "rayfarm-sandbox-"));
   readonly folder = join(this.#root, "work");
   readonly env: NodeJS.ProcessEnv;
   readonly #started: Service[] = [];

@@ -1,5 +1,5 @@
-import { UsageError } from "../errors.js";
-import { isVideo, parsePattern, stillFormatOf, type StillFormat } from "../outputs/patterns.js";
+import { UsageError } from "./errors.js";
+import { isVideo, parsePattern, stillFormatOf, type StillFormat } from "./outputs/patterns.js";
 
 export interface SaveOptions {
   /** Of PNG. Default: 8. */

@@ -2,17 +2,15 @@ import { existsSync } from "node:fs";
 import { rm } from "node:fs/promises";
 import { basename, dirname, join } from "node:path";
 import { UsageError } from "../errors.js";
-import type { OutputFlags } from "../program/flags.js";
-import { count } from "../terminal/format.js";
-import { say } from "../terminal/print.js";
 import { writeAtomically } from "./atomic.js";
-import type * as Ledger from "./ledger.js";
+import type * as OutputManifest from "./manifest.js";
 import {
   expand,
   hasFrameNumber,
   isPlainStill,
   isVideo,
   stillFormatOf,
+  type FormatOptions,
   type Pattern,
   type StillFormat,
   type VideoType,
@@ -44,6 +42,8 @@ export class Delivery {
   readonly files: string[];
   /** The same in a few words. */
   readonly summary: string;
+  /** About the files, one line each. */
+  readonly warnings = new Set<string>();
   /** The farm's job that kept files came from. */
   earlierJob?: string;
 
@@ -55,9 +55,9 @@ export class Delivery {
   readonly #missing = new Set<Still>();
   /** Where a video's frames wait, unless PNGs were asked for too. */
   #stagingFolder?: string;
-  #records?: { ledger: typeof Ledger; recipeOf(details: unknown): string };
+  #records?: { manifest: typeof OutputManifest; recipeOf(details: unknown): string };
 
-  constructor(patterns: Pattern[], subject: Subject, flags: OutputFlags) {
+  constructor(patterns: Pattern[], subject: Subject, options: FormatOptions) {
     const { name, frames } = subject;
     const stillPatterns = patterns.filter((pattern) => !isVideo(pattern));
     const unnumbered = frames.length > 1 && stillPatterns.find((pattern) => !hasFrameNumber(pattern));
@@ -69,11 +69,11 @@ export class Delivery {
       stillPatterns.map((pattern) => ({
         path: expand(pattern, name, frame),
         frame,
-        format: stillFormatOf(pattern, flags),
+        format: stillFormatOf(pattern, options),
       }));
 
     const named = patterns.map((pattern) => expand(pattern, name, frames.length === 1 ? frames[0] : undefined));
-    this.summary = named.join(", ") + (frames.length > 1 ? ` (${count(frames.length, "frame")})` : "");
+    this.summary = named.join(", ") + (frames.length > 1 ? ` (${frames.length} frames)` : "");
     this.#subject = subject;
     this.#isSeries = !patterns.every(isPlainStill);
     this.#stills = new Map(frames.map((frame) => [frame, this.#stillsOf(frame)]));
@@ -83,12 +83,12 @@ export class Delivery {
 
   /**
    * Finds out what is missing; call it before all else. `identify` gives a text that changes whenever the pictures
-   * would. A lone still is simply made again, so that it leaves no ledger beside it.
+   * would. A lone still is simply made again, so that it leaves no manifest beside it.
    */
   async survey(identify: () => Promise<string>): Promise<void> {
     if (this.#isSeries) {
-      const [ledger, scene] = await Promise.all([import("./ledger.js"), identify()]);
-      this.#records = { ledger, recipeOf: (details) => ledger.hashValue([scene, details]) };
+      const [manifest, scene] = await Promise.all([import("./manifest.js"), identify()]);
+      this.#records = { manifest, recipeOf: (details) => manifest.hashValue([scene, details]) };
     }
     const missingVideos = [];
     for (const video of this.#videos) if (!(await this.#isKept(video))) missingVideos.push(video);
@@ -155,7 +155,7 @@ export class Delivery {
     if (!records) return;
     const leftovers = [];
     for (const [index, first] of this.#stillsOf(this.#subject.frames[0]).entries()) {
-      for (const { file, frame, recipe } of (await records.ledger.entriesIn(dirname(first.path))).values()) {
+      for (const { file, frame, recipe } of (await records.manifest.entriesIn(dirname(first.path))).values()) {
         if (frame === undefined || this.#stills.has(frame)) continue;
         const still = this.#stillsOf(frame)[index];
         if (still.path === first.path || basename(still.path) !== file || !existsSync(still.path)) continue;
@@ -164,11 +164,11 @@ export class Delivery {
     }
     if (leftovers.length === 0) return;
     const files = `${leftovers[0]}${leftovers.length > 1 ? ` and ${leftovers.length - 1} more` : ""}`;
-    say(`warning: left over from another scene or other settings, and not among these frames: ${files}`);
+    this.warnings.add(`left over from another scene or other settings, and not among these frames: ${files}`);
   }
 
   async #isKept(file: Still | Video): Promise<boolean> {
-    const entry = await this.#records?.ledger.vouchFor(file.path, this.#records.recipeOf(this.#detailsOf(file)));
+    const entry = await this.#records?.manifest.verifiedEntry(file.path, this.#records.recipeOf(this.#detailsOf(file)));
     this.earlierJob = entry?.job ?? this.earlierJob;
     return entry !== undefined;
   }
@@ -177,7 +177,7 @@ export class Delivery {
     return writeAtomically(file.path, async (partial) => {
       await write(partial);
       const records = this.#records;
-      await records?.ledger.enter(file.path, partial, {
+      await records?.manifest.append(file.path, partial, {
         frame: "frame" in file ? file.frame : undefined,
         recipe: records.recipeOf(this.#detailsOf(file)),
         job,
