@@ -112,12 +112,72 @@ test("the host and the kernel share a struct, and functions return several value
   ]);
 });
 
+describe("shared functions", () => {
+  test("are staged once, may nest, and give their results in order", () => {
+    let stagings = 0;
+    const rounded = (x: jit.Float) =>
+      jit.callShared("rounded", [x], (given) => {
+        stagings++;
+        return [given.floor(), given.ceil(), given.trunc()];
+      });
+    const outer = (x: jit.Float) => jit.callShared("outer", [x], (given) => [rounded(given.add(10))[1]]);
+    expect(evaluate((x) => [...rounded(x), rounded(float(7.5))[2], ...outer(x)], -1.5)).toEqual([-2, -1, -1, 7, 9]);
+    expect(stagings).toBe(1);
+  });
+
+  test("are not called for results that go unused", () => {
+    const failing = (x: jit.Float) =>
+      jit.callShared("failing", [x], (given) => {
+        jit.trap();
+        return [given, given];
+      });
+    expect(evaluate((x) => [x, ...failing(x)].slice(0, 1), 3)).toEqual([3]);
+    expect(() => evaluate((x) => failing(x)[1], 3)).toThrow(WebAssembly.RuntimeError);
+  });
+});
+
 describe("elementary functions keep their stated bounds", () => {
   test("sin and cos", () => {
     const turns = range(-2, 2);
     const [sin, cos] = compileColumns((x) => Object.values(jit.sinCosTurns(x)))(turns);
     expect(worstError(sin, (y, i) => y - Math.sin(2 * Math.PI * turns[i]))).toBeLessThan(3e-7);
     expect(worstError(cos, (y, i) => y - Math.cos(2 * Math.PI * turns[i]))).toBeLessThan(3e-7);
+  });
+
+  test("sin, cos and tan of radians", () => {
+    for (const angles of [range(-7, 7), range(-10_000, 10_000)]) {
+      const [sin, cos, tan] = compileColumns((x) => [jit.sin(x), jit.cos(x), jit.tan(x)])(angles);
+      expect(worstError(sin, (y, i) => y - Math.sin(angles[i]))).toBeLessThan(2e-7);
+      expect(worstError(cos, (y, i) => y - Math.cos(angles[i]))).toBeLessThan(2e-7);
+      expect(worstError(tan, (y, i) => (y - Math.tan(angles[i])) / (1 + y * y))).toBeLessThan(3e-7);
+    }
+    for (const angle of [1e9, -3e38, Infinity, NaN]) expect(Math.abs(evaluate(jit.sin, angle)[0])).toBeLessThan(1.0001);
+    expect(evaluate((x) => [jit.sin(x), jit.cos(x)], 0)).toEqual([0, 1]);
+  });
+
+  test("asin and acos", () => {
+    const x = range(-1.25, 1.25);
+    const inside = x.map((value) => Math.max(-1, Math.min(1, value)));
+    const [asin, acos] = compileColumns((x) => [jit.asin(x), jit.acos(x)])(x);
+    expect(worstError(asin, (y, i) => y - Math.asin(inside[i]))).toBeLessThan(5e-7);
+    expect(worstError(acos, (y, i) => y - Math.acos(inside[i]))).toBeLessThan(5e-7);
+  });
+
+  test("pow", () => {
+    const [base, exponent] = [range(0.001, 30), range(0, 4000).map((i) => (i % 41) / 4 - 5)];
+    const [got] = compileColumns(jit.pow)(base, exponent);
+    const scale = (y: number, i: number) => 1 + Math.abs(exponent[i]) + Math.abs(Math.log(y));
+    expect(worstError(got, (y, i) => (y / base[i] ** exponent[i] - 1) / scale(y, i))).toBeLessThan(5e-7);
+    expect(evaluate(jit.pow, NaN, 1)).toEqual(evaluate(jit.pow, 0, 1));
+  });
+
+  test("sinh, cosh and tanh", () => {
+    const x = range(-20.001, 20);
+    const got = compileColumns((x) => Object.values(jit.hyperbolic(x)))(x);
+    [Math.sinh, Math.cosh, Math.tanh].forEach((exact, column) => {
+      expect(worstError(got[column], (y, i) => (y / exact(x[i]) - 1) / (1 + Math.abs(x[i])))).toBeLessThan(5e-7);
+    });
+    expect(evaluate((x) => jit.hyperbolic(x).tanh, -1e30)).toEqual([-1]);
   });
 
   test("atan2", () => {

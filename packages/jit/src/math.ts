@@ -1,5 +1,5 @@
 /** Elementary functions from additions and multiplications alone, so that every processor gives the same bits. */
-import { type Float, float, type FloatLike } from "./values.js";
+import { type Float, float, type FloatLike, type Int } from "./values.js";
 
 /** c₀ + c₁x + c₂x² + … */
 export function polynomial(x: Float, coefficients: readonly FloatLike[]): Float {
@@ -15,6 +15,37 @@ export function sinCosTurns(turns: Float): { sin: Float; cos: Float } {
   const flip = (value: Float): Float => value.bits().xor(sign).asFloat();
   return { sin: flip(polynomial(x2, SIN).mul(x)), cos: flip(polynomial(x2, COS)) };
 }
+
+/** Of an angle in radians; within 2e-7 up to 10,000, and between -1 and 1 whatever the angle. */
+export function sinCos(angle: Float): { sin: Float; cos: Float } {
+  // Cody and Waite's reduction: the first parts of π/2 have so few bits that their multiples are exact.
+  const quarters = angle.mul(2 / Math.PI).round();
+  const x = QUARTER_TURN.reduce((rest, part) => rest.sub(quarters.mul(part)), angle).clamp(-1, 1);
+  const x2 = x.square();
+  const sin = polynomial(x2, [-1 / 6, 1 / 120, -1 / 5040, 1 / 362880])
+    .mul(x2)
+    .mul(x)
+    .add(x);
+  const cos = polynomial(x2, [1, -1 / 2, 1 / 24, -1 / 720, 1 / 40320]);
+  const quadrant = quarters.toInt();
+  const odd = quadrant.and(1).eq(1);
+  const signed = (value: Float, count: Int): Float => value.bits().xor(count.and(2).shl(30)).asFloat();
+  return { sin: signed(odd.select(cos, sin), quadrant), cos: signed(odd.select(sin, cos), quadrant.add(1)) };
+}
+
+export const sin = (angle: Float): Float => sinCos(angle).sin;
+export const cos = (angle: Float): Float => sinCos(angle).cos;
+
+export function tan(angle: Float): Float {
+  const both = sinCos(angle);
+  return both.sin.div(both.cos);
+}
+
+const otherLeg = (x: Float): Float => x.oneMinus().mul(x.add(1)).max(0).sqrt();
+
+/** In radians, within 5e-7. Beyond -1 and 1 they keep the value that they have there. */
+export const asin = (x: Float): Float => atan2(x, otherLeg(x));
+export const acos = (x: Float): Float => atan2(otherLeg(x), x);
 
 /** In radians, within 5e-7; 0 at the origin. */
 export function atan2(y: Float, x: Float): Float {
@@ -43,6 +74,22 @@ export function log(x: Float): Float {
     .mul(s)
     .add(exponent.toFloat().mul(Math.LN2));
 }
+
+/** Of a positive base; within a relative 5e-7 · (1 + |exponent| + |log of the result|). A smaller base counts as 1e-37. */
+export function pow(base: Float, exponent: FloatLike): Float {
+  return exp(log(base.max(1e-37)).mul(exponent));
+}
+
+/** Within a relative 5e-7 · (1 + |x|), and finite. */
+export function hyperbolic(x: Float): { sinh: Float; cosh: Float; tanh: Float } {
+  const [up, down] = [exp(x).mul(0.5), exp(x.neg()).mul(0.5)];
+  // Near 0 the difference cancels, and the series takes over.
+  const series = polynomial(x.square(), [1, 1 / 6, 1 / 120, 1 / 5040, 1 / 362880]).mul(x);
+  const [sinh, cosh] = [x.abs().lt(1).select(series, up.sub(down)), up.add(down)];
+  return { sinh, cosh, tanh: sinh.div(cosh) };
+}
+
+const QUARTER_TURN = [1.5703125, 4.837512969970703e-4, 7.549789954891882e-8];
 
 // Least-squares fits at Chebyshev nodes.
 const SIN = [6.28318516, -41.3416549, 81.6009982, -76.5496568, 39.5358137];

@@ -1,4 +1,4 @@
-import { Body } from "./body.js";
+import { Body, type Node } from "./body.js";
 import { PAGE_BYTES, RESERVED_BYTES } from "./instance.js";
 import { ZERO_BYTES } from "./memory.js";
 import { type Bytes, op, signed, unsigned, ValueType } from "./opcodes.js";
@@ -21,10 +21,35 @@ const list = (items: readonly Bytes[]): Bytes => unsigned(items.length).concat(.
 const text = (name: string): Bytes => sized([...new TextEncoder().encode(name)]);
 const section = (id: number, contents: Bytes): Bytes => [id].concat(sized(contents));
 
+interface Callee {
+  call: Bytes;
+  types: readonly ValueType[];
+  results: readonly Value[];
+}
+
+const spread = (value: Value): Value => value.spread();
+
+const nodesOf = (args: readonly unknown[], types: readonly ValueType[]): Node[] =>
+  (args as Value[]).map((arg, index) => (types[index] === ValueType.v128 ? arg.spread() : arg).node);
+
+/**
+ * Calls `stage(...args)` as a function that the module holds once, for formulas too long to repeat at each use.
+ * It is staged the first time that its name comes up, so the name must tell apart all that decides its code.
+ * It must have no effects: a call whose results go unused is dropped, with any loops inside it.
+ */
+export function callShared(
+  name: string,
+  args: readonly Float[],
+  stage: (...args: Float[]) => readonly Float[],
+): Float[] {
+  return Body.current.module.callShared(name, args, stage);
+}
+
 /** Staged functions over one shared memory, which is imported as `env.memory`. */
 export class Module {
   readonly #functions: { name: string; signature: Bytes; code: Bytes }[] = [];
   readonly #tables = new Map<Float32Array, number>();
+  readonly #shared = new Map<string, Callee>();
   #tablesEnd = ZERO_BYTES;
 
   /**
@@ -36,28 +61,51 @@ export class Module {
     kinds: Kinds,
     stage: (...args: Arguments<Kinds>) => Results,
   ): (...args: Arguments<Kinds>) => Results {
-    const types = kinds.map((kind) => TYPES[kind]);
-    const body = new Body(types, (table) => this.#addressOf(table));
-    const results = body.record(() => {
-      const args = kinds.map((kind, index) => new (kind.startsWith("int") ? Int : Float)(body.readLocal(index)));
-      const values = (stage(...(args as Arguments<Kinds>)) ?? []) as readonly Value[];
-      body.effect([], ...values.map((value) => value.node));
-      return values;
-    });
-    const resultTypes = results.map((result) => result.node.type as ValueType);
-    const signature = [0x60, ...sized(types), ...sized(resultTypes)];
-    const index = this.#functions.push({ name, signature, code: sized(body.encode()) }) - 1;
-
+    const { call, types, results } = this.#add(name, kinds, stage);
     return (...args) => {
       const caller = Body.current;
-      const nodes = (args as Value[]).map((arg, i) => (types[i] === ValueType.v128 ? arg.spread() : arg).node);
-      caller.effect([...op.call, ...unsigned(index)], ...nodes);
+      caller.effect(call, ...nodesOf(args, types));
       // The results lie on the stack, the last on top; an instruction with no code takes one off.
       const taken = results
         .toReversed()
         .map((result) => result.withNode(caller.append([], [], result.node.type, "effect")));
       return taken.reverse() as unknown as Results;
     };
+  }
+
+  /** See `callShared`. */
+  callShared(name: string, args: readonly Float[], stage: (...args: Float[]) => readonly Float[]): Float[] {
+    const kinds = args.map(() => "floats" as const);
+    const callee = this.#shared.get(name) ?? this.#add(name, kinds, (...given) => stage(...given).map(spread));
+    this.#shared.set(name, callee);
+    // One instruction calls, puts the later results into locals and gives the first. Reading any result keeps it.
+    const caller = Body.current;
+    const locals = callee.results.slice(1).map(() => unsigned(caller.newLocal(ValueType.v128)));
+    const code = callee.call.concat(...locals.toReversed().map((local) => op.localSet.concat(local)));
+    const first = caller.append(code, nodesOf(args, callee.types), ValueType.v128, "read");
+    const later = locals.map((local) =>
+      caller.append([...op.drop, ...op.localGet, ...local], [first], ValueType.v128, "read"),
+    );
+    return [first, ...later].map((node) => new Float(node));
+  }
+
+  #add<const Kinds extends readonly (keyof Parameters)[]>(
+    name: string,
+    kinds: Kinds,
+    stage: (...args: Arguments<Kinds>) => readonly Value[] | void,
+  ): Callee {
+    const types = kinds.map((kind) => TYPES[kind]);
+    const body = new Body(types, (table) => this.#addressOf(table), this);
+    const results = body.record(() => {
+      const args = kinds.map((kind, index) => new (kind.startsWith("int") ? Int : Float)(body.readLocal(index)));
+      const values = stage(...(args as Arguments<Kinds>)) ?? [];
+      body.effect([], ...values.map((value) => value.node));
+      return values;
+    });
+    const resultTypes = results.map((result) => result.node.type as ValueType);
+    const signature = [0x60, ...sized(types), ...sized(resultTypes)];
+    const index = this.#functions.push({ name, signature, code: sized(body.encode()) }) - 1;
+    return { call: [...op.call, ...unsigned(index)], types, results };
   }
 
   #addressOf(table: Float32Array): number {

@@ -138,6 +138,14 @@ export class Float extends Value {
     return this.#unary(floatOps.floor, Math.floor);
   }
 
+  ceil(): Float {
+    return this.#unary(floatOps.ceil, Math.ceil);
+  }
+
+  trunc(): Float {
+    return this.#unary(floatOps.trunc, Math.trunc);
+  }
+
   /** Halves go to the even number. */
   round(): Float {
     return new Float(unary(floatOps.round, f32, this));
