@@ -87,10 +87,7 @@ async function renderBucket(scene: Scene, task: BucketTask, signal: AbortSignal,
     void worker.nearlyDone.asEvent(task.id);
   };
   const startedAt = performance.now();
-  const options = { signal, onProgress };
-  const tile = await (noisy
-    ? tracer.denoise(noisy, task.rect, options)
-    : tracer.trace(scene, task.frame, task.rect, options));
+  const tile = await tracer.run(scene, task, { input: noisy, signal, onProgress });
   const ms = performance.now() - Math.max(startedAt, lastBucketEndedAt);
   lastBucketEndedAt = performance.now();
   // A view would cross to the worker with all of its buffer.

@@ -1,21 +1,11 @@
 import { channelsOf, type Rect, type Tile } from "@rayfarm/core/tile";
-import {
-  areaOf,
-  cellsAround,
-  denoiseSource,
-  paste,
-  pictureOf,
-  planBuckets,
-  rectOf,
-  stitch,
-  tracedArea,
-  type Picture,
-} from "@rayfarm/image";
+import { areaOf, paste, pictureOf, planBuckets, stitch, type Picture } from "@rayfarm/image";
 import type { Scene } from "@rayfarm/scene";
 import { checkPictureFits } from "./memory.js";
+import { frameSteps, type FrameStep } from "./steps.js";
 import type { Tracer } from "./tracer.js";
 
-/** Large enough to occupy a hundred threads, and to make the denoiser's margins a small share of its work. */
+/** Large enough to occupy a hundred threads. */
 const DEFAULT_BUCKET = 256;
 
 export interface FrameOptions {
@@ -28,7 +18,7 @@ export interface FrameOptions {
   onProgress?: (share: number) => void;
 }
 
-/** Traces a frame on this machine, and denoises it if the scene asks for that. */
+/** Does a frame's steps on this machine. */
 export async function renderFrame(
   tracer: Tracer,
   scene: Scene,
@@ -40,29 +30,25 @@ export async function renderFrame(
   const channelCount = channelsOf(settings).length;
 
   /** Keeps two buckets in hand, so that threads which finish one go straight on to the next. */
-  async function fill(area: Rect, side: number, renderBucket: (rect: Rect) => Promise<Tile>): Promise<Tile> {
+  async function runStep({ kind, area, bucketSide = 0, inputOf }: FrameStep, before: Tile[]): Promise<Tile> {
     const film = stitch(area, channelCount);
-    const buckets = planBuckets(area, side);
+    const buckets = planBuckets(area, Math.max(bucket, bucketSide));
+    let donePixels = 0;
+    const count = (pixels: number): void => onProgress?.((donePixels += pixels) / areaOf(area));
     const takeBuckets = async (): Promise<void> => {
       for (const rect of buckets) {
         signal?.throwIfAborted();
-        paste(await renderBucket(rect), film);
+        const input = inputOf && stitch(inputOf(rect), channelCount, before);
+        const options = { input, signal, onProgress: kind === "trace" ? count : undefined };
+        paste(await tracer.run(scene, { kind, frame, rect }, options), film);
       }
     };
     await Promise.all([takeBuckets(), takeBuckets()]);
     return film;
   }
 
-  const area = tracedArea(settings, region);
-  let tracedPixels = 0;
-  const count = (pixels: number): void => onProgress?.((tracedPixels += pixels) / areaOf(area));
-  const noisy = await fill(area, bucket, (rect) => tracer.trace(scene, frame, rect, { signal, onProgress: count }));
-
-  const denoiseBucket = (rect: Rect): Promise<Tile> =>
-    tracer.denoise(stitch(denoiseSource(rect, settings), channelCount, [noisy]), rect, { signal });
-  const film = settings.denoise
-    ? await fill(cellsAround(region ?? rectOf(settings), settings), Math.max(bucket, DEFAULT_BUCKET), denoiseBucket)
-    : noisy;
-
+  const [first, ...later] = frameSteps(settings, region);
+  let film = await runStep(first, []);
+  for (const step of later) film = await runStep(step, [film]);
   return pictureOf({ settings, region }, film);
 }

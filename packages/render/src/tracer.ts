@@ -1,10 +1,17 @@
 import { createRenderer, type Rect, type Renderer, type Tile, type TraceOptions } from "@rayfarm/core";
 import { meterExposure, rectOf } from "@rayfarm/image";
 import type { Scene } from "@rayfarm/scene";
+import { statedExposure, type Bucket } from "./steps.js";
 import { withSettings } from "./with-settings.js";
 
 /** Automatic exposure is metered on a render whose longer side and sample count are these, whatever was asked for. */
 const METERING = { side: 64, samples: 16 };
+
+export interface TracerOptions {
+  threads: number;
+  /** Wraps the loading of each frame, without the wait for earlier buckets. */
+  aroundLoad?: (load: () => Promise<void>) => Promise<void>;
+}
 
 /**
  * This machine's threads, lent to one frame of one scene at a time. A frame is loaded when a call first names it.
@@ -12,12 +19,14 @@ const METERING = { side: 64, samples: 16 };
  */
 export class Tracer {
   readonly #renderer: Renderer;
+  readonly #aroundLoad: NonNullable<TracerOptions["aroundLoad"]>;
   readonly #tracing = new Set<Promise<unknown>>();
   /** What the newest call asked for. `loaded` settles once the renderer has it. */
   #latest?: { scene: Scene; frame: number; loaded: Promise<void> };
 
   /** Returns at once; the threads start meanwhile, so make it before opening a scene. */
-  constructor(options: { threads: number }) {
+  constructor({ aroundLoad = (load) => load(), ...options }: TracerOptions) {
+    this.#aroundLoad = aroundLoad;
     this.#renderer = createRenderer(options);
   }
 
@@ -41,14 +50,18 @@ export class Tracer {
     return tile;
   }
 
-  /** `noisy` covers `denoiseSource(rect, picture)`. Needs no scene. */
-  denoise(noisy: Tile, rect: Rect, options?: TraceOptions): Promise<Tile> {
-    return this.#renderer.denoise(noisy, rect, options);
+  /** Does one bucket of a frame's step. `input` covers the step's `inputOf(rect)`. */
+  run(scene: Scene, bucket: Bucket, { input, ...options }: TraceOptions & { input?: Tile } = {}): Promise<Tile> {
+    const { kind, frame, rect } = bucket;
+    if (kind === "trace") return this.trace(scene, frame, rect, options);
+    if (!input) return Promise.reject(new Error("Denoising needs the traced pixels."));
+    return this.#renderer.denoise(input, rect, options);
   }
 
   /** The scene's exposure in stops: the one that it states, or for `auto` the one metered on its first frame. */
   async exposure(scene: Scene, { signal }: { signal?: AbortSignal } = {}): Promise<number> {
-    if (scene.output.exposure !== "auto") return scene.output.exposure;
+    const stated = statedExposure(scene.output);
+    if (stated !== null) return stated;
     const small = meteringScene(scene);
     return meterExposure(await this.trace(small, 1, rectOf(small.render), { signal }));
   }
@@ -60,7 +73,7 @@ export class Tracer {
 
   async #loadWhenIdle(scene: Scene, frame: number): Promise<void> {
     await Promise.allSettled(this.#tracing);
-    await this.#renderer.load(await scene.frame(frame));
+    await this.#aroundLoad(async () => this.#renderer.load(await scene.frame(frame)));
   }
 }
 

@@ -7,9 +7,12 @@ export class SceneError extends Error {
   }
 }
 
-/** Messages quote from files, whose control characters must not reach a terminal. */
+/**
+ * Text from files and users, made safe for terminals and pages. Control characters and line separators become U+FFFD.
+ * Bidirectional controls are dropped, since they can show the text around them in another order.
+ */
 export function printable(text: string): string {
-  return text.replace(/[^\P{Cc}\n]/gu, "\ufffd");
+  return text.replace(/\p{Bidi_Control}/gu, "").replace(/[^\P{Cc}\n]|[\u2028\u2029]/gu, "\ufffd");
 }
 
 /** Turns a parser's failure into a `SceneError` that starts with `problem`. A `SceneError` passes unchanged. */
