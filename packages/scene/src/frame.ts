@@ -1,3 +1,5 @@
+import type { GraphMaterial } from "./graph/graph.js";
+
 /**
  * One frame of a scene as plain data: all that the tracer is told.
  *
@@ -80,6 +82,11 @@ export interface Instance extends Placement {
   id: number;
   /** Whether its transform or vertices differ in any frame of the scene. The others are built into one tree, once. */
   animated: boolean;
+  /**
+   * What shader graphs read of the object: one to four numbers by name. Beside the user's own names there are `color`
+   * (RGBA), `index`, `random`, `instancer.generated`, `instancer.uv`, and `particle.` with each output of Particle Info.
+   */
+  attributes?: Readonly<Record<string, readonly number[]>>;
 }
 
 export interface Part {
@@ -107,13 +114,20 @@ export interface Mesh {
   uv1?: Float32Array;
   /** Linear RGBA per vertex. It multiplies the material's `color` and opacity. */
   colors?: Float32Array;
+  /**
+   * What shader graphs read by name: one to four numbers per vertex. A UV map here has v = 0 at an image's bottom, and
+   * its tangents are `NAME.tangent`. The nodes look for `generated`, `pointiness` and `randomPerIsland`.
+   */
+  attributes?: Readonly<Record<string, Float32Array>>;
 }
 
 export interface Image {
   width: number;
   height: number;
-  /** 8-bit, from the top row down, alpha not premultiplied. Decoded on demand, so that only the tracer holds pixels. */
-  decode(): Promise<{ channels: 3 | 4; pixels: Uint8Array }>;
+  /** Bits per channel: 32 means floats. Absent: 8. */
+  depth?: 8 | 16 | 32;
+  /** From the top row down, with alpha as the file has it. Decoded on demand, so that only the tracer holds pixels. */
+  decode(): Promise<{ channels: 3 | 4; pixels: Uint8Array | Uint16Array | Float32Array }>;
 }
 
 export type Wrap = "repeat" | "clamp" | "mirror";
@@ -193,7 +207,8 @@ export type Material =
    * scaled by vertex alpha. Either all catchers of a frame have vertex colours, or none has.
    */
   | { type: "shadow-catcher" }
-  | PbrMaterial;
+  | PbrMaterial
+  | GraphMaterial;
 
 export type Light = {
   /** Colour times intensity. */

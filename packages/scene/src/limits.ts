@@ -13,6 +13,9 @@ export const LIMITS = {
   vertices: 150_000_000,
   instances: 2_000_000,
   nodeDepth: 1000,
+  /** In one shader graph, and in one chain of its links. */
+  graphNodes: 10_000,
+  graphDepth: 500,
   texturePixels: 16_384 * 16_384,
   environmentPixels: 16_384 * 8192,
   yamlAliases: 10_000,

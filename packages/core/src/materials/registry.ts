@@ -15,6 +15,9 @@ const definitions: { [Data in SurfaceMaterial as Data["type"]]: MaterialDefiniti
   glass,
   lambertian,
   metal,
+  nodes: () => {
+    throw new Error("Shader graphs are not compiled yet.");
+  },
   pbr,
   unlit,
 };

@@ -1,6 +1,7 @@
 import type { NumberInputEntry, MaterialEntry, ColorInputEntry, TextureEntry } from "../description/material-schema.js";
 import { toColor } from "../description/values.js";
 import type { ColorInput, Material, NumberInput, PbrMaterial, Texture } from "../frame.js";
+import { convertGraph } from "../graph/convert.js";
 import type { TextureImage } from "../images/texture.js";
 import { cosDegrees, sinDegrees } from "../math/index.js";
 import { imageTexture, volumeOf } from "../models/pbr.js";
@@ -36,6 +37,8 @@ export class Materials {
         return entry;
       case "pbr":
         return this.pbr(entry);
+      case "nodes":
+        return convertGraph(entry, this.imageAt);
     }
   }
 

@@ -4,6 +4,7 @@ import type { Description, EnvironmentEntry, ModelEntry, ObjectEntry } from "../
 import { SceneError } from "../error.js";
 import { Assets } from "../files/assets.js";
 import type { SceneSource } from "../files/files.js";
+import type { NodeEntry } from "../graph/schema.js";
 import { isModel, readModel } from "../models/formats.js";
 import type { ModelOutline } from "../models/model.js";
 import { getOrInsert } from "../cache.js";
@@ -84,9 +85,12 @@ export function materialOf(object: ObjectEntry, { materials }: Description): Mat
   return typeof object.material === "string" ? materials[object.material] : object.material;
 }
 
+const emits = ({ type, emissionStrength = 0 }: NodeEntry): boolean => type === "emission" || emissionStrength !== 0;
+
 function defaultEnvironment(description: Description, lightSources: ModelEntry[]): EnvironmentEntry {
   const emits = (object: ObjectEntry): boolean => {
     const material = materialOf(object, description);
+    if (material?.type === "nodes") return Object.values(material.nodes).some(emits);
     return material?.type === "emissive" || (material?.type === "pbr" && material.emission !== undefined);
   };
   const hasLight = description.lights.length > 0 || lightSources.length > 0 || description.objects.some(emits);

@@ -16,8 +16,9 @@ export function statisticsOf({ instances, lights }: Frame): SceneStatistics {
   const images = new Set<Image>();
   const findImages = (value: unknown): void => {
     if (typeof value !== "object" || value === null) return;
-    if ("image" in value) images.add(value.image as Image);
-    else Object.values(value).forEach(findImages);
+    if ("decode" in value) images.add(value as Image);
+    else if (!ArrayBuffer.isView(value))
+      (value instanceof Map ? [...value.values()] : Object.values(value)).forEach(findImages);
   };
   materials.forEach(findImages);
   const uniqueTriangles = [...meshes].reduce((sum, { indices }) => sum + indices.length / 3, 0);

@@ -1,4 +1,5 @@
 // The rules of a scene file that involve more than one value.
+import { checkGraph } from "../graph/links.js";
 import { cross, length, normalize, subtract } from "../math/index.js";
 import { isModel, MODEL_EXTENSIONS } from "../models/formats.js";
 import type { Document, Path } from "../text/document.js";
@@ -18,6 +19,9 @@ export function checkConsistency({ camera, objects, lights, materials }: Descrip
       throw problemAt(document, [...base, ...path], problem);
     };
   if (camera) checkCamera(camera, below("camera"));
+  for (const [name, material] of Object.entries(materials)) {
+    if (material.type === "nodes") checkGraph(material, below("materials", name));
+  }
   objects.forEach((object, i) => checkObject(object, materials, below("objects", i)));
   lights.forEach((light, i) => checkLight(light, below("lights", i)));
 }
@@ -52,6 +56,9 @@ function checkCamera(camera: CameraEntry, refuse: Refuse): void {
 function checkObject(object: ObjectEntry, materials: Description["materials"], refuse: Refuse): void {
   const { material } = object;
   checkKeyframes(object.keyframes, refuse);
+  if (typeof material === "object" && material.type === "nodes") {
+    checkGraph(material, (path, problem) => refuse(["material", ...path], problem));
+  }
   if (typeof material === "string" && !Object.hasOwn(materials, material)) {
     refuse(
       ["material"],

@@ -1,4 +1,5 @@
 import * as z from "zod/mini";
+import { graphSchema } from "../graph/schema.js";
 import { amount, between, color, COLOR_ADVICE, file, optional, preset, real, share, size, tint } from "./values.js";
 
 const pair = z.tuple([real, real], "It should be two numbers, [u, v].");
@@ -76,6 +77,7 @@ export const materialSchema = z.discriminatedUnion("type", [
     anisotropy: optional(share, "Stretches highlights along u."),
     anisotropyRotation: preset(real, 0, "Turns that direction, in degrees."),
   }),
+  graphSchema,
 ]);
 
 export type MaterialEntry = z.output<typeof materialSchema>;

@@ -1,0 +1,3 @@
+import type { NodeDefinitions } from "../node.js";
+
+export const textures = {} satisfies NodeDefinitions;

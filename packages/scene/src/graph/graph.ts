@@ -1,0 +1,40 @@
+/** A shader graph as the tracer is told it. */
+import type { Image, Vector } from "../frame.js";
+
+export interface GraphMaterial {
+  type: "nodes";
+  /** Only those that an output depends on, each after those that it links to. */
+  nodes: readonly GraphNode[];
+  surface?: Link;
+  volume?: Link;
+  /** Tilts the normal as if the surface had been moved by this vector. */
+  displacement?: Link;
+  /** Whether emission is sampled as a light. If not, only scattered rays find it. */
+  emissionSampling: boolean;
+  /** Whether shadow rays pass where the surface is transparent. */
+  transparentShadow: boolean;
+  /** Whether tilted normals are kept from reflecting into the surface and from casting hard terminators. */
+  bumpMapCorrection: boolean;
+}
+
+export interface GraphNode {
+  /** A key of `NODE_TYPES`. */
+  type: string;
+  /** A number for a float, and three for a vector or a colour. Absent: an implicit input, or no shader. */
+  inputs: Readonly<Record<string, number | Vector | Link | undefined>>;
+  properties: Readonly<Record<string, string | boolean | Float32Array | GraphImage>>;
+}
+
+/** An output of the node with this index. Its type may differ from the input's, unless it is a shader. */
+export interface Link {
+  node: number;
+  output: string;
+}
+
+export interface GraphImage {
+  /** One image as tile 0, or UDIM tiles by their numbers from 1001 up. None: the image is missing. */
+  tiles: ReadonlyMap<number, Image>;
+  /** `non-color` is linear, and its alpha never touches its colour. */
+  colorSpace: "srgb" | "linear" | "non-color";
+  alphaMode: "straight" | "premul" | "channel-packed" | "none";
+}
