@@ -32,4 +32,6 @@ export interface BsdfSample {
   /** As `evaluate` gives it for `wi`; unused for a delta lobe. */
   pdf: Float;
   isDelta: Bool;
+  /** Whether the lobe that was drawn is diffuse, on either side. All others are glossy. */
+  isDiffuse: Bool;
 }

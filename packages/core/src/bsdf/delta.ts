@@ -15,7 +15,7 @@ export abstract class DeltaLobe implements Lobe {
   }
 
   sample(u: Vec3): LobeSample {
-    return { ...this.scatter(u), pdf: float(0), isDelta: bool(true), valid: bool(true) };
+    return { ...this.scatter(u), pdf: float(0), isDelta: bool(true), isDiffuse: bool(false), valid: bool(true) };
   }
 }
 

@@ -59,6 +59,6 @@ export class FuzzyMetal implements Bsdf {
     // At a fuzz of 1, the sum can be zero.
     const direction = vec3(x, y, z.abs().lt(1e-10).select(1e-10, z)).normalize();
     const wi = vec3(direction.x, direction.y, direction.z.abs());
-    return { wi, weight: this.color, pdf: this.#folded(direction, true), isDelta: bool(false) };
+    return { wi, weight: this.color, pdf: this.#folded(direction, true), isDelta: bool(false), isDiffuse: bool(false) };
   }
 }

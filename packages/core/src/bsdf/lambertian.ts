@@ -19,6 +19,13 @@ export class Lambertian implements Lobe {
 
   sample(u: Vec3): LobeSample {
     const wi = sampleCosineHemisphere(u.x, u.y);
-    return { wi, weight: this.color, pdf: wi.z.mul(1 / Math.PI), isDelta: bool(false), valid: bool(true) };
+    return {
+      wi,
+      weight: this.color,
+      pdf: wi.z.mul(1 / Math.PI),
+      isDelta: bool(false),
+      isDiffuse: bool(true),
+      valid: bool(true),
+    };
   }
 }

@@ -39,17 +39,17 @@ class Mix implements Bsdf {
     const candidates = this.lobes.map((lobe, index): Candidate => {
       const [start, chance] = [end, this.#chances[index]];
       end = start.add(chance);
-      const { wi, weight, isDelta, valid } = lobe.sample(vec3(u.x, u.y, u.z.sub(start).div(chance)));
+      const { wi, weight, isDelta, isDiffuse, valid } = lobe.sample(vec3(u.x, u.y, u.z.sub(start).div(chance)));
       const delta = lobe.allDelta ? { weight, chance } : undefined;
-      return { chosen: u.z.lt(end), wi, isDelta, valid, delta };
+      return { chosen: u.z.lt(end), wi, isDelta, isDiffuse, valid, delta };
     });
-    const { wi, isDelta, valid, delta } = candidates.reduceRight((later, first) => either(first, later));
+    const { wi, isDelta, isDiffuse, valid, delta } = candidates.reduceRight((later, first) => either(first, later));
 
     const { value, pdf } = this.evaluate(wi);
     const contribution = delta?.weight.where(isDelta, value) ?? value;
     const density = delta === undefined ? pdf : isDelta.select(delta.chance, pdf);
     const weight = contribution.mul(valid.select(density.max(TINY).reciprocal(), 0));
-    return { wi, weight, pdf: valid.select(pdf, 0), isDelta };
+    return { wi, weight, pdf: valid.select(pdf, 0), isDelta, isDiffuse };
   }
 }
 
@@ -59,6 +59,7 @@ interface Candidate {
   chosen: Bool;
   wi: Vec3;
   isDelta: Bool;
+  isDiffuse: Bool;
   valid: Bool;
   delta: { weight: Vec3; chance: Float } | undefined;
 }
@@ -70,6 +71,7 @@ function either(first: Candidate, later: Candidate): Candidate {
     chosen,
     wi: first.wi.where(chosen, later.wi),
     isDelta: chosen.select(first.isDelta, later.isDelta),
+    isDiffuse: chosen.select(first.isDiffuse, later.isDiffuse),
     valid: chosen.select(first.valid, later.valid),
     delta:
       a !== undefined && b !== undefined

@@ -51,6 +51,12 @@ export class RoughBoundary implements Lobe {
     const reflects = facet.reflects(u.z);
     const wi = facet.direction(reflects);
     const valid = reflects.select(wi.z, wi.z.neg()).gt(0);
-    return { wi, ...this.#through(normal, facet, reflects, wi, valid), isDelta: bool(false), valid };
+    return {
+      wi,
+      ...this.#through(normal, facet, reflects, wi, valid),
+      isDelta: bool(false),
+      isDiffuse: bool(false),
+      valid,
+    };
   }
 }

@@ -43,6 +43,6 @@ export class RoughReflection implements Lobe {
     const normal = this.ggx.sampleNormal(u, this.#reach);
     const wi = normal.mul(wo.dot(normal).mul(2).div(normal.lengthSquared())).sub(wo);
     const { color, survival, pdf } = this.#toward(wi);
-    return { wi, weight: color.mul(survival), pdf, isDelta: bool(false), valid: wi.z.gt(0) };
+    return { wi, weight: color.mul(survival), pdf, isDelta: bool(false), isDiffuse: bool(false), valid: wi.z.gt(0) };
   }
 }

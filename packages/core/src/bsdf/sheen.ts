@@ -73,6 +73,7 @@ export class Sheen implements Lobe {
       weight: this.evaluate(wi).value.mul(1 / PDF),
       pdf: float(PDF),
       isDelta: bool(false),
+      isDiffuse: bool(true),
       valid: bool(true),
     };
   }

@@ -28,6 +28,24 @@ export interface SurfacePoint {
   readonly vertexAlpha: Float;
   /** For `emission`: from where the light is received to this point, in the world's space. */
   readonly sight: Vec3;
+  /** Given to shaders with `usesRayHistory`. Absent: a light sample, which is none of the kinds, at depth 0. */
+  readonly ray?: RayHistory;
+}
+
+/** The ray that found a point, by the lobe that sent it, and the bounces of each kind before it. */
+export interface RayHistory {
+  isCamera: Bool;
+  isShadow: Bool;
+  isDiffuse: Bool;
+  isGlossy: Bool;
+  isSingular: Bool;
+  isReflection: Bool;
+  isTransmission: Bool;
+  depth: Float;
+  diffuseDepth: Float;
+  glossyDepth: Float;
+  transmissionDepth: Float;
+  transparentDepth: Float;
 }
 
 export interface ScatteringPoint extends SurfacePoint {
@@ -37,6 +55,11 @@ export interface ScatteringPoint extends SurfacePoint {
   readonly frontFace: Bool;
   /** Takes a vector from the mesh's tangent space, as it is before any normal map, to the shading frame. */
   fromTangentSpace(vector: Vec3): Vec3;
+  /** The least alpha (roughness squared) of microfacet lobes, which blurs caustics. Shader graphs obey it. */
+  readonly minAlpha?: Float;
+  /** Where false, shader graphs leave out their glossy reflection, or their refraction. Absent: true. */
+  readonly reflectiveCaustics?: Bool;
+  readonly refractiveCaustics?: Bool;
 }
 
 export interface Shader {
@@ -52,6 +75,17 @@ export interface Shader {
   };
   /** The chance that a ray stops here. Absent: 1. */
   opacity?: Input<Float>;
+  /**
+   * The light that passes straight through, on top of what `bsdf` scatters. Unlike with `opacity`, `bsdf`, `emission`
+   * and `holdout` are already weighted down for it, so a path that stops here by chance divides by that chance.
+   */
+  transparent?: Input<Vec3>;
+  /** Set it if shadow rays stop here in spite of `transparent`. */
+  opaqueToShadows?: boolean;
+  /** The share of the camera's view that is cut out of the picture. */
+  holdout?: Input<Float>;
+  /** Set it if any input reads `point.ray`. */
+  usesRayHistory?: boolean;
   /** A tangent-space normal, which tilts the shading frame. */
   normal?: Input<Vec3>;
   /** Makes the surface the boundary of a solid that absorbs this much per unit of length. */

@@ -85,12 +85,12 @@ export function materialOf(object: ObjectEntry, { materials }: Description): Mat
   return typeof object.material === "string" ? materials[object.material] : object.material;
 }
 
-const emits = ({ type, emissionStrength = 0 }: NodeEntry): boolean => type === "emission" || emissionStrength !== 0;
+const nodeEmits = ({ type, emissionStrength = 0 }: NodeEntry): boolean => type === "emission" || emissionStrength !== 0;
 
 function defaultEnvironment(description: Description, lightSources: ModelEntry[]): EnvironmentEntry {
   const emits = (object: ObjectEntry): boolean => {
     const material = materialOf(object, description);
-    if (material?.type === "nodes") return Object.values(material.nodes).some(emits);
+    if (material?.type === "nodes") return Object.values(material.nodes).some(nodeEmits);
     return material?.type === "emissive" || (material?.type === "pbr" && material.emission !== undefined);
   };
   const hasLight = description.lights.length > 0 || lightSources.length > 0 || description.objects.some(emits);
