@@ -14,6 +14,7 @@ const LAYERS: Record<string, string[]> = {
   "apps/coordinator": ["scene", "core", "image", "render", "protocol"],
   "apps/worker": ["scene", "core", "image", "render", "protocol"],
   "apps/dashboard": ["scene", "protocol"],
+  "apps/blender": [],
   "apps/cli": ["scene", "core", "image", "render", "protocol", "api", "coordinator", "worker"],
 };
 

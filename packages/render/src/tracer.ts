@@ -63,7 +63,7 @@ export class Tracer {
     const stated = statedExposure(scene.output);
     if (stated !== null) return stated;
     const small = meteringScene(scene);
-    return meterExposure(await this.trace(small, 1, rectOf(small.render), { signal }));
+    return meterExposure(await this.trace(small, scene.firstFrame, rectOf(small.render), { signal }));
   }
 
   /** Ends the threads and lets go of the memory. */

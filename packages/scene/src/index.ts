@@ -1,6 +1,7 @@
 import { prepareFrames } from "./assembly/frames.js";
 import { outlineOf } from "./assembly/outline.js";
 import { resolveScene } from "./assembly/resolve.js";
+import { prepareSnapshots } from "./assembly/snapshots.js";
 import { statisticsOf } from "./assembly/statistics.js";
 import { SceneError } from "./error.js";
 import type { SceneSource } from "./files/files.js";
@@ -23,13 +24,15 @@ export async function inspectScene(source: SceneSource): Promise<SceneOutline> {
 export async function openScene(source: SceneSource): Promise<Scene> {
   const resolved = await resolveScene(source);
   const outline = outlineOf(resolved, source.files);
-  const frameAt = await prepareFrames(resolved, outline);
+  const hasSnapshots = resolved.snapshots.size > 0;
+  const frameAt = hasSnapshots ? prepareSnapshots(resolved, outline) : await prepareFrames(resolved, outline);
   // The outlines hold the bytes of whole files.
-  resolved.models.clear();
+  if (!hasSnapshots) resolved.models.clear();
+  const statistics = statisticsOf(await frameAt(outline.firstFrame));
   return {
     ...outline,
     warnings: [...resolved.assets.warnings],
-    statistics: statisticsOf(frameAt(1)),
+    statistics,
     async frame(number) {
       if (!Number.isFinite(number)) throw new SceneError(`There is no frame ${number}.`);
       return frameAt(number);

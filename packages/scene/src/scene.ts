@@ -8,7 +8,11 @@ export interface SceneOutline {
   fps: number;
   /** What to render when no frames are asked for: the scene file's list, a turntable's turn, or else frame 1. */
   frames: number[];
-  /** The animation runs from frame 1 to this one, which is 1 for a still scene. */
+  /** Set if the scene has only these frames, as an export does. `still` is the one for a plainly named picture. */
+  exported?: { frames: number[]; still: number };
+  /** 1, or the first exported frame. */
+  firstFrame: number;
+  /** The animation runs to this frame, which is 1 for a still scene. */
   lastFrame: number;
   /** Every file that the scene needs, the entry first. `path` is absent for one that is not on this disk. */
   files: { name: string; path?: string }[];
@@ -27,7 +31,7 @@ export interface SceneStatistics {
 }
 
 export interface Scene extends SceneOutline {
-  /** Of frame 1. */
+  /** Of the first frame. */
   statistics: SceneStatistics;
   /** Frame 1 is at 0 seconds. Before and after its animation, the scene stands still. */
   frame(number: number): Promise<Frame>;

@@ -29,7 +29,7 @@ export async function run(inputs: string[], { json }: JsonFlag): Promise<void> {
 
 async function examine(input: string): Promise<Findings> {
   const scene = await openScene(localSource(input));
-  const frame = await scene.frame(1);
+  const frame = await scene.frame(scene.firstFrame);
   const memoryBytes = estimateMemory(frame);
   if (memoryBytes > MEMORY_LIMIT) {
     throw new SceneError(

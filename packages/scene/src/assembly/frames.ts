@@ -8,6 +8,7 @@ import { rigCamera } from "./camera.js";
 import { loadEnvironment } from "./environment.js";
 import { Extent } from "./extent.js";
 import { convertLight, moveLight } from "./lights.js";
+import { LoadedFiles } from "./loaded-files.js";
 import { loadContents } from "./objects.js";
 import { lastAnimatedFrame } from "./outline.js";
 import { placementOf, shutterTimes } from "./placement.js";
@@ -15,25 +16,31 @@ import type { ResolvedScene } from "./resolve.js";
 import { groundUnder, orbit } from "./turntable.js";
 
 /** An animation is framed by this many of its poses, so that the view depends on no choice of frames. */
-const FRAMED_POSES = 9;
+export const FRAMED_POSES = 9;
 
-/** Loads what a resolved scene names, and returns the function that makes each frame. */
+/**
+ * Loads what a resolved scene names, and returns the function that makes each frame. A snapshot knows no other frame,
+ * so it is given the instances to frame.
+ */
 export async function prepareFrames(
   resolved: ResolvedScene,
   { render, fps }: SceneOutline,
+  loaded = new LoadedFiles(resolved),
+  framed?: Instance[],
 ): Promise<(number: number) => Frame> {
   const { description, overrides } = resolved;
   const label = resolved.assets.label(resolved.entry);
-  const contents = await loadContents(resolved, fps);
+  const contents = await loadContents(resolved, fps, loaded);
   // On a turntable, things hold their first pose unless a clip is asked for.
   const isFrozen = overrides.turntable !== undefined && overrides.clip === undefined;
   const objects = isFrozen ? contents.objects.map((object) => ({ ...object, animated: false })) : contents.objects;
   let instancesAt = instancer(objects, label);
-  if (resolved.isBareModel && objects.every((object) => !object.parts(0).some(isVisible))) {
+  if (resolved.isBareModel && !framed?.length && objects.every((object) => !object.parts(0).some(isVisible))) {
     throw new SceneError(`${label} has no triangles to show.`);
   }
 
   const measure = (): Extent => {
+    if (framed) return new Extent(framed);
     const duration = (lastAnimatedFrame(resolved, fps) - 1) / fps;
     const later = objects.some(({ animated }) => animated) ? FRAMED_POSES - 1 : 0;
     const poses = Array.from({ length: later }, (_, i) => instancesAt((duration * (i + 1)) / later, []));
@@ -46,7 +53,7 @@ export async function prepareFrames(
       objects[id - 1] = { ...objects[id - 1], parts: () => parts };
     instancesAt = instancer([...objects, groundUnder(rig.framing)], label);
   }
-  const environment = await loadEnvironment(resolved, rig);
+  const environment = await loadEnvironment(resolved, rig, loaded);
   const ownLights = description.lights.map(convertLight);
   const openSeconds = (overrides.shutter ?? description.animation?.shutter ?? 0) / fps;
 
@@ -78,7 +85,10 @@ const withoutShift = (m: Matrix): Matrix => m.map((value, i) => (i % 4 === 3 ? 0
 const isVisible = ({ shape }: Part): boolean => shape.type !== "mesh" || shape.indices.length > 0;
 
 /** An object that never moves is the same `Instance` in every frame. */
-function instancer(objects: readonly SceneObject[], label: string): (seconds: number, shutter: number[]) => Instance[] {
+export function instancer(
+  objects: readonly SceneObject[],
+  label: string,
+): (seconds: number, shutter: number[]) => Instance[] {
   const still = objects.map((): Instance | null => null);
   const visibleParts = new WeakMap<readonly Part[], readonly Part[]>();
   const instanceOf = (object: SceneObject, id: number, seconds: number, shutter: number[]): Instance | null => {
@@ -87,7 +97,13 @@ function instancer(objects: readonly SceneObject[], label: string): (seconds: nu
     const all = object.parts(seconds);
     const parts = all.every(isVisible) ? all : getOrInsert(visibleParts, all, () => all.filter(isVisible));
     if (parts.length === 0) return null;
-    const instance: Instance = { transform: placement.transform, parts, id, animated: object.animated };
+    const instance: Instance = {
+      transform: placement.transform,
+      parts,
+      id: object.id ?? id,
+      animated: object.animated,
+    };
+    if (object.attributes) instance.attributes = object.attributes;
     if (placement.motion) instance.motion = placement.motion;
     return instance;
   };

@@ -2,12 +2,13 @@ import type { ModelEntry, ObjectEntry } from "../description/schema.js";
 import { toVector } from "../description/values.js";
 import type { Material, Matrix, Mesh, Part, Vector } from "../frame.js";
 import { checkLimit, LIMITS } from "../limits.js";
-import { multiply, rotation, scale, scaling, translation } from "../math/index.js";
-import type { SceneObject, Model, ModelCamera, ModelLight, ModelOutline, Animatable } from "../models/model.js";
+import { IDENTITY, multiply, rotation, sameNumbers, scale, scaling, translation } from "../math/index.js";
+import type { SceneObject, ModelCamera, ModelLight, ModelOutline, Animatable } from "../models/model.js";
 import { PLAIN } from "../models/pbr.js";
 import { getOrInsert } from "../cache.js";
+import { loadBinaryMesh } from "./binary-objects.js";
 import { curveOf, type Curve } from "./keyframes.js";
-import { Materials } from "./materials.js";
+import type { LoadedFiles } from "./loaded-files.js";
 import { materialOf, type ResolvedScene } from "./resolve.js";
 import { shapeOf, staticObject } from "./shapes.js";
 
@@ -18,10 +19,9 @@ export interface SceneContents {
   camera?: ModelCamera;
 }
 
-export async function loadContents(resolved: ResolvedScene, fps: number): Promise<SceneContents> {
+export async function loadContents(resolved: ResolvedScene, fps: number, loaded: LoadedFiles): Promise<SceneContents> {
   const { assets, description, entry } = resolved;
-  const materials = new Materials((file) => assets.image(assets.nameOf(entry, file)));
-  const models = new Map<ModelOutline, Promise<Model>>();
+  const { materials, models } = loaded;
   const lightSources = new Set<ModelEntry>(resolved.lightSources);
   const withMaterial = materialOverrider();
   const contents: SceneContents = { objects: [], lights: [] };
@@ -30,6 +30,13 @@ export async function loadContents(resolved: ResolvedScene, fps: number): Promis
     const written = materialOf(object, description);
     const material = written && (await materials.get(written));
     const pose = poseOf(object, fps);
+    if (object.type === "binary-mesh") {
+      const copies = await loadBinaryMesh(object, material, resolved, loaded, fps);
+      checkLimit(assets.label(entry), contents.objects.length + copies.length, "instances", LIMITS.instances);
+      const isPosed = pose.varies || !sameNumbers(pose.at(0), IDENTITY);
+      for (const copy of copies) contents.objects.push(isPosed ? posed(copy, pose) : copy);
+      continue;
+    }
     if (object.type !== "model") {
       const { shape, transform } = shapeOf(object);
       // A scene may hold a million of these, so one that stays still keeps no more than its matrix.

@@ -14,6 +14,8 @@ export function outlineOf(resolved: ResolvedScene, files: Files): SceneOutline {
   const fps = fpsOf(description, overrides);
   // Blender's default export makes punctual lights 683 times as bright as they looked there.
   const exposure = resolved.isBareModel && resolved.lightSources.length > 0 ? "auto" : 0;
+  const listed = [...resolved.snapshots.keys()];
+  const isExported = listed.length > 0 && overrides.turntable === undefined;
   return {
     render: renderSettings(resolved),
     output: {
@@ -23,7 +25,9 @@ export function outlineOf(resolved: ResolvedScene, files: Files): SceneOutline {
     },
     fps,
     frames: defaultFrames(resolved),
-    lastFrame: overrides.turntable ?? lastAnimatedFrame(resolved, fps),
+    ...(isExported && { exported: { frames: listed, still: description.animation?.still ?? listed[0] } }),
+    firstFrame: isExported ? listed[0] : 1,
+    lastFrame: overrides.turntable ?? listed.at(-1) ?? lastAnimatedFrame(resolved, fps),
     files: [...assets.needed].map((name) => ({ name, path: files.path(name) })),
     warnings: [...assets.warnings],
   };
@@ -58,8 +62,9 @@ function pictureSize(resolved: ResolvedScene, width?: number, height?: number): 
   return { width, height: height ?? side(width / aspect) };
 }
 
-function defaultFrames({ description, overrides, document }: ResolvedScene): number[] {
+function defaultFrames({ description, overrides, document, snapshots }: ResolvedScene): number[] {
   if (overrides.turntable) return parseFrames(`1-${overrides.turntable}`);
+  if (snapshots.size > 0 && description.animation?.frames === undefined) return [...snapshots.keys()];
   try {
     return parseFrames(`${description.animation?.frames ?? 1}`);
   } catch (error) {

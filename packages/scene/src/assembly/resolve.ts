@@ -1,10 +1,12 @@
 import type { MaterialEntry } from "../description/material-schema.js";
-import { readDescription } from "../description/read.js";
+import { readDescription, readSnapshot } from "../description/read.js";
 import type { Description, EnvironmentEntry, ModelEntry, ObjectEntry } from "../description/schema.js";
 import { SceneError } from "../error.js";
 import { Assets } from "../files/assets.js";
 import type { SceneSource } from "../files/files.js";
 import type { NodeEntry } from "../graph/schema.js";
+import { parseFrames } from "../frame-list.js";
+import { checkLimit, LIMITS } from "../limits.js";
 import { isModel, readModel } from "../models/formats.js";
 import type { ModelOutline } from "../models/model.js";
 import { getOrInsert } from "../cache.js";
@@ -29,6 +31,8 @@ export interface ResolvedScene {
   lightSources: ModelEntry[];
   /** An image's `file` is its name in `assets`. */
   environment: EnvironmentEntry;
+  /** The name of each frame's snapshot, by rising frame number. Most scenes have none. */
+  snapshots: Map<number, string>;
 }
 
 export async function resolveScene({ entry, files, overrides: given }: SceneSource): Promise<ResolvedScene> {
@@ -50,6 +54,7 @@ export async function resolveScene({ entry, files, overrides: given }: SceneSour
     await assets.need(entry, file, { place: () => document.place(path) });
   }
   const nameOf = (file: string): string => (isBareModel ? entry : assets.nameOf(entry, file));
+  const snapshots = await findSnapshots(description, document, entry, assets);
   const models = await outlineModels(description, overrides, assets, nameOf);
   assets.refuseMissing();
 
@@ -61,7 +66,8 @@ export async function resolveScene({ entry, files, overrides: given }: SceneSour
   const written = description.environment;
   return {
     entry,
-    isBareModel,
+    isBareModel: isBareModel || description.bare,
+    snapshots,
     description,
     document,
     overrides,
@@ -76,6 +82,33 @@ export async function resolveScene({ entry, files, overrides: given }: SceneSour
           ? { ...written, file: nameOf(written.file) }
           : (written ?? defaultEnvironment(description, lightSources)),
   };
+}
+
+/** Paths in a snapshot start from the scene file's folder. */
+async function findSnapshots(
+  description: Description,
+  document: Document,
+  entry: string,
+  assets: Assets,
+): Promise<Map<number, string>> {
+  const found: [number, string][] = [];
+  const seen = new Set<string>();
+  for (const [list, { file }] of Object.entries(description.animation?.snapshots ?? {})) {
+    const name = assets.nameOf(entry, file);
+    try {
+      for (const frame of parseFrames(list)) found.push([frame, name]);
+      checkLimit("animation.snapshots", found.length, "frames", LIMITS.frameCount);
+    } catch (error) {
+      throw new SceneError(`${document.place(["animation", "snapshots", list])}: ${(error as SceneError).message}`);
+    }
+    if (!assets.needed.has(name) || seen.has(name)) continue;
+    seen.add(name);
+    for (const named of namedFiles(await readSnapshot(name, description, assets)).keys()) {
+      if (!assets.needed.has(assets.nameOf(entry, named)))
+        await assets.need(entry, named, { place: () => assets.label(name) });
+    }
+  }
+  return new Map(found.sort(([a], [b]) => a - b));
 }
 
 export const fpsOf = ({ animation }: Description, overrides: Overrides): number =>
@@ -98,7 +131,7 @@ function defaultEnvironment(description: Description, lightSources: ModelEntry[]
 }
 
 /** The value of every `file` key, with the first place where it stands. */
-function namedFiles(description: Description): Map<string, Path> {
+function namedFiles(description: Pick<Description, "objects">): Map<string, Path> {
   const found = new Map<string, Path>();
   const visit = (value: object, path: Path): void => {
     for (const [key, inner] of Object.entries(value) as [string, unknown][]) {

@@ -59,11 +59,14 @@ function checkObject(object: ObjectEntry, materials: Description["materials"], r
   if (typeof material === "object" && material.type === "nodes") {
     checkGraph(material, (path, problem) => refuse(["material", ...path], problem));
   }
-  if (typeof material === "string" && !Object.hasOwn(materials, material)) {
-    refuse(
-      ["material"],
-      `is ${quote(material)}, which is not in materials. ${suggest(material, Object.keys(materials))}`,
-    );
+  const checkName = (name: string, path: Path): void => {
+    if (Object.hasOwn(materials, name)) return;
+    refuse(path, `is ${quote(name)}, which is not in materials. ${suggest(name, Object.keys(materials))}`);
+  };
+  if (typeof material === "string") checkName(material, ["material"]);
+  if (object.type === "binary-mesh") {
+    object.materials.forEach((name, i) => checkName(name, ["materials", i]));
+    if (object.matrices && object.instances) refuse(["matrices"], "cannot go with instances. Remove one.");
   }
   if (object.type === "model" && !isModel(object.file)) {
     refuse(["file"], `is ${quote(object.file)}. A model's name ends in one of ${MODEL_EXTENSIONS}.`);

@@ -8,7 +8,7 @@ import { parseJson } from "../text/json.js";
 import { decodeText } from "../text/text.js";
 import { validate } from "../text/validate.js";
 import { checkConsistency } from "./consistency.js";
-import { sceneSchema, type Description } from "./schema.js";
+import { sceneSchema, snapshotSchema, type Description, type Snapshot } from "./schema.js";
 
 /** Reads a scene file. A bare model reads as a scene that holds only that model. */
 export async function readDescription(
@@ -19,6 +19,15 @@ export async function readDescription(
   const description = validate(sceneSchema, document);
   checkConsistency(description, document);
   return { description, document };
+}
+
+/** Reads a file of `animation.snapshots`. */
+export async function readSnapshot(name: string, scene: Description, assets: Assets): Promise<Snapshot> {
+  const document = await parse(name, assets);
+  const snapshot = validate(snapshotSchema, document);
+  const materials = { ...scene.materials, ...snapshot.materials };
+  checkConsistency({ ...scene, lights: [], ...snapshot, materials }, document);
+  return snapshot;
 }
 
 async function parse(entry: string, assets: Assets): Promise<Document> {

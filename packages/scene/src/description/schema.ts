@@ -5,7 +5,7 @@ import { materialSchema } from "./material-schema.js";
 import { amount, between, color, direction, file, optional, perAxis, preset, real, size, vector } from "./values.js";
 
 const keyframe = {
-  frame: between(0, LIMITS.frameNumber),
+  frame: between(-1, LIMITS.frameNumber),
   interpolation: preset(z.enum(["linear", "smooth", "step"]), "linear", "How values go from here to the next key."),
 };
 
@@ -53,7 +53,28 @@ const placed = {
 const center = preset(vector, [0, 0, 0], "The middle.");
 const index = z.int().check(z.gte(0));
 
+const matrix = z.array(real).check(z.length(12, "It should be 12 numbers: three rows of four."));
+
+const binaryMesh = z.strictObject({
+  type: z.literal("binary-mesh"),
+  name: optional(z.string(), "For people."),
+  file,
+  deformed: optional(z.strictObject({ file }), "More arrays of the same parts: those that change between frames."),
+  materials: preset(z.array(z.string()), [], "A name from materials for each part."),
+  matrices: optional(z.array(matrix).check(z.minLength(1)), "Its place, or its places evenly spaced over span."),
+  instances: optional(z.strictObject({ file, count: z.int().check(z.gte(1)) }), "Many copies, with their matrices."),
+  span: preset(z.tuple([real, real]), [1, 1], "The frames of the first matrix and of the last."),
+  animated: preset(z.boolean(), false, "Whether it differs between snapshots, so is kept out of the still tree."),
+  id: optional(z.int().check(z.gte(1), z.lte(LIMITS.instances)), "For the object id pass."),
+  attributes: optional(
+    z.record(z.string(), z.array(real).check(z.minLength(1), z.maxLength(4))),
+    "What shader graphs read of the object.",
+  ),
+  ...placed,
+});
+
 const object = z.discriminatedUnion("type", [
+  binaryMesh,
   z.strictObject({ type: z.literal("sphere"), center, radius: preset(size, 1, "In world units."), ...placed }),
   z.strictObject({
     type: z.literal("quad"),
@@ -115,15 +136,29 @@ const light = z.discriminatedUnion("type", [
 
 const frames = z.union([z.string(), index], 'It should be a list such as "1-240".');
 
+const animation = z.extend(timingSchema, {
+  frames: optional(frames, "The frames to render by default."),
+  snapshots: optional(z.record(z.string(), z.strictObject({ file })), "By frame list: what those frames change."),
+  still: optional(index, "With snapshots: the frame that a plainly named picture gets."),
+});
+
+/** One frame's changes. Its materials and objects join the scene's, and its other keys replace the scene's. */
+export const snapshotSchema = z.strictObject({
+  seed: z.optional(renderSettingsSchema.shape.seed),
+  camera: z.optional(camera),
+  environment: z.optional(environment),
+  materials: z._default(z.record(z.string(), materialSchema), {}),
+  objects: z._default(z.array(binaryMesh), []),
+  lights: z.optional(z.array(light)),
+});
+
 export const sceneSchema = z.strictObject({
   $schema: optional(z.string(), "For editors."),
   version: preset(z.literal(1, "This Rayfarm reads version 1."), 1, "Of the scene format."),
   render: optional(z.partial(renderSettingsSchema), "What is traced."),
   output: optional(z.partial(outputSettingsSchema), "Shapes PNG and video. EXR is always linear."),
-  animation: optional(
-    z.partial(z.extend(timingSchema, { frames: optional(frames, "The frames to render by default.") })),
-    "Frame rate, frames and motion blur.",
-  ),
+  animation: optional(z.partial(animation), "Frame rate, frames and motion blur."),
+  bare: preset(z.boolean(), false, "Treats the objects as a bare model, which a turntable stands on a ground."),
   camera: optional(camera, "Absent: the first model's camera, else a view of everything."),
   environment: optional(environment, "Absent: black if the scene has a light, else a studio."),
   materials: preset(z.record(z.string(), materialSchema), {}, "By name."),
@@ -139,5 +174,8 @@ export type Description = z.output<typeof sceneSchema>;
 export type CameraEntry = z.output<typeof camera>;
 export type EnvironmentEntry = z.output<typeof environment>;
 export type ObjectEntry = z.output<typeof object>;
+export type BinaryMeshEntry = z.output<typeof binaryMesh>;
+export type Snapshot = z.output<typeof snapshotSchema>;
+export type SnapshotDescription = z.input<typeof snapshotSchema>;
 export type ModelEntry = Extract<ObjectEntry, { type: "model" }>;
 export type LightEntry = z.output<typeof light>;

@@ -1,5 +1,5 @@
 import type { Assets } from "../files/assets.js";
-import type { Light, Matrix, Part } from "../frame.js";
+import type { Instance, Light, Matrix, Part } from "../frame.js";
 import { IDENTITY } from "../math/index.js";
 
 /** Something that has a place at every moment. */
@@ -13,6 +13,9 @@ export interface SceneObject extends Animatable {
   parts: (seconds: number) => readonly Part[];
   /** Whether its transform or its vertices ever change. */
   animated: boolean;
+  /** Absent: its place among the scene's objects. */
+  id?: number;
+  attributes?: Instance["attributes"];
 }
 
 export type Projection = { type: "perspective"; tanHalfFov: number } | { type: "orthographic"; halfHeight: number };

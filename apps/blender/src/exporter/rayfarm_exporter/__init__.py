@@ -1,0 +1,1 @@
+"""Reports what Blender has evaluated, as it is. packages/scene/src/blender decides what it means."""

@@ -1,0 +1,91 @@
+import { decodeArrays, type NamedArrays } from "../binary/arrays.js";
+import { meshesOfArrays } from "../binary/meshes.js";
+import type { BinaryMeshEntry } from "../description/schema.js";
+import { SceneError } from "../error.js";
+import type { Material, Matrix, Part } from "../frame.js";
+import { checkLimit, LIMITS } from "../limits.js";
+import { clamp, IDENTITY } from "../math/index.js";
+import { finite } from "../models/mesh.js";
+import type { SceneObject } from "../models/model.js";
+import { PLAIN } from "../models/pbr.js";
+import type { LoadedFiles } from "./loaded-files.js";
+import type { ResolvedScene } from "./resolve.js";
+
+interface Copy {
+  /** One, or several that are evenly spaced over the entry's `span`. */
+  matrices: readonly Matrix[];
+  attributes?: Record<string, number[]>;
+}
+
+/** A `binary-mesh`, or each of its instances. `override` takes the place of its own materials. */
+export async function loadBinaryMesh(
+  object: BinaryMeshEntry,
+  override: Material | undefined,
+  { assets, entry, description }: ResolvedScene,
+  loaded: LoadedFiles,
+  fps: number,
+): Promise<SceneObject[]> {
+  const labelOf = (file: string): string => assets.label(assets.nameOf(entry, file));
+  const read = (file: string): Promise<NamedArrays> =>
+    loaded.recent(["arrays", file], async () =>
+      decodeArrays(await assets.read(assets.nameOf(entry, file)), labelOf(file)),
+    );
+  const { file, deformed, instances, span } = object;
+  const arrays = await Promise.all([file, ...(deformed ? [deformed.file] : [])].map(read));
+  const shapes = loaded.recent(["meshes", file, deformed], () =>
+    meshesOfArrays(new Map(arrays.flatMap((each) => [...each])), labelOf(file), (message) => assets.warn(message)),
+  );
+  const parts: Part[] = [];
+  for (const [index, shape] of shapes.entries()) {
+    const name = object.materials.at(index);
+    const own = name === undefined ? PLAIN : loaded.materials.get(description.materials[name]);
+    parts.push({ shape, material: override ?? (await own) });
+  }
+
+  const columns = instances && (await read(instances.file));
+  const copies: Copy[] = columns
+    ? loaded.recent(["copies", instances], () => copiesOf(columns, instances.count, labelOf(instances.file)))
+    : [{ matrices: object.matrices ?? [IDENTITY] }];
+  const [start, end] = span.map((frame) => (frame - 1) / fps);
+  const partsAt = (): Part[] => parts;
+  return copies.map(({ matrices, attributes }) => ({
+    parts: partsAt,
+    transform: (seconds) => blend(matrices, end > start ? clamp((seconds - start) / (end - start), 0, 1) : 0),
+    animated: object.animated || matrices.length > 1,
+    id: object.id,
+    attributes: attributes ? { ...object.attributes, ...attributes } : object.attributes,
+  }));
+}
+
+function blend(matrices: readonly Matrix[], share: number): Matrix {
+  const position = share * (matrices.length - 1);
+  const [key, t] = [Math.floor(position), position % 1];
+  return t === 0 ? matrices[key] : matrices[key].map((value, i) => value + (matrices[key + 1][i] - value) * t);
+}
+
+/** `matrices` has the same number of them for each instance, and `@NAME` one to four numbers of an attribute. */
+function copiesOf(arrays: NamedArrays, count: number, label: string): Copy[] {
+  checkLimit(label, count, "instances", LIMITS.instances);
+  const column = (name: string, fits: (width: number) => boolean): ((index: number) => number[]) => {
+    const values = arrays.get(name);
+    const width = (values?.length ?? 0) / count;
+    if (!(values instanceof Float32Array) || width < 1 || !Number.isInteger(width) || !fits(width)) {
+      throw new SceneError(`${label}: "${name}" does not fit ${count} instances.`);
+    }
+    const usable = finite(values);
+    return (index) => Array.from(usable.subarray(index * width, (index + 1) * width));
+  };
+  const numbersOf = column("matrices", (width) => width % 12 === 0);
+  const attributes = [...arrays.keys()]
+    .filter((name) => name.startsWith("@"))
+    .map((name) => [name.slice(1), column(name, (width) => width <= 4)] as const);
+  return Array.from({ length: count }, (_, index) => {
+    const numbers = numbersOf(index);
+    const matrices =
+      numbers.length === 12
+        ? [numbers]
+        : Array.from({ length: numbers.length / 12 }, (_, key) => numbers.slice(12 * key, 12 * key + 12));
+    if (attributes.length === 0) return { matrices };
+    return { matrices, attributes: Object.fromEntries(attributes.map(([name, at]) => [name, at(index)])) };
+  });
+}
