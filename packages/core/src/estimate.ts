@@ -1,10 +1,11 @@
 import type { Frame, Mesh } from "@rayfarm/scene/frame";
 import { TYPICAL_BYTES_PER_TRIANGLE } from "./bvh/build.js";
 import { Node, Primitive } from "./bvh/layout.js";
-import { bodiesOf } from "./geometry/body.js";
+import { objectsOf } from "./geometry/scene-object.js";
 import { INSTANCE_BYTES, Part, Triangle } from "./geometry/layout.js";
 import { triangleCountOf, vertexBytesOf } from "./geometry/meshes.js";
 import { arrange } from "./geometry/world.js";
+import { splitShadowCatchers } from "./integrator/shadow-catcher.js";
 import { LIGHT_BYTES } from "./lights/light.js";
 import { imagesOf, recordMaterials } from "./shading/material-table.js";
 
@@ -13,10 +14,10 @@ const FIXED_BYTES = 4 << 20;
 
 /** About how many bytes a renderer needs for this frame. Past `MEMORY_LIMIT`, `load` refuses it. */
 export function estimateMemory({ instances, environment }: Frame): number {
-  const bodies = bodiesOf(instances);
-  const parts = bodies.flatMap((body) => body.parts);
+  const objects = objectsOf(instances).flatMap(splitShadowCatchers);
+  const parts = objects.flatMap((object) => object.parts);
   const materials = recordMaterials(new Set(parts.map(({ material }) => material)));
-  const [copied, ...instanced] = arrange(bodies, (look) => materials.get(look)?.code.shader.opacity === undefined);
+  const [copied, ...instanced] = arrange(objects, (material) => materials.get(material)?.code.shader.opacity === undefined);
   const shared = new Map(instanced.flat().map(({ model }) => [model?.key, model]));
   const meshes = [...copied.map(({ model }) => model), ...shared.values()].flatMap((model) => model?.meshes ?? []);
 

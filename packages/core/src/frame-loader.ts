@@ -4,12 +4,14 @@ import type { Camera, Environment, Frame, RenderSettings, Vector } from "@rayfar
 import { IDENTITY, scale } from "@rayfarm/scene/math";
 import { TreeBuilder } from "./bvh/build.js";
 import { stackBytes } from "./bvh/traversal.js";
+import { channelsOf } from "./film/channels.js";
 import { storeKeys } from "./geometry/affine.js";
-import { type Body, bodiesOf, chooseOrigin, type Look, movedBy } from "./geometry/body.js";
+import { type SceneObject, objectsOf, chooseOrigin, type ObjectMaterial, movedBy } from "./geometry/scene-object.js";
 import { Part } from "./geometry/layout.js";
 import { type PlacedPart, type World, WorldBuilder } from "./geometry/world.js";
 import { Globals } from "./globals.js";
-import type { Plan, Strategy } from "./integrator/plan.js";
+import type { KernelFeatures, Strategy } from "./integrator/features.js";
+import { splitShadowCatchers } from "./integrator/shadow-catcher.js";
 import { emitterCountOf, emittersOf } from "./lights/emitters.js";
 import { type LightEntry } from "./lights/light.js";
 import { type LightTable, storeLights } from "./lights/light-table.js";
@@ -21,10 +23,10 @@ import { Memo } from "./runtime/memo.js";
 import type { Pool } from "./runtime/pool.js";
 import { sobolBitsFor, sobolTable } from "./sampler/sobol-table.js";
 import { imagesOf, type RecordedMaterial, recordMaterials, storeMaterials } from "./shading/material-table.js";
-import { shadingsOf } from "./shading/shadings.js";
+import { variantsOf } from "./shading/variants.js";
 import { ImageStore } from "./textures/image-store.js";
 
-type Materials = (look: Look) => RecordedMaterial;
+type Materials = (material: ObjectMaterial) => RecordedMaterial;
 
 /** The table, and the address of each glowing part's first light by the part's offset. */
 type Lights = LightTable & { ofParts: Map<number, number> };
@@ -54,30 +56,30 @@ export class FrameLoader {
     Globals.write(this.heap, GLOBALS_ADDRESS, values);
   }
 
-  async load(frame: Frame, strategy: Strategy): Promise<Plan> {
+  async load(frame: Frame, strategy: Strategy): Promise<KernelFeatures> {
     this.#arena.free();
     const { settings, camera, environment } = frame;
-    const own = bodiesOf(frame.instances);
+    const own = objectsOf(frame.instances).flatMap(splitShadowCatchers);
     const shift = scale(chooseOrigin(own), -1);
     const punctual = frame.lights.map((light) => describeLight(light, shift));
-    const bodies: Body[] = [
-      ...own.map((body) => movedBy(body, shift)),
-      ...punctual.flatMap((light) => light.bodies ?? []),
+    const objects: SceneObject[] = [
+      ...own.map((object) => movedBy(object, shift)),
+      ...punctual.flatMap((light) => light.objects ?? []),
     ];
 
-    const recorded = recordMaterials(new Set(bodies.flatMap(({ parts }) => parts.map(({ material }) => material))));
-    const materials: Materials = (look) => recorded.get(look) as RecordedMaterial;
-    const world = await this.#world.build(bodies, (look) => materials(look).code.shader.opacity === undefined);
+    const recorded = recordMaterials(new Set(objects.flatMap(({ parts }) => parts.map(({ material }) => material))));
+    const materials: Materials = (material) => recorded.get(material) as RecordedMaterial;
+    const world = await this.#world.build(objects, (material) => materials(material).code.shader.opacity === undefined);
     const lights = await this.#loadLights(punctual, world, materials);
     // After the trees, so that images take the memory that building them used.
     const images = await this.#images.keep(imagesOf(recorded), this.pool.threads);
     const records = storeMaterials(this.#arena, recorded, images);
-    const { shadings, numbers } = shadingsOf(world.parts, ({ material }) => materials(material).code);
+    const { variants, numbers } = variantsOf(world.parts, ({ material }) => materials(material).code);
 
     const parts = this.#arena.allocate((world.parts.length + 1) * Part.size);
-    Part.write(this.heap, parts, { shading: 0 });
-    world.parts.forEach(({ offset, material, body, firstTriangle }, index) => {
-      const fields = { shading: numbers[index], material: records.get(material), objectId: body.id, firstTriangle };
+    Part.write(this.heap, parts, { variant: 0 });
+    world.parts.forEach(({ offset, material, object, firstTriangle }, index) => {
+      const fields = { variant: numbers[index], material: records.get(material), objectId: object.id, firstTriangle };
       Part.write(this.heap, parts + offset, { ...fields, light: lights.ofParts.get(offset) ?? 0 });
     });
     const { roots, waiting, identity } = world;
@@ -94,24 +96,24 @@ export class FrameLoader {
 
     return {
       strategy,
-      shadings,
+      variants,
       meshInstances: world.parts.some(({ shape, instance }) => shape.type === "mesh" && instance !== 0),
-      motion: camera.motion !== undefined || bodies.some(({ motion }) => motion !== undefined),
+      motion: camera.motion !== undefined || objects.some(({ motion }) => motion !== undefined),
       camera: camera.type === "perspective" && camera.lensRadius > 0 ? "thin lens" : camera.type,
       sky: await this.#loadSky(environment),
       nearLights: { kinds: lights.nearKinds, candidates: candidatesAmong(lights.nearCount) },
       distantLights: { kinds: lights.distantKinds, count: lights.distantCount },
       filter: settings.filter,
       transparent: settings.transparent,
-      passes: settings.passes || settings.denoise,
+      channels: channelsOf(settings),
       adaptive: settings.noise !== undefined,
     };
   }
 
   #loadLights(punctual: readonly LightEntry[], world: World, materials: Materials): Promise<Lights> {
     const glowing = world.parts.filter(({ material }) => materials(material).glow !== undefined);
-    const describe = ({ shape, material, offset, instance, firstTriangle, body }: PlacedPart): unknown[] =>
-      [shape, material, offset, instance, firstTriangle, body.transform, body.motion ?? []].flat(2);
+    const describe = ({ shape, material, offset, instance, firstTriangle, object }: PlacedPart): unknown[] =>
+      [shape, material, offset, instance, firstTriangle, object.transform, object.motion ?? []].flat(2);
     const inputs = [
       JSON.stringify(punctual.map(({ kind, fields }) => [kind.name, fields])),
       ...glowing.flatMap(describe),
@@ -147,7 +149,7 @@ export class FrameLoader {
     this.#set({ width, height, samples, maxBounces, seed, noise, sobol, sobolBits });
   }
 
-  async #loadSky(sky: Environment): Promise<Plan["sky"]> {
+  async #loadSky(sky: Environment): Promise<KernelFeatures["sky"]> {
     const map = sky.type === "image" && sky.intensity > 0 ? sky : undefined;
     const skyMap = await this.#skyMap.get([map?.image], (arena) =>
       map === undefined ? 0 : storeSkyMap(arena, map.image),

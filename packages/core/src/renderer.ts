@@ -3,8 +3,8 @@ import type { Frame, RenderSettings } from "@rayfarm/scene/frame";
 import type { Denoiser } from "./denoise/denoiser.js";
 import { FrameLoader } from "./frame-loader.js";
 import { Globals } from "./globals.js";
-import { TileJob, tracerModule } from "./integrator/kernel.js";
-import { keyOf, type Strategy } from "./integrator/plan.js";
+import { TileJob, tracerModule } from "./wavefront/kernel.js";
+import { keyOf, type Strategy } from "./integrator/features.js";
 import { Arena, GLOBALS_ADDRESS, Heap } from "./runtime/heap.js";
 import type { Kernel } from "./runtime/job.js";
 import { Memo } from "./runtime/memo.js";
@@ -83,9 +83,9 @@ class ThreadedRenderer implements Renderer {
   }
 
   async #load(frame: Frame): Promise<LoadedFrame> {
-    const plan = await this.#loader.load(frame, this.strategy);
-    const kernel = await this.#kernel.get([keyOf(plan)], (arena) => {
-      const { module, workspaceSize } = tracerModule(plan);
+    const features = await this.#loader.load(frame, this.strategy);
+    const kernel = await this.#kernel.get([keyOf(features)], (arena) => {
+      const { module, workspaceSize } = tracerModule(features);
       const workspaces = arena.allocate(this.#pool.threads * workspaceSize);
       Globals.write(this.#heap, GLOBALS_ADDRESS, { workspaces, workspaceSize });
       return compileKernel(module);

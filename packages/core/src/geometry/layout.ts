@@ -30,8 +30,8 @@ export const Triangle = struct({ a: "int", b: "int", c: "int", part: "int" });
 
 /** One shape of one instance. The first in the table stands for a miss. */
 export const Part = struct({
-  /** Which of the kernel's shading routines it takes. */
-  shading: "int",
+  /** The number of its `ShaderVariant`. */
+  variant: "int",
   material: "int",
   objectId: "int",
   /** The address of its light. For a mesh, that of its first triangle's, whose address is `firstTriangle`. */

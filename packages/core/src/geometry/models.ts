@@ -5,7 +5,7 @@ import { Arena } from "../runtime/heap.js";
 import { Part } from "./layout.js";
 import { storeMeshes, triangleCountOf } from "./meshes.js";
 
-/** The meshes of a body, which instances share whatever their materials. */
+/** The meshes of a object, which instances share whatever their materials. */
 export interface Model {
   /** Equal for equal models. */
   key: string;

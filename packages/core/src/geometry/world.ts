@@ -1,4 +1,4 @@
-/** Arranges a frame's bodies for traversal, under up to three roots: still meshes, still instances, and what moves. */
+/** Arranges a frame's objects for traversal, under up to three roots: still meshes, still instances, and what moves. */
 import type { Mesh, Sphere } from "@rayfarm/scene/frame";
 import { IDENTITY, invert } from "@rayfarm/scene/math";
 import type { Forest, TreeBuilder } from "../bvh/build.js";
@@ -7,7 +7,7 @@ import { RayKind } from "../bvh/ray.js";
 import type { Arena } from "../runtime/heap.js";
 import { Memo } from "../runtime/memo.js";
 import { storeKeys, writeMatrix } from "./affine.js";
-import { type Body, boundsOfBody, type Look } from "./body.js";
+import { type SceneObject, boundsOfObject, type ObjectMaterial } from "./scene-object.js";
 import { Instance, INSTANCE_BYTES, Part, TO_LOCAL, TO_WORLD } from "./layout.js";
 import { storeMeshes } from "./meshes.js";
 import { type Model, modelOf, ModelStore, type StoredModel, trianglesOf } from "./models.js";
@@ -17,9 +17,9 @@ const COPIED_PER_MODEL = 16_384;
 const COPIED_IN_ALL = 1_000_000;
 
 export interface PlacedPart {
-  body: Body;
+  object: SceneObject;
   shape: Mesh | Sphere;
-  material: Look;
+  material: ObjectMaterial;
   /** Of its `Part` in the table. */
   offset: number;
   /** The address of its instance; 0 if its vertices are in the world's space. */
@@ -37,28 +37,28 @@ export interface World {
   identity: number;
 }
 
-/** A body, its model unless it is a sphere, and the offset of its first `Part`. */
+/** A object, its model unless it is a sphere, and the offset of its first `Part`. */
 export interface Entry {
-  body: Body;
+  object: SceneObject;
   model: Model | undefined;
   offset: number;
 }
 
-/** Where each part of some bodies lies, and their tree. */
+/** Where each part of some objects lies, and their tree. */
 interface Layer extends Forest {
   places: { instance: number; firstTriangle: number }[];
 }
 
-/** Sorts bodies into those that are copied into the world's space, still instances and moving ones. */
-export function arrange(bodies: readonly Body[], isOpaque: (look: Look) => boolean): [Entry[], Entry[], Entry[]] {
+/** Sorts objects into those that are copied into the world's space, still instances and moving ones. */
+export function arrange(objects: readonly SceneObject[], isOpaque: (material: ObjectMaterial) => boolean): [Entry[], Entry[], Entry[]] {
   const uses = new Map<string, number>();
-  const entries = bodies.map((body): Entry => {
-    if (body.parts[0].shape.type === "sphere") return { body, model: undefined, offset: 0 };
+  const entries = objects.map((object): Entry => {
+    if (object.parts[0].shape.type === "sphere") return { object, model: undefined, offset: 0 };
     const model = modelOf(
-      body.parts.map(({ shape, material }) => ({ mesh: shape as Mesh, opaque: isOpaque(material) })),
+      object.parts.map(({ shape, material }) => ({ mesh: shape as Mesh, opaque: isOpaque(material) })),
     );
-    if (!body.animated) uses.set(model.key, (uses.get(model.key) ?? 0) + 1);
-    return { body, model, offset: 0 };
+    if (!object.animated) uses.set(model.key, (uses.get(model.key) ?? 0) + 1);
+    return { object, model, offset: 0 };
   });
 
   let budget = COPIED_IN_ALL;
@@ -72,15 +72,15 @@ export function arrange(bodies: readonly Body[], isOpaque: (look: Look) => boole
   };
   const layers: [Entry[], Entry[], Entry[]] = [[], [], []];
   for (const entry of entries) {
-    const { body, model } = entry;
-    layers[body.animated ? 2 : model !== undefined && body.visibleTo === RayKind.any && isCopied(model) ? 0 : 1].push(
+    const { object, model } = entry;
+    layers[object.animated ? 2 : model !== undefined && object.visibleTo === RayKind.any && isCopied(model) ? 0 : 1].push(
       entry,
     );
   }
   let offset = Part.size;
   for (const entry of layers.flat()) {
     entry.offset = offset;
-    offset += entry.body.parts.length * Part.size;
+    offset += entry.object.parts.length * Part.size;
   }
   return layers;
 }
@@ -88,9 +88,9 @@ export function arrange(bodies: readonly Body[], isOpaque: (look: Look) => boole
 /** All that a layer is built from. */
 function inputsOf(entries: readonly Entry[], models?: ReadonlyMap<string, StoredModel>): unknown[] {
   const inputs: unknown[] = [];
-  for (const { body, model, offset } of entries) {
-    inputs.push(model?.key, models?.get(model?.key ?? ""), offset, body.visibleTo, ...body.transform);
-    for (const key of body.motion ?? []) inputs.push(...key);
+  for (const { object, model, offset } of entries) {
+    inputs.push(model?.key, models?.get(model?.key ?? ""), offset, object.visibleTo, ...object.transform);
+    for (const key of object.motion ?? []) inputs.push(...key);
   }
   return inputs;
 }
@@ -109,8 +109,8 @@ export class WorldBuilder {
     for (const map of [TO_LOCAL, TO_WORLD]) writeMatrix(heap, this.#identity + map, IDENTITY);
   }
 
-  async build(bodies: readonly Body[], isOpaque: (look: Look) => boolean): Promise<World> {
-    const [copies, ...instanced] = arrange(bodies, isOpaque);
+  async build(objects: readonly SceneObject[], isOpaque: (material: ObjectMaterial) => boolean): Promise<World> {
+    const [copies, ...instanced] = arrange(objects, isOpaque);
     const wanted = new Map<string, Model>();
     for (const { model } of instanced.flat()) if (model !== undefined) wanted.set(model.key, model);
     const models = await this.#models.keep(wanted);
@@ -124,10 +124,10 @@ export class WorldBuilder {
 
     const places = layers.flatMap((layer) => layer.places);
     const parts: PlacedPart[] = [];
-    for (const { body } of [copies, ...instanced].flat()) {
-      for (const { shape, material } of body.parts) {
+    for (const { object } of [copies, ...instanced].flat()) {
+      for (const { shape, material } of object.parts) {
         const { instance, firstTriangle } = places[parts.length];
-        parts.push({ body, shape, material, offset: (parts.length + 1) * Part.size, instance, firstTriangle });
+        parts.push({ object, shape, material, offset: (parts.length + 1) * Part.size, instance, firstTriangle });
       }
     }
     return {
@@ -139,7 +139,7 @@ export class WorldBuilder {
   }
 
   async #copy(arena: Arena, entries: readonly Entry[]): Promise<Layer> {
-    const copies = entries.flatMap(({ body: { transform }, model, offset }) =>
+    const copies = entries.flatMap(({ object: { transform }, model, offset }) =>
       (model?.meshes ?? []).map((mesh, index) => ({ ...mesh, transform, partOffset: offset + index * Part.size })),
     );
     if (copies.length === 0) return { roots: [], waiting: 0, places: [] };
@@ -154,17 +154,17 @@ export class WorldBuilder {
     const first = arena.allocate(entries.length * INSTANCE_BYTES);
     const places: Layer["places"] = [];
     let deepest = 0;
-    const items = entries.map(({ body, model, offset }, index) => {
+    const items = entries.map(({ object, model, offset }, index) => {
       const instance = first + index * INSTANCE_BYTES;
       const { root, waiting, firstTriangles } = models.get(model?.key ?? "") ?? SPHERE;
-      const keys = body.motion === undefined ? 0 : storeKeys(arena, body.motion);
-      const intervals = (body.motion?.length ?? 1) - 1;
-      Instance.write(heap, instance, { root, visibleTo: body.visibleTo, firstPart: offset, keys, intervals });
-      writeMatrix(heap, instance + TO_WORLD, body.transform);
-      writeMatrix(heap, instance + TO_LOCAL, invert(body.transform));
+      const keys = object.motion === undefined ? 0 : storeKeys(arena, object.motion);
+      const intervals = (object.motion?.length ?? 1) - 1;
+      Instance.write(heap, instance, { root, visibleTo: object.visibleTo, firstPart: offset, keys, intervals });
+      writeMatrix(heap, instance + TO_WORLD, object.transform);
+      writeMatrix(heap, instance + TO_LOCAL, invert(object.transform));
       for (const firstTriangle of firstTriangles) places.push({ instance, firstTriangle });
       deepest = Math.max(deepest, waiting);
-      return { bounds: boundsOfBody(body), link: instance + LinkKind.instance };
+      return { bounds: boundsOfObject(object), link: instance + LinkKind.instance };
     });
     const { roots, waiting } = await this.trees.overLinks(arena, items.length, (index) => items[index]);
     return { roots, waiting: waiting + deepest, places };

@@ -1,12 +1,12 @@
-import { type Float, float, vec3 } from "@rayfarm/jit";
-import { FAR, RayKind, rayState, startRay } from "../bvh/ray.js";
+import { type Float, float, type Int, vec3 } from "@rayfarm/jit";
+import { FAR, RayKind } from "../bvh/ray.js";
 import { Affine } from "../geometry/affine.js";
 import { globals } from "../globals.js";
 import { Sampler } from "../sampler/sampler.js";
 import { GROUPS } from "../sampler/sobol-table.js";
 import { sampleDisk } from "../sampling.js";
-import { pathAt, tallyAt } from "./records.js";
-import type { Stage, Stages } from "./stages.js";
+import type { KernelFeatures } from "./features.js";
+import type { CameraRay } from "./state.js";
 
 /** The standard deviation is 0.33 pixels; a box one pixel wide has 0.29, and a tent two pixels wide 0.41. */
 const SPLINE_WIDTH = 2;
@@ -49,41 +49,28 @@ function sampleSpline(u: Float): Float {
   return u.lt(0.5).select(distance.neg(), distance);
 }
 
-/** Starts paths whose records hold their pixel, as x + 2¹⁶ y in `seed`, and their `sample`. */
-export function cameraStage(stages: Stages): Stage {
-  const { plan } = stages;
-  return stages.define("camera", ({ addresses }) => {
-    const { width, height, halfHeight, lensRadius, focusDistance, cameraKeys, cameraIntervals, world } =
-      globals().read();
-    const { seed: pixel, sample } = rayState(addresses).read("seed", "sample");
-    const [x, y] = [pixel.and(0xffff), pixel.shr(16)];
+/** The first ray of one sample of the pixel (x, y). Its place in the pixel is drawn from the filter. */
+export function cameraRay(features: KernelFeatures, x: Int, y: Int, sample: Int): CameraRay {
+  const { width, height, halfHeight, lensRadius, focusDistance, cameraKeys, cameraIntervals } = globals().read();
     const sampler = new Sampler(Sampler.pixelSeed(x, y, sample), sample);
     const random = sampler.numbers(0);
-    const time = plan.motion ? sampler.numbers(GROUPS - 1).x : float(0);
+    const time = features.motion ? sampler.numbers(GROUPS - 1).x : float(0);
 
-    const within = (u: Float): Float => (plan.filter === "box" ? u : sampleSpline(u).add(0.5));
+    const within = (u: Float): Float => (features.filter === "box" ? u : sampleSpline(u).add(0.5));
     const pixelSize = halfHeight.mul(2).div(height.toFloat());
     const right = x.toFloat().sub(width.toFloat().mul(0.5)).add(within(random.x)).mul(pixelSize);
     const up = height.toFloat().mul(0.5).sub(y.toFloat()).sub(within(random.y)).mul(pixelSize);
 
     let [from, toward] = [vec3(0), vec3(right, up, -1)];
-    if (plan.camera === "orthographic") [from, toward] = [vec3(right, up, 0), vec3(0, 0, -1)];
-    if (plan.camera === "thin lens") {
+    if (features.camera === "orthographic") [from, toward] = [vec3(right, up, 0), vec3(0, 0, -1)];
+    if (features.camera === "thin lens") {
       const lens = sampleDisk(random.z, random.w);
       from = vec3(lens.x, lens.y, 0).mul(lensRadius);
       toward = toward.sub(from.div(focusDistance));
     }
-    const toWorld = plan.motion ? Affine.between(cameraKeys, cameraIntervals, time) : Affine.at(cameraKeys);
+    const toWorld = features.motion ? Affine.between(cameraKeys, cameraIntervals, time) : Affine.at(cameraKeys);
     const [origin, direction] = [toWorld.point(from), toWorld.direction(toward).normalize()];
 
-    startRay(addresses, { origin, direction, distance: FAR, kind: RayKind.camera, world }, stages.instanced);
-    rayState(addresses).write({ time, seed: sampler.seed, sample, tag: 0 });
-    pathAt(addresses).write({ throughput: 1, pdf: 0 });
-    if (stages.absorbs) pathAt(addresses).write({ absorption: 0, padding: 0 });
-    const tally = tallyAt(addresses);
-    tally.write({ radiance: 0, alpha: 1 });
-    // Until a hit scales it, the depth is that of a unit step along the ray.
-    if (plan.passes) tally.write({ albedo: 0, depth: toward.length().reciprocal(), normal: 0, objectId: 0 });
-    if (stages.catchesShadows) tally.write({ backdrop: 0, caught: 0, received: 0, unblocked: 0 });
-  });
+  const axisCosine = toward.length().reciprocal();
+  return { origin, direction, distance: FAR, kind: RayKind.camera, seed: sampler.seed, sample, time, axisCosine };
 }

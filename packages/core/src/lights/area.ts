@@ -3,7 +3,7 @@ import { type Bool, type Float, type Int, type StagedFields, struct, type Vec3, 
 import { Basis } from "../basis.js";
 import { sphereDistances } from "../bvh/sphere-test.js";
 import { toLocalAt, toWorldAt } from "../geometry/affine.js";
-import { ROUNDING } from "../geometry/surface.js";
+import { ROUNDING } from "../shapes/surface.js";
 import { globals } from "../globals.js";
 import { coneHeight, conePdf, sampleCone } from "../sampling.js";
 import type { LightKind, Receiver } from "./light.js";

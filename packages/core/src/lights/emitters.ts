@@ -20,19 +20,19 @@ export function* emittersOf(
   glow: Color,
   opaque: boolean,
 ): Generator<LightEntry<SphereFields> | LightEntry<TriangleFields>> {
-  const { body, shape, instance, offset } = part;
+  const { object, shape, instance, offset } = part;
   if (shape.type === "sphere") {
-    const [x, y, z] = [0, 1, 2].map((axis) => length(column(body.transform, axis)));
+    const [x, y, z] = [0, 1, 2].map((axis) => length(column(object.transform, axis)));
     const power = (meanOf(glow) * Math.PI * (x * y + y * z + z * x)) / 3;
-    yield { kind: sphereLight, fields: { part: offset, instance }, power, bounds: placedBounds(shape, body) };
+    yield { kind: sphereLight, fields: { part: offset, instance }, power, bounds: placedBounds(shape, object) };
     return;
   }
 
-  const { low, high } = placedBounds(shape, body);
+  const { low, high } = placedBounds(shape, object);
   // Copies in the world's space are wound anew if they are mirrored, and blurred triangles are mapped by the kernel.
   const outward =
-    opaque && body.motion === undefined
-      ? closedFacing(shape) * (instance === 0 ? 1 : Math.sign(determinant(body.transform)))
+    opaque && object.motion === undefined
+      ? closedFacing(shape) * (instance === 0 ? 1 : Math.sign(determinant(object.transform)))
       : 0;
   const { floats, ints } = heap;
   const corner = (word: number): Vector => {
@@ -42,8 +42,8 @@ export function* emittersOf(
   for (let index = 0; index < triangleCountOf(shape); index++) {
     const triangle = part.firstTriangle + index * Triangle.size;
     const stored = [corner(triangle / WORD), corner(triangle / WORD + 1), corner(triangle / WORD + 2)];
-    const placed = instance === 0 ? stored : stored.map((point) => transformPoint(body.transform, point));
-    const swept = body.motion?.flatMap((key) => stored.map((point) => transformPoint(key, point)));
+    const placed = instance === 0 ? stored : stored.map((point) => transformPoint(object.transform, point));
+    const swept = object.motion?.flatMap((key) => stored.map((point) => transformPoint(key, point)));
     const [a, b, c] = swept === undefined ? placed : stored;
     const area = length(cross(subtract(placed[1], placed[0]), subtract(placed[2], placed[0]))) / 2;
     yield {

@@ -11,7 +11,7 @@ import {
   when,
 } from "@rayfarm/jit";
 import { globals } from "../globals.js";
-import type { SurfaceProbe } from "../shading/shadings.js";
+import type { SurfaceProbe } from "../shading/variants.js";
 import { LIGHT_BYTES, type LightGroup, LightHeader, type LightHit, type LightKind } from "./light.js";
 import type { LightSample, Receiver } from "./light.js";
 import { chanceOfLight, chooseLight } from "./tree.js";

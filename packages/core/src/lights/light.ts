@@ -1,8 +1,8 @@
 import { type Bool, type Fields, type Float, type HostFields, type Int, int, struct } from "@rayfarm/jit";
 import type { StagedFields, Struct, Vec3 } from "@rayfarm/jit";
-import type { Body } from "../geometry/body.js";
+import type { SceneObject } from "../geometry/scene-object.js";
 import type { Box } from "../geometry/box.js";
-import type { SurfaceProbe } from "../shading/shadings.js";
+import type { SurfaceProbe } from "../shading/variants.js";
 
 /** The point that is being lit. */
 export interface Receiver {
@@ -54,7 +54,7 @@ export interface LightEntry<F extends Fields = Fields> {
   /** Absent for a distant light. */
   bounds?: Box;
   /** Anything of it that rays can hit. */
-  bodies?: Body[];
+  objects?: SceneObject[];
 }
 
 /** Each light's record starts with this, and its kind's fields follow. */

@@ -4,7 +4,7 @@ import type { Light, Vector } from "@rayfarm/scene/frame";
 import { Basis } from "../basis.js";
 import { RayKind } from "../bvh/ray.js";
 import { meanOf } from "../color.js";
-import type { Body, Look } from "../geometry/body.js";
+import type { SceneObject, ObjectMaterial } from "../geometry/scene-object.js";
 import { boxAround } from "../geometry/box.js";
 import { coneHeight, sampleCone } from "../sampling.js";
 import { SHADOW_REACH } from "./area.js";
@@ -80,7 +80,7 @@ function coneOf({ cone }: PointLight): { coneAxis: Vector; coneOffset: number } 
   return { coneAxis: [x, y, z], coneOffset: -cone.cosOuter * steepness };
 }
 
-function ballLook(light: PointLight): Look {
+function ballLook(light: PointLight): ObjectMaterial {
   const [r, g, b] = light.intensity.map((part) => part / (Math.PI * light.radius * light.radius));
   return {
     type: "own",
@@ -107,7 +107,7 @@ function ballLook(light: PointLight): Look {
 export function point(light: PointLight): LightEntry<Fields> {
   const { position, radius, marker, intensity, falloff, shadows, cone } = light;
   const [x, y, z] = position;
-  const body = (size: number, material: Look, visibleTo: number): Body => ({
+  const object = (size: number, material: ObjectMaterial, visibleTo: number): SceneObject => ({
     parts: [{ shape: { type: "sphere" }, material }],
     transform: [size, 0, 0, x, 0, size, 0, y, 0, 0, size, z],
     id: 0,
@@ -126,9 +126,9 @@ export function point(light: PointLight): LightEntry<Fields> {
     },
     power: meanOf(intensity),
     bounds: boxAround(position, [radius, radius, radius]),
-    bodies: [
-      ...(marker > 0 ? [body(marker, { type: "unlit", color: { value: intensity } }, RayKind.camera)] : []),
-      ...(radius > 0 ? [body(radius, ballLook(light), RayKind.delta)] : []),
+    objects: [
+      ...(marker > 0 ? [object(marker, { type: "unlit", color: { value: intensity } }, RayKind.camera)] : []),
+      ...(radius > 0 ? [object(radius, ballLook(light), RayKind.delta)] : []),
     ],
   };
 }

@@ -94,6 +94,10 @@ export class StoredQueue {
     return loadInt(this.address);
   }
 
+  hasAny(): Bool {
+    return this.end.ne(this.start);
+  }
+
   clear(): void {
     store(this.address, this.start);
   }

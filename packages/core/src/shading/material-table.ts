@@ -1,8 +1,8 @@
 import { WORD } from "@rayfarm/jit";
 import type { Color, Image, Texture } from "@rayfarm/scene/frame";
-import type { Look } from "../geometry/body.js";
+import type { ObjectMaterial } from "../geometry/scene-object.js";
 import type { Shader } from "../materials/material.js";
-import { shaderOf } from "../materials/registry.js";
+import { shaderOf, type SurfaceMaterial } from "../materials/registry.js";
 import type { Arena } from "../runtime/heap.js";
 import { textureFields, TextureRecord } from "../textures/texture.js";
 import { RecordingInputs } from "./inputs.js";
@@ -13,7 +13,8 @@ export interface MaterialCode {
   shader: Shader;
   recordBytes: number;
   tangentUvSet: number;
-  catchesShadows: boolean;
+  /** Of a material that the tracer makes for itself. */
+  name: string | undefined;
 }
 
 export interface RecordedMaterial {
@@ -23,48 +24,44 @@ export interface RecordedMaterial {
   glow: Color | undefined;
 }
 
-/** Shadows are measured as on a white, matte surface. */
-const CATCHER = { type: "lambertian", color: { value: [1, 1, 1] } } as const;
-
-export function recordMaterials(looks: Iterable<Look>): Map<Look, RecordedMaterial> {
+export function recordMaterials(materials: Iterable<ObjectMaterial>): Map<ObjectMaterial, RecordedMaterial> {
   const codes = new Map<string, MaterialCode>();
-  const recorded = new Map<Look, RecordedMaterial>();
-  for (const look of looks) {
+  const recorded = new Map<ObjectMaterial, RecordedMaterial>();
+  for (const material of materials) {
     const inputs = new RecordingInputs();
-    const catchesShadows = inputs.choice(look.type === "shadow-catcher");
-    if (look.type === "own") inputs.choice(look.name);
+    const name = material.type === "own" ? inputs.choice(material.name) : undefined;
     const shader =
-      look.type === "own" ? look.define(inputs) : shaderOf(look.type === "shadow-catcher" ? CATCHER : look, inputs);
+      material.type === "own" ? material.define(inputs) : shaderOf(material as SurfaceMaterial, inputs);
     const glow = shader.emission?.typical;
     inputs.choice(glow !== undefined);
     const { signature, recordBytes, tangentUvSet, words } = inputs;
-    const code = codes.get(signature) ?? { signature, shader, recordBytes, tangentUvSet, catchesShadows };
+    const code = codes.get(signature) ?? { signature, shader, recordBytes, tangentUvSet, name };
     codes.set(signature, code);
-    recorded.set(look, { code, words, glow });
+    recorded.set(material, { code, words, glow });
   }
   return recorded;
 }
 
-function texturesOf(materials: ReadonlyMap<Look, RecordedMaterial>): Texture[] {
+function texturesOf(materials: ReadonlyMap<ObjectMaterial, RecordedMaterial>): Texture[] {
   return [...materials.values()].flatMap(({ words }) => words.filter((word) => typeof word !== "number"));
 }
 
-export function imagesOf(materials: ReadonlyMap<Look, RecordedMaterial>): Set<Image> {
+export function imagesOf(materials: ReadonlyMap<ObjectMaterial, RecordedMaterial>): Set<Image> {
   return new Set(texturesOf(materials).flatMap((texture) => (texture.type === "image" ? [texture.image] : [])));
 }
 
 /** Gives the address of each material's record. */
 export function storeMaterials(
   arena: Arena,
-  materials: ReadonlyMap<Look, RecordedMaterial>,
+  materials: ReadonlyMap<ObjectMaterial, RecordedMaterial>,
   images: ReadonlyMap<Image, number>,
-): Map<Look, number> {
+): Map<ObjectMaterial, number> {
   const { heap } = arena;
   let nextTexture = arena.allocate(texturesOf(materials).length * TextureRecord.size);
   let record = arena.allocate([...materials.values()].reduce((sum, { code }) => sum + code.recordBytes, 0));
-  const addresses = new Map<Look, number>();
-  for (const [look, { code, words }] of materials) {
-    addresses.set(look, record);
+  const addresses = new Map<ObjectMaterial, number>();
+  for (const [material, { code, words }] of materials) {
+    addresses.set(material, record);
     words.forEach((word, index) => {
       if (typeof word === "number") heap.floats[record / WORD + index] = word;
       else {

@@ -1,5 +1,5 @@
 // Single-part scan-line files with ZIP compression: https://openexr.com/en/latest/OpenEXRFileLayout.html
-import { channelsOf, type Channel, type Rect } from "@rayfarm/core/tile";
+import { channelGroupsOf, type Channel, type Rect } from "@rayfarm/core/tile";
 import { regionOf, type PictureShape } from "../picture.js";
 import { rectOf } from "../rects.js";
 
@@ -8,9 +8,6 @@ const VERSION = 2;
 const PIXEL_TYPE = { half: 1, float: 2 };
 const ZIP_COMPRESSION = 3;
 const TOP_ROW_FIRST = 0;
-
-/** Halves hold whole numbers only up to 2,048, and too few digits of a distance. */
-const ALWAYS_FLOAT: readonly Channel[] = ["depth.Z", "id.V", "samples.V"];
 
 export interface StoredChannel {
   name: Channel;
@@ -21,15 +18,11 @@ export interface StoredChannel {
 
 /** In the order of their names, as the format demands. */
 export function storedChannels({ settings }: PictureShape, half: boolean): StoredChannel[] {
-  const isWanted = (name: Channel): boolean => {
-    if (name === "A") return settings.transparent;
-    return !name.includes(".") || (settings.passes && name !== "variance.V");
-  };
-  return channelsOf(settings)
-    .map((name, index): StoredChannel => {
-      return { name, index, type: half && !ALWAYS_FLOAT.includes(name) ? "half" : "float" };
-    })
-    .filter(({ name }) => isWanted(name))
+  return channelGroupsOf(settings)
+    .flatMap((group) => group.names.map((name) => ({ name, group })))
+    .flatMap(({ name, group }, index): StoredChannel[] =>
+      (group.isStored?.(settings) ?? true) ? [{ name, index, type: half && !group.needsFullFloat ? "half" : "float" }] : [],
+    )
     .sort((a, b) => (a.name < b.name ? -1 : 1));
 }
 

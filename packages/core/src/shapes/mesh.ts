@@ -1,52 +1,34 @@
-/** The geometry at a ray's hit, and where rays that leave it start. */
-import { type Bool, type Float, type Int, type Vec3, vec3 } from "@rayfarm/jit";
-import { Basis } from "../basis.js";
-import type { Affine } from "./affine.js";
-import { type Attributes, sphereAttributes, TrianglePoint, type Uv } from "./attributes.js";
-import type { VertexFormat } from "./layout.js";
+import type { Bool, Float, Int, Vec3 } from "@rayfarm/jit";
+import { type Affine, toWorldAt } from "../geometry/affine.js";
+import { TrianglePoint, type Uv } from "../geometry/attributes.js";
+import type { VertexFormat } from "../geometry/layout.js";
+import { globals } from "../globals.js";
+import type { Shape } from "./shape.js";
+import { mappedUncertainty, negatedWhere, ROUNDING, type SurfaceHit, tangentSpace, unitOr } from "./surface.js";
 
-/** Eight roundings of a 32-bit float. */
-export const ROUNDING = 1 / (1 << 21);
-
-/** In the world's space. Normals are unit vectors on the side that the ray came from. */
-export interface Surface {
-  position: Vec3;
-  geometricNormal: Vec3;
-  normal: Vec3;
-  frontFace: Bool;
-  /** `position` is within this of the true surface, and so is any later test's idea of that surface. */
-  uncertainty: Float;
-  /** From the flat triangle to the curved surface that its normals suggest. */
-  bulge: Vec3;
-}
-
-export interface SurfaceHit extends Surface, Attributes {
-  /** With `normal`, the mesh's tangent space. */
-  tangent: Vec3;
-  bitangent: Vec3;
+/** Triangles whose vertices have this format. */
+export function meshShape(format: VertexFormat): Shape & { format: VertexFormat } {
+  return {
+    type: "mesh",
+    format,
+    hasSecondUv: format.uv1 !== undefined,
+    hasColors: format.colors !== undefined,
+    surfaceAt(hit, tangentUvSet) {
+      const placing = hit.instanced
+        ? { toWorld: toWorldAt(hit.instance, hit.time), instanced: hit.instance.ne(globals().get("world")) }
+        : undefined;
+      return triangleSurface(format, tangentUvSet, hit, placing);
+    },
+    attributesAt: (place) =>
+      "triangle" in place ? () => new TrianglePoint(format, place.triangle, place).attributes() : undefined,
+  };
 }
 
 /** How an instance is placed; absent for vertices that are in the world's space. */
-export interface Placing {
+interface Placing {
   toWorld: Affine;
   /** False in lanes whose map is the identity. */
   instanced: Bool;
-}
-
-function unitOr(vector: Vec3, fallback: Vec3): Vec3 {
-  const squared = vector.lengthSquared();
-  return vector.div(squared.sqrt()).where(squared.gt(1e-37).and(squared.lt(1e37)), fallback);
-}
-
-const negatedWhere = (vector: Vec3, flip: Bool): Vec3 => vector.neg().where(flip, vector);
-
-/** Rotation mixes the axes, so a mapped point is as uncertain along each as along the worst. */
-const mappedUncertainty = (toWorld: Affine, reach: Vec3): Float => toWorld.reach(reach).maxComponent().mul(ROUNDING);
-
-function tangentSpace(normal: Vec3, along: Vec3, up: Vec3): { tangent: Vec3; bitangent: Vec3 } {
-  const tangent = unitOr(along.sub(normal.mul(normal.dot(along))), Basis.around(normal).x);
-  const across = normal.cross(tangent);
-  return { tangent, bitangent: negatedWhere(across, across.dot(up).lt(0)) };
 }
 
 /** The directions of rising u and of falling v, which is up in an image. */
@@ -65,7 +47,7 @@ function weightsAt(near: Vec3, [a, b, c]: Vec3[]): Uv {
   return { u, v: first.dot(across).clamp(0, u.oneMinus()) };
 }
 
-export function triangleSurface(
+function triangleSurface(
   format: VertexFormat,
   tangentUvSet: number,
   hit: { triangle: Int; origin: Vec3; direction: Vec3; distance: Float },
@@ -123,48 +105,3 @@ export function triangleSurface(
   };
 }
 
-/** `near` is about the hit point, in the sphere's own space. */
-export function sphereSurface(near: Vec3, direction: Vec3, toWorld: Affine): SurfaceHit {
-  const local = unitOr(near, vec3(0, 1, 0));
-  const outward = toWorld.forNormals().direction(local).normalize();
-  const frontFace = outward.dot(direction).lt(0);
-  const normal = negatedWhere(outward, frontFace.not());
-  const east = toWorld.direction(vec3(local.z.neg(), 0, local.x));
-  const { tangent, bitangent } = tangentSpace(outward, east, toWorld.direction(vec3(0, 1, 0).sub(local.mul(local.y))));
-  return {
-    ...sphereAttributes(local),
-    position: toWorld.point(local),
-    geometricNormal: normal,
-    normal,
-    tangent: negatedWhere(tangent, frontFace.not()),
-    bitangent: negatedWhere(bitangent, frontFace.not()),
-    frontFace,
-    uncertainty: mappedUncertainty(toWorld, vec3(1)),
-    bulge: vec3(0),
-  };
-}
-
-/** Rays steeper than this cosine start on the triangle itself; flatter ones more and more from the bulge. */
-const GRAZING = 0.15;
-
-/**
- * Where a ray starts, on the side that the BSDF meant. A tilted normal can still send it toward the surface; then
- * it is not `clear`, and must be allowed to hit what it left, or light would leak through.
- */
-export function leave(
-  surface: Omit<Surface, "normal" | "frontFace">,
-  direction: Vec3,
-  transmitted: Bool,
-): { origin: Vec3; clear: Bool } {
-  const side = negatedWhere(surface.geometricNormal, transmitted);
-  const cosine = direction.dot(side);
-  const share = transmitted.select(
-    0,
-    cosine
-      .mul(1 / GRAZING)
-      .oneMinus()
-      .clamp(0, 1),
-  );
-  const step = side.mul(surface.uncertainty).add(surface.bulge.mul(share));
-  return { origin: surface.position.add(step), clear: cosine.gt(0) };
-}

@@ -1,48 +1,44 @@
 import { type Bool, float, type Float, type Int, type Vec3, variable, vec3, when } from "@rayfarm/jit";
-import { type Attributes, sphereAttributes, TrianglePoint, type Uv } from "../geometry/attributes.js";
-import { Part, type VertexFormat, vertexFormatOf } from "../geometry/layout.js";
+import { Part } from "../geometry/layout.js";
 import type { PlacedPart } from "../geometry/world.js";
 import type { Shader } from "../materials/material.js";
+import { shapeOf } from "../shapes/registry.js";
+import type { Place, Shape } from "../shapes/shape.js";
 import type { TextureReader } from "../textures/texture.js";
 import { MaterialPoint } from "./inputs.js";
 import type { MaterialCode } from "./material-table.js";
 
 /** A material's code on one kind of shape. Paths are sorted by it. Its number is its index plus 1; 0 is a miss. */
-export interface Shading {
+export interface ShaderVariant {
   code: MaterialCode;
-  /** Absent for spheres. */
-  format: VertexFormat | undefined;
+  shape: Shape;
   /** Whether any shape that has it is an instance. */
   instanced: boolean;
 }
 
-/** The shadings that these parts need, and the number of each part's. */
-export function shadingsOf(
+/** The variants that these parts need, and the number of each part's. */
+export function variantsOf(
   parts: readonly PlacedPart[],
   codeOf: (part: PlacedPart) => MaterialCode,
-): { shadings: Shading[]; numbers: number[] } {
-  const shadings: Shading[] = [];
-  const known = new Map<MaterialCode, Map<string, number>>();
+): { variants: ShaderVariant[]; numbers: number[] } {
+  const variants: ShaderVariant[] = [];
+  const known = new Map<MaterialCode, Map<Shape, number>>();
   const numbers = parts.map((part) => {
     const code = codeOf(part);
-    const format = part.shape.type === "mesh" ? vertexFormatOf(part.shape) : undefined;
-    const key = `${format?.size} ${format?.tangents} ${format?.colors}`;
-    const byFormat = known.get(code) ?? new Map<string, number>();
-    const number = byFormat.get(key) ?? shadings.push({ code, format, instanced: false });
-    known.set(code, byFormat.set(key, number));
-    shadings[number - 1].instanced ||= part.instance !== 0;
+    const shape = shapeOf(part.shape);
+    const byShape = known.get(code) ?? new Map<Shape, number>();
+    const number = byShape.get(shape) ?? variants.push({ code, shape, instanced: false });
+    known.set(code, byShape.set(shape, number));
+    variants[number - 1].instanced ||= part.instance !== 0;
     return number;
   });
-  return { shadings, numbers };
+  return { variants, numbers };
 }
 
-/** A point of a triangle, or of a sphere in its own space. */
-export type Place = (Uv & { triangle: Int }) | { onSphere: Vec3 };
-
-/** Looks materials up at points whose lanes may each have another shading. */
+/** Looks materials up at points whose lanes may each have another variant. */
 export class SurfaceProbe {
   constructor(
-    readonly shadings: readonly Shading[],
+    readonly variants: readonly ShaderVariant[],
     readonly readTexture: TextureReader,
   ) {}
 
@@ -54,15 +50,12 @@ export class SurfaceProbe {
     pick: (shader: Shader) => ((point: MaterialPoint) => T) | undefined,
   ): T {
     const result = variable(otherwise);
-    const { shading, material } = Part.at(parts).read("shading", "material");
-    this.shadings.forEach(({ code, format }, index) => {
+    const { variant, material } = Part.at(parts).read("variant", "material");
+    this.variants.forEach(({ code, shape }, index) => {
       const input = pick(code.shader);
-      if (input === undefined || "onSphere" in place !== (format === undefined)) return;
-      const attributes = (): Attributes =>
-        "onSphere" in place
-          ? sphereAttributes(place.onSphere)
-          : new TrianglePoint(format as VertexFormat, place.triangle, place).attributes();
-      when(shading.eq(index + 1), () => {
+      const attributes = shape.attributesAt(place);
+      if (input === undefined || attributes === undefined) return;
+      when(variant.eq(index + 1), () => {
         result.set(
           input(new MaterialPoint(material, code.recordBytes, attributes(), sight, this.readTexture)) as never,
         );

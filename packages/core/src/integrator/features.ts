@@ -1,14 +1,14 @@
 import type { Camera, RenderSettings } from "@rayfarm/scene/frame";
 import type { LightGroup, LightKind } from "../lights/light.js";
-import type { Shading } from "../shading/shadings.js";
+import type { ShaderVariant } from "../shading/variants.js";
 
 /** Which ways of finding light are used. Either alone gives the same picture as both, with more noise. */
 export type Strategy = "both" | "lights" | "scattering";
 
-/** All that decides a kernel's code. Frames with equal plans share a kernel. */
-export interface Plan {
+/** All that decides a kernel's code. Frames with equal features share a kernel. */
+export interface KernelFeatures {
   strategy: Strategy;
-  shadings: readonly Shading[];
+  variants: readonly ShaderVariant[];
   meshInstances: boolean;
   /** Whether any instance, or the camera, moves while the shutter is open. */
   motion: boolean;
@@ -18,10 +18,13 @@ export interface Plan {
   distantLights: { kinds: readonly LightKind[]; count: number };
   filter: RenderSettings["filter"];
   transparent: boolean;
-  passes: boolean;
+  /** The names of the film's channels, in their order. */
+  channels: readonly string[];
   adaptive: boolean;
 }
 
-export function keyOf(plan: Plan): string {
-  return JSON.stringify(plan, (name, value: unknown) => (name === "shader" || name === "record" ? undefined : value));
+export function keyOf(features: KernelFeatures): string {
+  return JSON.stringify(features, (name, value: unknown) =>
+    name === "shader" || name === "record" ? undefined : value,
+  );
 }

@@ -1,0 +1,61 @@
+/** Next-event estimation: candidates from each group of lights, and then one shadow ray for each group. */
+import { type Bool, bool, type Float, forRange, type Int, int, type Vec3, vec3 } from "@rayfarm/jit";
+import { RayKind } from "../bvh/ray.js";
+import { candidatesAt, type LightSample } from "../lights/light.js";
+import { Candidate, resampleLights } from "./resampling.js";
+import type { Path, State } from "./state.js";
+import { finite } from "./transport.js";
+import { randomNumbers, spawnRay, Vertex } from "./vertex.js";
+
+const GOLDEN_RATIO = (Math.sqrt(5) - 1) / 2;
+const fraction = (value: Float): Float => value.sub(value.floor());
+
+/** Where each light group's candidates start and, last, where they all end. */
+function candidateBounds({ scene, depth }: Path): Int[] {
+  const bounds = [int(0)];
+  for (const group of scene.lightGroups) bounds.push(bounds[bounds.length - 1].add(candidatesAt(group, depth)));
+  return bounds;
+}
+
+/** `transmits` and `lampsOnly` are as in `Receiver`. */
+export function sampleLights(path: Path, transmits: boolean, lampsOnly: boolean): void {
+  const { scene, depth } = path;
+  const bounds = candidateBounds(path);
+  scene.lightGroups.forEach((group, index) => {
+    const { x, y, z, w } = randomNumbers(path, index + 1);
+    const count = candidatesAt(group, depth).toFloat();
+    forRange(0, candidatesAt(group, depth), 1, (nth) => {
+      // The number that matters most is stratified over the candidates; the others step along a lattice.
+      const step = nth.toFloat();
+      const strata = (u: Float): Float => u.add(step).div(count);
+      const lattice = (u: Float, by: number): Float => fraction(u.add(step.mul(by)));
+      const u = vec3(group.choosesLights ? lattice(x, Math.SQRT2) : strata(x), lattice(y, GOLDEN_RATIO), strata(z));
+      const { position, normal, time } = path.read(Vertex);
+      const receiver = { position, normal, transmits: bool(transmits), time: scene.features.motion ? time : undefined };
+      const { direction, distance, weight, pdf } = group.sample({ ...receiver, lampsOnly }, u);
+      const candidate = { direction, distance, weight: weight.div(count), pdf: pdf.mul(count), random: w };
+      path.writeCandidate(Candidate, bounds[index].add(nth), candidate);
+    });
+  });
+}
+
+/** Replaces each candidate's weight by the light that it would add. */
+export function weighLightSamples(
+  path: Path,
+  weigh: (sample: LightSample) => { light: Vec3; transmitted: Bool },
+): void {
+  forRange(0, candidateBounds(path)[path.scene.lightGroups.length], 1, (index) => {
+    const { light, transmitted } = weigh(path.readCandidate(Candidate, index));
+    path.writeCandidate(Candidate, index, { weight: finite(light), transmitted });
+  });
+}
+
+/** Gives the light that each ray carries to `target`, if nothing blocks it. */
+export function traceShadowRays(path: Path, target: State): Vec3[] {
+  const bounds = candidateBounds(path);
+  return path.scene.lightGroups.map((group, index) => {
+    const { light, ...heading } = resampleLights(path, bounds[index], bounds[index + 1]);
+    path.traceShadow(index, spawnRay(path, { ...heading, aimed: !group.distant }, RayKind.shadow), light, target);
+    return light;
+  });
+}

@@ -1,0 +1,46 @@
+import type { Module } from "@rayfarm/jit";
+import { DistantLights, NearLights } from "../lights/groups.js";
+import type { LightGroup } from "../lights/light.js";
+import { gradientSky, imageSky, type Sky } from "../lights/sky.js";
+import { SurfaceProbe } from "../shading/variants.js";
+import { textureReader } from "../textures/texture.js";
+import type { KernelFeatures } from "./features.js";
+
+/** The scene as the integrator sees it: its lights and surfaces, as staged code. */
+export class StagedScene {
+  readonly surfaces: SurfaceProbe;
+  readonly sky: Sky;
+  readonly nearLights: NearLights | undefined;
+  readonly distantLights: DistantLights | undefined;
+  /** Those that are sampled, with one shadow ray each at every vertex. */
+  readonly lightGroups: readonly LightGroup[];
+  /** Whether any surface is not wholly opaque. */
+  readonly hasCutouts: boolean;
+  /** Whether any solid absorbs light. */
+  readonly absorbs: boolean;
+  /** Whether any shape is an instance. */
+  readonly instanced: boolean;
+  /** Whether a scattered ray can meet any light. */
+  readonly hasVisibleLight: boolean;
+
+  constructor(
+    readonly features: KernelFeatures,
+    module: Module,
+  ) {
+    const { variants, nearLights: near, distantLights: distant } = features;
+    const shaders = variants.map(({ code }) => code.shader);
+    this.surfaces = new SurfaceProbe(variants, textureReader(module));
+    this.sky = features.sky === "image" ? imageSky : gradientSky;
+    this.nearLights = near.kinds.length > 0 ? new NearLights(near.kinds, near.candidates, this.surfaces) : undefined;
+    this.distantLights = distant.count > 0 ? new DistantLights(distant.kinds, distant.count, this.surfaces) : undefined;
+    const groups = [this.nearLights, this.distantLights, this.sky.lights].filter((group) => group !== undefined);
+    this.lightGroups = features.strategy === "scattering" ? [] : groups;
+    this.hasCutouts = shaders.some(({ opacity }) => opacity !== undefined);
+    this.absorbs = shaders.some(({ absorption }) => absorption !== undefined);
+    this.instanced = variants.some(({ instanced }) => instanced);
+    this.hasVisibleLight =
+      features.sky !== "black" ||
+      shaders.some(({ emission }) => emission !== undefined) ||
+      distant.kinds.some((kind) => kind.seen !== undefined);
+  }
+}

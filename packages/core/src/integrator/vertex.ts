@@ -1,0 +1,153 @@
+/** A path's vertex on a surface: its geometry, its material's view of it, and the rays that leave it. */
+import { type Bool, exp, type Float, float, type IntLike, type Vec3, vec3 } from "@rayfarm/jit";
+import { Basis } from "../basis.js";
+import type { Bsdf } from "../bsdf/bsdf.js";
+import { FAR } from "../bvh/ray.js";
+import { Part } from "../geometry/layout.js";
+import { Sampler } from "../sampler/sampler.js";
+import { MaterialPoint } from "../shading/inputs.js";
+import type { ShaderVariant } from "../shading/variants.js";
+import type { Shape } from "../shapes/shape.js";
+import { leave } from "../shapes/surface.js";
+import { type Path, type Ray, vertexState } from "./state.js";
+import { Absorption, Transport } from "./transport.js";
+
+/** A `SurfaceHit`, the `Intersection` that led to it, and the throughput with which the path arrives. */
+export const Vertex = vertexState({
+  position: "vec3",
+  geometricNormal: "vec3",
+  normal: "vec3",
+  frontFace: "bool",
+  uncertainty: "float",
+  bulge: "vec3",
+  direction: "vec3",
+  distance: "float",
+  part: "int",
+  instance: "int",
+  triangle: "int",
+  seed: "int",
+  sample: "int",
+  time: "float",
+  throughput: "vec3",
+  u0: "float",
+  v0: "float",
+  u1: "float",
+  v1: "float",
+  tangent: "vec3",
+  bitangent: "vec3",
+  vertexColor: "vec3",
+  vertexAlpha: "float",
+});
+
+/** The UV set that a material's tangents follow; absent if it wants none. */
+export function tangentUvSetOf({ code }: ShaderVariant): number | undefined {
+  return code.shader.normal !== undefined || code.shader.usesTangents === true ? code.tangentUvSet : undefined;
+}
+
+export function findVertex(path: Path, shape: Shape, instanced: boolean, tangentUvSet: number | undefined): void {
+  const { scene } = path;
+  const { origin, ...hit } = path.intersection();
+  const time = scene.features.motion ? hit.time : undefined;
+  const surface = shape.surfaceAt({ ...hit, origin, time, instanced }, tangentUvSet ?? 0);
+
+  let { throughput } = path.read(Transport);
+  // Beer-Lambert.
+  if (scene.absorbs) throughput = throughput.mul(path.read(Absorption).absorption.mul(hit.distance.neg()).map(exp));
+
+  const { uv, tangent, bitangent, vertexColor, vertexAlpha, ...geometry } = surface;
+  path.write(Vertex, { ...hit, ...geometry, throughput, u0: uv[0].u, v0: uv[0].v });
+  if (shape.hasSecondUv) path.write(Vertex, { u1: uv[1].u, v1: uv[1].v });
+  if (shape.hasColors) path.write(Vertex, { vertexColor, vertexAlpha });
+  if (tangentUvSet !== undefined) path.write(Vertex, { tangent, bitangent });
+}
+
+export function materialPointAt(path: Path, { shape, code }: ShaderVariant): MaterialPoint {
+  const { part, u0, v0, u1, v1, vertexColor, vertexAlpha, direction, distance } = path.read(Vertex);
+  const first = { u: u0, v: v0 };
+  const attributes = {
+    uv: [first, shape.hasSecondUv ? { u: u1, v: v1 } : first] as const,
+    ...(shape.hasColors ? { vertexColor, vertexAlpha } : { vertexColor: vec3(1), vertexAlpha: float(1) }),
+  };
+  const record = Part.at(part).get("material");
+  const { readTexture } = path.scene.surfaces;
+  return new MaterialPoint(record, code.recordBytes, attributes, direction.mul(distance), readTexture);
+}
+
+/** A tilted normal may face away from the viewer, which would leave a black rim. It is turned back to this cosine. */
+const LEAST_COSINE = 0.01;
+
+/** The frame whose +z is the shading normal, and the mesh's tangent space as it is before any normal map. */
+export function shadingFrameAt(
+  path: Path,
+  point: MaterialPoint,
+  { code }: ShaderVariant,
+): { frame: Basis; tangentSpace: Basis } {
+  const { normal, geometricNormal, tangent, bitangent, direction } = path.read(Vertex);
+  const tangentSpace = new Basis(tangent, bitangent, normal);
+  const mapped = code.shader.normal && tangentSpace.toWorld(code.shader.normal(point));
+  const tilted = mapped?.normalize().where(mapped.lengthSquared().gt(1e-12), normal) ?? normal;
+  const shortfall = tilted.dot(direction).add(LEAST_COSINE).max(0);
+  // A tilted normal may also reflect a ray into the surface, which meets it again from behind that normal. Turned back
+  // so little, a mirror would hold it there until the bounces ran out; the true surface sends it away.
+  const facing = geometricNormal.where(shortfall.gt(0).and(path.depth.gt(0)), tilted.sub(direction.mul(shortfall)));
+  return { frame: Basis.around(facing.normalize()), tangentSpace };
+}
+
+/** A vertex's BSDF, with the maps between its shading frame and the world. */
+export interface LocalBsdf {
+  bsdf: Bsdf;
+  point: MaterialPoint;
+  toLocal(direction: Vec3): Vec3;
+  /** For a sampled direction, which it keeps on the side of the surface that the BSDF meant. */
+  toWorld(wi: Vec3): Vec3;
+}
+
+/** For a variant whose shader has a BSDF. */
+export function bsdfAt(path: Path, variant: ShaderVariant): LocalBsdf {
+  const { shader } = variant.code;
+  const point = materialPointAt(path, variant);
+  const { frame, tangentSpace } = shadingFrameAt(path, point, variant);
+  const { frontFace, direction } = path.read(Vertex);
+  const fromTangentSpace = (vector: Vec3): Vec3 => frame.toLocal(tangentSpace.toWorld(vector));
+  const bsdf = shader.bsdf?.(Object.assign(point, { wo: frame.toLocal(direction.neg()), frontFace, fromTangentSpace }));
+  return {
+    bsdf: bsdf as Bsdf,
+    point,
+    toLocal: (vector) => frame.toLocal(vector),
+    toWorld(wi) {
+      const onward = frame.toWorld(wi);
+      if (shader.normal === undefined) return onward;
+      // A normal map can send a ray to the wrong side of the surface. Ended, it would leave black rims; left to hit
+      // the surface again, it would make a flat one light itself. So it is mirrored back.
+      const height = onward.dot(tangentSpace.z);
+      return onward.sub(tangentSpace.z.mul(height.lt(0).xor(wi.z.lt(0)).select(height.add(height), 0)));
+    },
+  };
+}
+
+/** Four random numbers of this vertex: `use` is 0 for its BSDF sample, and a light group's index plus 1 for that. */
+export function randomNumbers(path: Path, use: number): ReturnType<Sampler["numbers"]> {
+  const { seed, sample } = path.read(Vertex);
+  return new Sampler(seed, sample).numbers(path.depth.mul(path.scene.lightGroups.length + 1).add(use + 1));
+}
+
+export interface Heading {
+  direction: Vec3;
+  transmitted: Bool;
+  /** Absent: to infinity. */
+  distance?: Float;
+  /** Whether the ray must end at the point at `distance` from the vertex, though it starts beside the vertex. */
+  aimed?: boolean;
+}
+
+export function spawnRay(path: Path, heading: Heading, kind: IntLike): Ray {
+  const vertex = path.read(Vertex);
+  const { origin, clear } = leave(vertex, heading.direction, heading.transmitted);
+  let { direction, distance = float(FAR) } = heading;
+  if (heading.aimed === true) {
+    direction = direction.mul(distance).sub(origin.sub(vertex.position));
+    distance = distance.gt(0).select(1, 0);
+  }
+  const from = { instance: clear.select(vertex.instance, 0), triangle: clear.select(vertex.triangle, 0) };
+  return { origin, direction, distance, kind, from, seed: vertex.seed, sample: vertex.sample, time: vertex.time };
+}

@@ -1,0 +1,41 @@
+import type { Int } from "@rayfarm/jit";
+import type { StagedScene } from "../integrator/scene.js";
+import { extraShadowRays } from "../integrator/shadow-catcher.js";
+import { StoredQueue } from "../runtime/queue.js";
+import { WorkspaceLayout } from "../runtime/workspace.js";
+import { BATCH_PATHS, PathRecords, VertexRecords } from "./records.js";
+
+/** The records and queues that each thread has for its batch. */
+export class BatchMemory {
+  readonly layout = new WorkspaceLayout();
+  readonly paths: PathRecords;
+  readonly vertices: VertexRecords;
+  /** The most that one vertex sends. */
+  readonly shadowRays: number;
+  readonly #queues: Record<"live" | "shadows" | "sorted", number>;
+
+  constructor({ lightGroups, features }: StagedScene) {
+    const { layout } = this;
+    this.shadowRays = lightGroups.length + extraShadowRays(features);
+    this.paths = new PathRecords(layout, this.shadowRays);
+    this.vertices = new VertexRecords(
+      layout,
+      lightGroups.reduce((sum, { candidates }) => sum + candidates[0], 0),
+    );
+    this.#queues = {
+      live: layout.reserve(StoredQueue.bytes(BATCH_PATHS)),
+      shadows: layout.reserve(StoredQueue.bytes(this.shadowRays * BATCH_PATHS)),
+      sorted: layout.reserve((features.variants.length + 1) * StoredQueue.bytes(BATCH_PATHS)),
+    };
+  }
+
+  /** The paths that take another bounce, or the shadow rays that wait to be traced. */
+  queue(workspace: Int, kind: "live" | "shadows"): StoredQueue {
+    return new StoredQueue(workspace.add(this.#queues[kind]));
+  }
+
+  /** The paths that met the shader variant of this number; 0 is for those that met nothing. */
+  sorted(workspace: Int, variant: Int): StoredQueue {
+    return new StoredQueue(workspace.add(this.#queues.sorted).add(variant.mul(StoredQueue.bytes(BATCH_PATHS))));
+  }
+}

@@ -1,0 +1,68 @@
+/**
+ * Runs the integrator as a wavefront: Laine, Karras and Aila 2013, "Megakernels Considered Harmful". All the paths of
+ * a batch find their hits together; then those that share a shader variant take its steps together, four to a vector.
+ */
+import { forRange, type Int, int, type Module, repeatWhile, uniformVariable, when, WORD } from "@rayfarm/jit";
+import { rayState, startRay } from "../bvh/ray.js";
+import { globals } from "../globals.js";
+import { cameraRay } from "../integrator/camera.js";
+import { isWorthTracing, onHit, onMiss } from "../integrator/path.js";
+import type { StagedScene } from "../integrator/scene.js";
+import type { Steps } from "../integrator/state.js";
+import { forEachGroup } from "../runtime/queue.js";
+import type { BatchMemory } from "./batch-memory.js";
+import { intersectors } from "./intersect.js";
+import { CHUNK_PATHS } from "./records.js";
+import { Stages } from "./stages.js";
+
+/** Gives a function that follows the paths in the live queue to their ends. */
+export function definePathLoop(module: Module, scene: StagedScene, memory: BatchMemory): (workspace: Int) => void {
+  const stages = new Stages(module, scene, memory);
+  const { findHits, traceShadows } = intersectors(module, scene, memory);
+  const handlers = [onMiss, ...scene.features.variants.map((variant) => (steps: Steps) => onHit(steps, variant))];
+  const shade = handlers.map((handle, number) =>
+    module.define(`shade ${number}`, ["int", "int"], (workspace, depth) => {
+      const { start, end } = memory.sorted(workspace, int(number));
+      forRange(start, end, CHUNK_PATHS * WORD, (first) => {
+        handle(stages.stepsOver(workspace, first, first.add(end.sub(first).min(CHUNK_PATHS * WORD)), depth));
+      });
+    }),
+  );
+
+  return module.define("tracePaths", ["int"], (workspace) => {
+    const depth = uniformVariable(int(0));
+    memory.queue(workspace, "shadows").clear();
+    repeatWhile(
+      () => memory.queue(workspace, "live").hasAny().and(isWorthTracing(scene, depth.get())),
+      () => {
+        findHits(workspace);
+        shade.forEach((run, number) =>
+          when(memory.sorted(workspace, int(number)).hasAny(), () => run(workspace, depth.get())),
+        );
+        traceShadows(workspace);
+        depth.update((count) => count.add(1));
+      },
+    );
+  });
+}
+
+/** Notes which sample of which pixel a path is, for `defineCameraStage`. */
+export function assignSample(path: Int, x: Int, y: Int, sample: Int): void {
+  rayState(path).write({ seed: x.or(y.shl(16)), sample });
+}
+
+/** Gives a function that starts the paths in the live queue. Define it last: it sets the states that are used by then. */
+export function defineCameraStage(module: Module, scene: StagedScene, memory: BatchMemory): (workspace: Int) => void {
+  return module.define("camera", ["int"], (workspace) => {
+    const { start, end } = memory.queue(workspace, "live");
+    forEachGroup(start, end, ({ addresses }) => {
+      const { seed: pixel, sample } = rayState(addresses).read("seed", "sample");
+      const ray = cameraRay(scene.features, pixel.and(0xffff), pixel.shr(16), sample);
+      startRay(addresses, { ...ray, world: globals().get("world") }, scene.instanced);
+      rayState(addresses).write({ time: ray.time, seed: ray.seed, sample, tag: 0 });
+      for (const state of memory.paths.states) {
+        if (state.initial !== undefined) memory.paths.write(addresses, state, state.initial(ray));
+      }
+    });
+  });
+}

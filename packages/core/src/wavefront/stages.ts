@@ -1,0 +1,66 @@
+import { type Int, type Module, ROW, uniformVariable } from "@rayfarm/jit";
+import type { StagedScene } from "../integrator/scene.js";
+import type { Step, Steps } from "../integrator/state.js";
+import { forEachGroup } from "../runtime/queue.js";
+import type { BatchMemory } from "./batch-memory.js";
+import { PathGroup } from "./path-group.js";
+
+/** Part of a queue of paths: at most `CHUNK_PATHS`, if a step uses vertex states. */
+export type Chunk = [workspace: Int, start: Int, end: Int, depth: Int];
+
+/** A function of the kernel that takes one step for each path of a chunk, and what the step returned. */
+interface Stage {
+  call(...chunk: Chunk): void;
+  result: unknown;
+}
+
+/** Compiles the integrator's steps into stages, each once for one list of arguments. */
+export class Stages {
+  readonly #stages = new Map<string, Stage>();
+  /** Of steps and arguments, by identity. */
+  readonly #numbers = new Map<unknown, number>();
+
+  constructor(
+    readonly module: Module,
+    readonly scene: StagedScene,
+    readonly memory: BatchMemory,
+  ) {}
+
+  stepsOver(...chunk: Chunk): Steps {
+    return {
+      scene: this.scene,
+      depth: chunk[3],
+      run: (step, ...args) => this.#stageOf(step, args).call(...chunk),
+      inspect: (step, ...args) => this.#stageOf(step, args).result as never,
+    };
+  }
+
+  #stageOf<Arguments extends unknown[]>(step: Step<Arguments, unknown>, args: Arguments): Stage {
+    const numbers = [step, ...args].map((value) => {
+      if (!this.#numbers.has(value)) this.#numbers.set(value, this.#numbers.size);
+      return this.#numbers.get(value);
+    });
+    const name = `${step.name} ${numbers.join()}`;
+    const stage = this.#stages.get(name) ?? this.#define(name, (path) => step(path, ...args));
+    this.#stages.set(name, stage);
+    return stage;
+  }
+
+  #define(name: string, step: Step<[], unknown>): Stage {
+    const { scene, memory } = this;
+    let result: unknown;
+    const call = this.module.define(name, ["int", "int", "int", "int"], (workspace, start, end, depth) => {
+      memory.queue(workspace, "live").open((live) => {
+        memory.queue(workspace, "shadows").open((shadows) => {
+          const next = uniformVariable(workspace);
+          forEachGroup(start, end, (group) => {
+            const vertices = next.get();
+            result = step(new PathGroup(scene, memory, { ...group, vertices, queues: { live, shadows } }, depth));
+            next.set(vertices.add(ROW));
+          });
+        });
+      });
+    });
+    return { call, result };
+  }
+}
