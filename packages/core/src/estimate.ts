@@ -17,7 +17,10 @@ export function estimateMemory({ instances, environment }: Frame): number {
   const objects = objectsOf(instances).flatMap(splitShadowCatchers);
   const parts = objects.flatMap((object) => object.parts);
   const materials = recordMaterials(new Set(parts.map(({ material }) => material)));
-  const [copied, ...instanced] = arrange(objects, (material) => materials.get(material)?.code.shader.opacity === undefined);
+  const [copied, ...instanced] = arrange(
+    objects,
+    (material) => materials.get(material)?.code.shader.opacity === undefined,
+  );
   const shared = new Map(instanced.flat().map(({ model }) => [model?.key, model]));
   const meshes = [...copied.map(({ model }) => model), ...shared.values()].flatMap((model) => model?.meshes ?? []);
 

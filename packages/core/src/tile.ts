@@ -19,4 +19,3 @@ export interface Tile {
   rect: Rect;
   pixels: Float32Array;
 }
-

@@ -26,7 +26,9 @@ export function meanRadiance({ transparent }: { transparent: boolean }): ColorEs
 
     luminanceVariance(pixel) {
       const [squares, sum] = [pixel.sumOfSquares(Radiance).radiance, pixel.sum(Radiance).radiance];
-      const deviation = pixel.mean(squares).zip(pixel.mean(sum), (square, mean) => square.sub(mean.square()).max(0).sqrt());
+      const deviation = pixel
+        .mean(squares)
+        .zip(pixel.mean(sum), (square, mean) => square.sub(mean.square()).max(0).sqrt());
       return luminance(deviation).square();
     },
   };

@@ -50,7 +50,10 @@ interface Layer extends Forest {
 }
 
 /** Sorts objects into those that are copied into the world's space, still instances and moving ones. */
-export function arrange(objects: readonly SceneObject[], isOpaque: (material: ObjectMaterial) => boolean): [Entry[], Entry[], Entry[]] {
+export function arrange(
+  objects: readonly SceneObject[],
+  isOpaque: (material: ObjectMaterial) => boolean,
+): [Entry[], Entry[], Entry[]] {
   const uses = new Map<string, number>();
   const entries = objects.map((object): Entry => {
     if (object.parts[0].shape.type === "sphere") return { object, model: undefined, offset: 0 };
@@ -73,9 +76,9 @@ export function arrange(objects: readonly SceneObject[], isOpaque: (material: Ob
   const layers: [Entry[], Entry[], Entry[]] = [[], [], []];
   for (const entry of entries) {
     const { object, model } = entry;
-    layers[object.animated ? 2 : model !== undefined && object.visibleTo === RayKind.any && isCopied(model) ? 0 : 1].push(
-      entry,
-    );
+    layers[
+      object.animated ? 2 : model !== undefined && object.visibleTo === RayKind.any && isCopied(model) ? 0 : 1
+    ].push(entry);
   }
   let offset = Part.size;
   for (const entry of layers.flat()) {

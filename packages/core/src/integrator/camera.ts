@@ -52,24 +52,24 @@ function sampleSpline(u: Float): Float {
 /** The first ray of one sample of the pixel (x, y). Its place in the pixel is drawn from the filter. */
 export function cameraRay(features: KernelFeatures, x: Int, y: Int, sample: Int): CameraRay {
   const { width, height, halfHeight, lensRadius, focusDistance, cameraKeys, cameraIntervals } = globals().read();
-    const sampler = new Sampler(Sampler.pixelSeed(x, y, sample), sample);
-    const random = sampler.numbers(0);
-    const time = features.motion ? sampler.numbers(GROUPS - 1).x : float(0);
+  const sampler = new Sampler(Sampler.pixelSeed(x, y, sample), sample);
+  const random = sampler.numbers(0);
+  const time = features.motion ? sampler.numbers(GROUPS - 1).x : float(0);
 
-    const within = (u: Float): Float => (features.filter === "box" ? u : sampleSpline(u).add(0.5));
-    const pixelSize = halfHeight.mul(2).div(height.toFloat());
-    const right = x.toFloat().sub(width.toFloat().mul(0.5)).add(within(random.x)).mul(pixelSize);
-    const up = height.toFloat().mul(0.5).sub(y.toFloat()).sub(within(random.y)).mul(pixelSize);
+  const within = (u: Float): Float => (features.filter === "box" ? u : sampleSpline(u).add(0.5));
+  const pixelSize = halfHeight.mul(2).div(height.toFloat());
+  const right = x.toFloat().sub(width.toFloat().mul(0.5)).add(within(random.x)).mul(pixelSize);
+  const up = height.toFloat().mul(0.5).sub(y.toFloat()).sub(within(random.y)).mul(pixelSize);
 
-    let [from, toward] = [vec3(0), vec3(right, up, -1)];
-    if (features.camera === "orthographic") [from, toward] = [vec3(right, up, 0), vec3(0, 0, -1)];
-    if (features.camera === "thin lens") {
-      const lens = sampleDisk(random.z, random.w);
-      from = vec3(lens.x, lens.y, 0).mul(lensRadius);
-      toward = toward.sub(from.div(focusDistance));
-    }
-    const toWorld = features.motion ? Affine.between(cameraKeys, cameraIntervals, time) : Affine.at(cameraKeys);
-    const [origin, direction] = [toWorld.point(from), toWorld.direction(toward).normalize()];
+  let [from, toward] = [vec3(0), vec3(right, up, -1)];
+  if (features.camera === "orthographic") [from, toward] = [vec3(right, up, 0), vec3(0, 0, -1)];
+  if (features.camera === "thin lens") {
+    const lens = sampleDisk(random.z, random.w);
+    from = vec3(lens.x, lens.y, 0).mul(lensRadius);
+    toward = toward.sub(from.div(focusDistance));
+  }
+  const toWorld = features.motion ? Affine.between(cameraKeys, cameraIntervals, time) : Affine.at(cameraKeys);
+  const [origin, direction] = [toWorld.point(from), toWorld.direction(toward).normalize()];
 
   const axisCosine = toward.length().reciprocal();
   return { origin, direction, distance: FAR, kind: RayKind.camera, seed: sampler.seed, sample, time, axisCosine };

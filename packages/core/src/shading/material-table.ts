@@ -30,8 +30,7 @@ export function recordMaterials(materials: Iterable<ObjectMaterial>): Map<Object
   for (const material of materials) {
     const inputs = new RecordingInputs();
     const name = material.type === "own" ? inputs.choice(material.name) : undefined;
-    const shader =
-      material.type === "own" ? material.define(inputs) : shaderOf(material as SurfaceMaterial, inputs);
+    const shader = material.type === "own" ? material.define(inputs) : shaderOf(material as SurfaceMaterial, inputs);
     const glow = shader.emission?.typical;
     inputs.choice(glow !== undefined);
     const { signature, recordBytes, tangentUvSet, words } = inputs;

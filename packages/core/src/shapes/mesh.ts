@@ -104,4 +104,3 @@ function triangleSurface(
     bulge: mapDirection(bulge),
   };
 }
-

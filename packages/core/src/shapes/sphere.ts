@@ -37,4 +37,3 @@ function sphereSurface(near: Vec3, direction: Vec3, toWorld: Affine): SurfaceHit
     bulge: vec3(0),
   };
 }
-

@@ -33,7 +33,8 @@ export function unitOr(vector: Vec3, fallback: Vec3): Vec3 {
 export const negatedWhere = (vector: Vec3, flip: Bool): Vec3 => vector.neg().where(flip, vector);
 
 /** Rotation mixes the axes, so a mapped point is as uncertain along each as along the worst. */
-export const mappedUncertainty = (toWorld: Affine, reach: Vec3): Float => toWorld.reach(reach).maxComponent().mul(ROUNDING);
+export const mappedUncertainty = (toWorld: Affine, reach: Vec3): Float =>
+  toWorld.reach(reach).maxComponent().mul(ROUNDING);
 
 export function tangentSpace(normal: Vec3, along: Vec3, up: Vec3): { tangent: Vec3; bitangent: Vec3 } {
   const tangent = unitOr(along.sub(normal.mul(normal.dot(along))), Basis.around(normal).x);

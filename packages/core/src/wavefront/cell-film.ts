@@ -130,7 +130,9 @@ export class CellFilm {
       this.#progressAt(workspace, index).write({ variance: color.relativeVariance(this.pixelAt(workspace, index)) }),
     );
     const total = jit.uniformVariable(float(0));
-    forRange(0, pixels, 1, (index) => total.update((sum) => sum.add(this.#progressAt(workspace, index).get("variance"))));
+    forRange(0, pixels, 1, (index) =>
+      total.update((sum) => sum.add(this.#progressAt(workspace, index).get("variance"))),
+    );
     const cellVariance = total.get().div(pixels.toFloat());
 
     const allStopped = jit.uniformVariable(jit.bool(true));

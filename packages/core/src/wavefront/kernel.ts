@@ -61,7 +61,12 @@ function queueBatch(film: CellFilm, workspace: Int, cell: Cell, firstSample: Int
   });
 }
 
-function writeCell(film: CellFilm, features: KernelFeatures, color: ColorEstimator, [workspace, job, item]: Int[]): void {
+function writeCell(
+  film: CellFilm,
+  features: KernelFeatures,
+  color: ColorEstimator,
+  [workspace, job, item]: Int[],
+): void {
   const tile = TileJob.at(job).read();
   new Cell(job, item).forEachPixel((x, y, index) => {
     const [column, row] = [x.sub(tile.x), y.sub(tile.y)];

@@ -21,7 +21,9 @@ export function storedChannels({ settings }: PictureShape, half: boolean): Store
   return channelGroupsOf(settings)
     .flatMap((group) => group.names.map((name) => ({ name, group })))
     .flatMap(({ name, group }, index): StoredChannel[] =>
-      (group.isStored?.(settings) ?? true) ? [{ name, index, type: half && !group.needsFullFloat ? "half" : "float" }] : [],
+      (group.isStored?.(settings) ?? true)
+        ? [{ name, index, type: half && !group.needsFullFloat ? "half" : "float" }]
+        : [],
     )
     .sort((a, b) => (a.name < b.name ? -1 : 1));
 }
