@@ -70,7 +70,7 @@ beforeAll(async () => {
 });
 afterAll(() => farm.stop());
 
-const newDesk = () => sandboxWith({}, { RAYFARM_URL: farm.url, RAYFARM_TOKEN: farm.token });
+const newSandbox = () => sandboxWith({}, { RAYFARM_URL: farm.url, RAYFARM_TOKEN: farm.token });
 
 describe("commands", () => {
   const program = createProgram();
@@ -84,7 +84,7 @@ describe("commands", () => {
   });
 
   test.each([...new Set(texts.flatMap(commandsIn))])("rayfarm %s", async (line) => {
-    const sandbox = newDesk();
+    const sandbox = newSandbox();
     if (!line.startsWith("init")) provide(sandbox, line.replace(/-o \S+/g, "").split(/\s+/));
     const split = execFileSync("sh", ["-c", `printf '%s\\n' ${line}`], { cwd: sandbox.folder, encoding: "utf8" });
     const args = split
@@ -111,7 +111,7 @@ describe("commands", () => {
 const scripts = blocksOf("js").filter(({ text }) => text.includes('from "rayfarm"'));
 
 test.each(scripts)("script $number of $page runs", async ({ text }) => {
-  const sandbox = newDesk();
+  const sandbox = newSandbox();
   provide(sandbox, text.match(/[\w.]+\.glb/g) ?? []);
   mkdirSync(sandbox.path("node_modules"));
   symlinkSync(resolve("."), sandbox.path("node_modules/rayfarm"), "junction");
@@ -126,7 +126,7 @@ const scenes = blocksOf("yaml", "json").filter(({ text }) =>
 );
 
 test.each(scenes)("scene $number of $page loads", async ({ language, text }) => {
-  const sandbox = newDesk();
+  const sandbox = newSandbox();
   provide(sandbox, text.match(/[\w./-]+\.\w+/g) ?? []);
   sandbox.write(`snippet.${language}`, text);
   const scene = await openScene(localSource(sandbox.path(`snippet.${language}`)));
