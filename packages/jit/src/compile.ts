@@ -1,4 +1,5 @@
 import { setFlagsFromString } from "node:v8";
+import { isConfined } from "./instance.js";
 import type { Module } from "./module.js";
 
 /**
@@ -7,21 +8,20 @@ import type { Module } from "./module.js";
  */
 const UNWANTED = ["liftoff", "wasm-dynamic-tiering", "wasm-lazy-compilation", "wasm-loop-unrolling"];
 
-// Inlining takes as long, and we inline what is worth it while staging. Node 20 has it off already.
-if (!process.versions.node.startsWith("20.")) UNWANTED.push("wasm-inlining", "wasm-loop-peeling");
+// Inlining takes as long, and we inline what is worth it while staging. It is on from V8 13 (Node 24); V8 12 has no such
+// option, and prints a complaint of any that it does not know.
+const v8Major = Number.parseInt(process.versions.v8);
+if (v8Major >= 12) UNWANTED.push("wasm-loop-peeling");
+if (v8Major >= 13) UNWANTED.push("wasm-inlining");
 
-// On x86 the processor checks bounds for free. On Arm, V8 spends three or four instructions on each access (since
-// Node 22, on each store). Without them a stray access still stays within the memory's own address space, but ends
-// the process where it would have thrown.
-if (process.arch === "arm64") UNWANTED.push("wasm-bounds-checks");
-
-/** Compiles straight to optimised code. */
+/** Compiles straight to optimised code. It sets V8's flags, so call it only in a process of our own. */
 export function compile(module: Module): WebAssembly.Module {
   const bytes = module.encode();
-  for (const flag of UNWANTED) setFlagsFromString(`--no-${flag}`);
+  const unwanted = isConfined() ? [...UNWANTED, "wasm-bounds-checks"] : UNWANTED;
+  for (const flag of unwanted) setFlagsFromString(`--no-${flag}`);
   try {
     return new WebAssembly.Module(bytes);
   } finally {
-    for (const flag of UNWANTED) setFlagsFromString(`--${flag}`);
+    for (const flag of unwanted) setFlagsFromString(`--${flag}`);
   }
 }

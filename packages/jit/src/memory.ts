@@ -1,5 +1,6 @@
 /** Staged loads and stores. A word is 4 bytes, and a row is four words side by side. */
 import { Body, type Node } from "./body.js";
+import { WRAPS_ADDRESSES } from "./instance.js";
 import { eachLane, type Four, lane, transpose } from "./lanes.js";
 import { type Bytes, op, unsigned, ValueType } from "./opcodes.js";
 import { Bool, Float, Int, int, type IntLike, type Value } from "./values.js";
@@ -12,10 +13,16 @@ export const ROW = 16;
 /** Lanes that are masked off read from address 0, so a module's first bytes are kept as zeros. */
 export const ZERO_BYTES = 1024;
 
-const withOffset = (code: Bytes, offset: number, ...rest: number[]): Bytes => code.concat(2, unsigned(offset), rest);
+/** An instruction with its alignment hint, offset and lane, then its address. Every access is made here. */
+function access(code: Bytes, address: Int, offset: number, ...laneIndex: number[]): [code: Bytes, address: Node] {
+  const alignment = code === op.loadByte ? 0 : 2;
+  // WebAssembly adds an instruction's own offset in 33 bits, which could leave the memory's address space.
+  const [base, immediate] = WRAPS_ADDRESSES ? [address.add(offset), 0] : [address, offset];
+  return [code.concat(alignment, unsigned(immediate), laneIndex), base.node];
+}
 
-function read(code: Bytes, type: ValueType, ...args: Node[]): Node {
-  return Body.current.append(code, args, type, "read");
+function read([code, address]: [Bytes, Node], type: ValueType, ...args: Node[]): Node {
+  return Body.current.append(code, [address, ...args], type, "read");
 }
 
 /** The four addresses of a gather, each uniform. */
@@ -27,37 +34,37 @@ export function laneAddresses(address: Int): Int[] {
 
 /** One word from each of four addresses. */
 function gatherWord(addresses: readonly Int[], offset: number): Int {
-  let words = read(withOffset(op.loadSplat, offset), v128, addresses[0].node);
+  let words = read(access(op.loadSplat, addresses[0], offset), v128);
   for (const index of [1, 2, 3])
-    words = read(withOffset(op.loadLane, offset, index), v128, addresses[index].node, words);
+    words = read(access(op.loadLane, addresses[index], offset, index), v128, words);
   return new Int(words);
 }
 
 export function scatterWord(addresses: readonly Int[], offset: number, words: Value): void {
   const { node } = words.spread();
-  eachLane((index) => Body.current.effect(withOffset(op.storeLane, offset, index), addresses[index].node, node));
+  eachLane((index) => Body.current.effect(...access(op.storeLane, addresses[index], offset, index), node));
 }
 
 /** With an address per lane, this gathers. */
 export function loadInt(address: IntLike, offset = 0): Int {
   const at = int(address);
   return at.uniform
-    ? new Int(read(withOffset(op.loadInt, offset), i32, at.node))
+    ? new Int(read(access(op.loadInt, at, offset), i32))
     : gatherWord(laneAddresses(at), offset);
 }
 
 export function loadFloat(address: IntLike, offset = 0): Float {
   const at = int(address);
-  return at.uniform ? new Float(read(withOffset(op.loadFloat, offset), f32, at.node)) : loadInt(at, offset).asFloat();
+  return at.uniform ? new Float(read(access(op.loadFloat, at, offset), f32)) : loadInt(at, offset).asFloat();
 }
 
 export function loadByte(address: Int, offset = 0): Int {
-  return new Int(read([...op.loadByte, 0, ...unsigned(offset)], i32, address.node));
+  return new Int(read(access(op.loadByte, address, offset), i32));
 }
 
 /** The row at a uniform address, a word to a lane. */
 export function loadInts(address: IntLike, offset = 0): Int {
-  return new Int(read(withOffset(op.loadRow, offset), v128, int(address).node));
+  return new Int(read(access(op.loadRow, int(address), offset), v128));
 }
 
 export function loadFloats(address: IntLike, offset = 0): Float {
@@ -67,13 +74,13 @@ export function loadFloats(address: IntLike, offset = 0): Float {
 /** At a uniform address: a word if the value is uniform, and else a row. Masks do not hold a store back. */
 export function store(address: IntLike, value: Value, offset = 0): void {
   const code = !value.uniform ? op.storeRow : value instanceof Float ? op.storeFloat : op.storeInt;
-  Body.current.effect(withOffset(code, offset), int(address).node, value.node);
+  Body.current.effect(...access(code, int(address), offset), value.node);
 }
 
 /** Gives the word as it was before. */
 export function atomicAdd(address: IntLike, amount: IntLike, offset = 0): Int {
-  const args = [int(address).node, int(amount).node];
-  return new Int(Body.current.append(withOffset(op.atomicAdd, offset), args, i32, "effect"));
+  const [code, at] = access(op.atomicAdd, int(address), offset);
+  return new Int(Body.current.append(code, [at, int(amount).node], i32, "effect"));
 }
 
 /** `table[index]`, for an index that is in range. The table is put into the module, once. */

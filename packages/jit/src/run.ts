@@ -1,6 +1,6 @@
 import { forRange } from "./control.js";
 import { loadFloats, ROW, store, WORD } from "./memory.js";
-import { createMemory, instantiate, PAGE_BYTES, RESERVED_BYTES } from "./instance.js";
+import { createMemory, instantiate, PAGE_BYTES } from "./instance.js";
 import { Module } from "./module.js";
 import { Bool, type Float, Int, LANES } from "./values.js";
 import { Vec3 } from "./vec3.js";
@@ -33,8 +33,8 @@ export function compileColumns(
     });
   });
   const { run } = instantiate(new WebAssembly.Module(module.encode()), memory);
-  // The columns go above whatever the caller keeps in the memory.
-  const start = Math.max(memory.buffer.byteLength, RESERVED_BYTES);
+  // The columns go above whatever the caller keeps in the memory, which may have its full size from the start.
+  const start = Math.min(memory.buffer.byteLength, 2 ** 30);
 
   return (...columns) => {
     const count = columns.at(0)?.length ?? 1;

@@ -1,4 +1,4 @@
-import { createMemory, PAGE_BYTES, RESERVED_BYTES, type Words } from "@rayfarm/jit";
+import { createMemory, PAGE_BYTES, RESERVED_BYTES, USABLE_BYTES, type Words } from "@rayfarm/jit";
 import { SceneError } from "@rayfarm/scene/error";
 
 /** What 32-bit WebAssembly can address. */
@@ -30,9 +30,10 @@ export class Heap implements Words {
 
   readonly #sizes = new Map<number, number>();
   /** In address order, none touching. */
-  readonly #gaps = [{ start: GLOBALS_ADDRESS + GLOBALS_BYTES, end: MEMORY_LIMIT - SLACK }];
+  readonly #gaps = [{ start: GLOBALS_ADDRESS + GLOBALS_BYTES, end: USABLE_BYTES - SLACK }];
 
   constructor() {
+    this.#view();
     this.#reach(GLOBALS_ADDRESS + GLOBALS_BYTES);
   }
 
@@ -80,6 +81,10 @@ export class Heap implements Words {
     const missing = end + SLACK - this.memory.buffer.byteLength;
     if (missing <= 0) return;
     this.memory.grow(Math.ceil(missing / PAGE_BYTES));
+    this.#view();
+  }
+
+  #view(): void {
     const { buffer } = this.memory;
     [this.bytes, this.floats, this.ints] = [new Uint8Array(buffer), new Float32Array(buffer), new Uint32Array(buffer)];
   }
