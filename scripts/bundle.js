@@ -8,6 +8,7 @@ import { copyDeclarations } from "./declarations.js";
 import { licencesOf } from "./licences.js";
 
 const LIBRARY = "packages/api/dist/index.js";
+const PROGRAMS = ["apps/cli/dist/main.js", "packages/api/dist/library-process.js"];
 const DASHBOARD = "apps/dashboard";
 
 const dependenciesOf = (folder) => Object.keys(JSON.parse(readFileSync(`${folder}/package.json`, "utf8")).dependencies);
@@ -23,7 +24,7 @@ rmSync("dist", { recursive: true, force: true });
 const { metafile } = await build({
   entryPoints: [
     { in: LIBRARY, out: "index" },
-    ...["apps/cli/dist/main.js", ...threads].map((path) => ({ in: path, out: basename(path, ".js") })),
+    ...[...PROGRAMS, ...threads].map((path) => ({ in: path, out: basename(path, ".js") })),
   ],
   outdir: "dist",
   bundle: true,

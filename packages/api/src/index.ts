@@ -1,8 +1,9 @@
 // What `import ... from "rayfarm"` gives. docs/library.md describes it.
 export type { Rect } from "@rayfarm/core/tile";
 export { FarmError, type Job } from "@rayfarm/protocol/client";
-export { SceneError, type Overrides, type SceneDescription } from "@rayfarm/scene";
+export type { Overrides, SceneDescription } from "@rayfarm/scene";
+export { SceneError } from "@rayfarm/scene/error";
 export type { SaveOptions } from "./save-options.js";
 export { render, renderFrames, type RenderedImage, type RenderOptions } from "./render.js";
-export { loadScene, type LoadedScene, type SceneInput } from "./scene.js";
+export { loadScene, type LoadedScene, type ModelBytes, type SceneInput } from "./scene.js";
 export { submit, type FarmJob, type SubmitOptions } from "./submit.js";

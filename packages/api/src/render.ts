@@ -1,14 +1,14 @@
+import { resolve } from "node:path";
 import { channelsOf, type Rect } from "@rayfarm/core/tile";
-import { encodePng, pictureOf, rectOf, writeImage, type DisplayTransform, type Picture } from "@rayfarm/image";
-import { renderFrame, Tracer, usableThreads } from "@rayfarm/render";
 import type { Overrides } from "@rayfarm/scene";
-import { checkRegion } from "./region.js";
 import { writeAtomically } from "./outputs/atomic.js";
+import type { Answer } from "./process/messages.js";
+import { callOnce, Session } from "./process/session.js";
 import { formatOf, type SaveOptions } from "./save-options.js";
-import { opened, type SceneInput } from "./scene.js";
+import { openIn, type SceneInput } from "./scene.js";
 
 export interface RenderOptions extends Overrides {
-  /** Default: every processor. The calling thread is one of them, and yields to the event loop as it traces. */
+  /** Default: every processor. */
   threads?: number;
   /** Renders only this crop. */
   region?: Rect;
@@ -26,11 +26,16 @@ export interface RenderedImage {
   channels: readonly string[];
   /** Linear light, premultiplied by alpha. Rows run from the top, and a pixel's channels lie side by side. */
   pixels: Float32Array;
+  /** One line each: what was wrong with the scene, and why the picture is empty or black if it is. */
+  warnings: string[];
   /** The bytes of a tone-mapped PNG. */
   png(options?: Pick<SaveOptions, "bitDepth">): Promise<Uint8Array>;
   /** Writes a .png or .exr file, atomically, with the bytes that `rayfarm render` would write. */
   save(path: string, options?: SaveOptions): Promise<void>;
 }
+
+/** Frees the process of a `renderFrames` that was dropped half way. */
+const abandoned = new FinalizationRegistry<Session>((session) => session.close());
 
 /** Renders one frame on this machine: by default, the scene's first. */
 export async function render(
@@ -56,46 +61,52 @@ async function collect<T>(values: AsyncIterable<T>): Promise<T[]> {
   return all;
 }
 
-async function* renderEach(
-  input: SceneInput,
+function renderEach(
+  scene: SceneInput,
   choose: (listed: number[]) => number[],
-  { threads = usableThreads(), region, signal, onProgress, ...overrides }: RenderOptions,
+  { threads, region, signal, onProgress, ...overrides }: RenderOptions,
 ): AsyncGenerator<RenderedImage> {
-  signal?.throwIfAborted();
-  if (!Number.isInteger(threads) || threads < 1) throw new RangeError(`threads is ${threads}; the least is 1.`);
-  const tracer = new Tracer({ threads });
-  try {
-    const scene = await opened(input, overrides);
-    if (region) checkRegion(region, scene.render, scene.files[0].name);
-    const display = { ...scene.output, exposure: await tracer.exposure(scene, { signal }) };
-    const frames = choose(scene.frames);
-    for (const [index, frame] of frames.entries()) {
-      const report = (share: number): void => onProgress?.((index + share) / frames.length);
-      yield await imageOf(
-        frame,
-        await renderFrame(tracer, scene, frame, { region, signal, onProgress: report }),
-        display,
-      );
+  const session = new Session(signal);
+  async function* images(): AsyncGenerator<RenderedImage> {
+    if (threads !== undefined && !(Number.isInteger(threads) && threads >= 1)) {
+      throw new RangeError(`threads is ${threads}; the least is 1.`);
     }
-  } finally {
-    await tracer.close();
+    try {
+      const frames = choose(await openIn(session, scene, overrides, threads));
+      for (const [index, frame] of frames.entries()) {
+        const report = (share: number): void => onProgress?.((index + share) / frames.length);
+        const traced = await session.call("trace", { frame, region }, { onProgress: report });
+        // Saving the last frame can then use the same process.
+        if (index === frames.length - 1) session.close();
+        yield imageOf(frame, traced);
+      }
+    } finally {
+      session.close();
+    }
   }
+  const generator = images();
+  abandoned.register(generator, session);
+  return generator;
 }
 
-async function imageOf(frame: number, traced: Picture, display: DisplayTransform): Promise<RenderedImage> {
-  const { settings, region } = traced;
-  const tile = await traced.read(region ?? rectOf(settings));
-  const picture = pictureOf({ settings, region }, tile);
+function imageOf(frame: number, { result, blobs }: Required<Answer<"trace">>): RenderedImage {
+  const { warnings, ...traced } = result;
   return {
     frame,
-    width: tile.rect.width,
-    height: tile.rect.height,
-    channels: channelsOf(settings),
-    pixels: tile.pixels,
-    png: (options) => encodePng(picture, display, options?.bitDepth),
+    width: traced.rect.width,
+    height: traced.rect.height,
+    channels: channelsOf(traced.shape.settings),
+    pixels: new Float32Array(blobs[0].buffer),
+    warnings,
+    async png({ bitDepth: depth = 8 } = {}) {
+      const [png] = (await callOnce("encode", { ...traced, format: { type: "png", depth } }, { blobs })).blobs;
+      return Buffer.from(png.buffer);
+    },
     async save(path, options = {}) {
-      const format = { ...formatOf(path, options), display };
-      await writeAtomically(path, (partial) => writeImage(partial, picture, format));
+      const format = formatOf(path, options);
+      await writeAtomically(resolve(path), async (partial) => {
+        await callOnce("encode", { ...traced, format, path: partial }, { blobs });
+      });
     },
   };
 }

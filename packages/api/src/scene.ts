@@ -1,53 +1,82 @@
 import { fileURLToPath } from "node:url";
-import {
-  SceneError,
-  localSource,
-  openScene,
-  type Overrides,
-  type Scene,
-  type SceneDescription,
-  type SceneSource,
-} from "@rayfarm/scene";
+import { isAnyArrayBuffer } from "node:util/types";
+import type { Overrides, Scene, SceneDescription } from "@rayfarm/scene";
+import { SceneError } from "@rayfarm/scene/error";
+import { jsonChunks } from "./json-chunks.js";
+import { bytesOf } from "./process/channel.js";
+import type { SceneRequest, Snapshot } from "./process/messages.js";
+import { callOnce, type Session } from "./process/session.js";
 
 /** A scene in memory, with every default filled in. Rendering it reads no file again. */
 export type LoadedScene = Readonly<Omit<Scene, "frame">>;
 
-/** The path or file URL of a scene file or model; what a scene file would hold, with paths from the working folder; or a loaded scene. */
-export type SceneInput = string | URL | SceneDescription | LoadedScene;
+/** A whole .glb, .gltf, .obj, .ply or .stl file. It can use no other file. */
+export type ModelBytes = ArrayBufferView | ArrayBufferLike;
 
-const origins = new WeakMap<object, { input: string | SceneDescription; overrides: Overrides }>();
+/**
+ * The path or file URL of a scene file or model; a model's bytes; what a scene file would hold, with paths from the
+ * working folder; or a loaded scene.
+ */
+export type SceneInput = string | URL | ModelBytes | SceneDescription | LoadedScene;
+
+interface PackedScene {
+  request: SceneRequest;
+  blobs: Uint8Array[];
+}
+
+/** The host keeps the files' bytes, so that a loaded scene depends on no process. */
+const loadedScenes = new WeakMap<object, { origin: PackedScene; snapshot: Snapshot; files: Uint8Array[] }>();
 
 /** Reads and checks a scene. Bad input is a `SceneError` that names the file and the place in it. */
 export async function loadScene(
-  scene: string | URL | SceneDescription,
+  scene: Exclude<SceneInput, LoadedScene>,
   overrides: Overrides = {},
 ): Promise<LoadedScene> {
-  const input = pathOrDescription(scene);
-  const loaded = await openScene(localSource(input, overrides));
-  origins.set(loaded, { input, overrides });
-  return loaded;
-}
-
-function pathOrDescription(scene: SceneInput): string | SceneDescription {
-  if (scene instanceof URL && scene.protocol === "file:") return fileURLToPath(scene);
-  if (!scene || scene instanceof URL || ArrayBuffer.isView(scene) || scene instanceof ArrayBuffer) {
-    throw new SceneError("A scene should be a path, a file URL, or an object with a scene file's contents.");
-  }
-  return scene as string | SceneDescription;
+  const { request, blobs } = await packScene(scene, overrides);
+  const { result, blobs: files } = await callOnce("load", request, { blobs });
+  // The caller may go on to reuse its buffer.
+  const origin = { request, blobs: request.input.type === "model" ? [files[0]] : blobs };
+  loadedScenes.set(result.summary, { origin, snapshot: result.snapshot, files });
+  return result.summary;
 }
 
 /** An option that is `undefined` overrides nothing. */
 const given = (overrides: Overrides): Overrides =>
   Object.fromEntries(Object.entries(overrides).filter(([, value]) => value !== undefined));
 
-export function sourceOf(scene: SceneInput, overrides: Overrides): SceneSource {
-  const origin = typeof scene === "string" ? undefined : origins.get(scene);
-  if (!origin) return localSource(pathOrDescription(scene), overrides);
-  return localSource(origin.input, { ...origin.overrides, ...given(overrides) });
+/** A scene in the form in which it goes to the render process. */
+export async function packScene(scene: SceneInput, overrides: Overrides): Promise<PackedScene> {
+  const packed = (input: SceneRequest["input"], blobs: Uint8Array[] = [], earlier: Overrides = {}): PackedScene => ({
+    request: { input, overrides: { ...earlier, ...given(overrides) } },
+    blobs,
+  });
+  if (scene instanceof URL && scene.protocol === "file:") return packed({ type: "path", path: fileURLToPath(scene) });
+  if (scene && typeof scene === "string") return packed({ type: "path", path: scene });
+  if (!scene || typeof scene !== "object" || scene instanceof URL) {
+    throw new SceneError(
+      "A scene should be a path, a file URL, a model's bytes, or an object with a scene file's contents.",
+    );
+  }
+  if (ArrayBuffer.isView(scene) || isAnyArrayBuffer(scene)) return packed({ type: "model" }, [bytesOf(scene)]);
+  const origin = loadedScenes.get(scene)?.origin;
+  if (origin) return packed(origin.request.input, origin.blobs, origin.request.overrides);
+  return packed({ type: "description" }, await jsonChunks(scene));
 }
 
-/** Overrides can change the camera and the lights, so a loaded scene that gets any is read again. */
-export async function opened(scene: SceneInput, overrides: Overrides): Promise<Scene> {
-  const isReady = typeof scene !== "string" && origins.has(scene) && Object.keys(given(overrides)).length === 0;
-  return isReady ? (scene as Scene) : openScene(sourceOf(scene, overrides));
+/** Gives the session its scene, and answers with the frames that the scene lists. */
+export async function openIn(
+  session: Session,
+  scene: SceneInput,
+  overrides: Overrides,
+  threads: number | undefined,
+): Promise<number[]> {
+  const loaded = loadedScenes.get(scene as object);
+  // Overrides can change the camera and the lights, so a loaded scene that gets any is read again.
+  if (!loaded || Object.keys(given(overrides)).length > 0) {
+    const { request, blobs } = await packScene(scene, overrides);
+    return (await session.call("open", { ...request, threads }, { blobs })).result;
+  }
+  const { snapshot, files } = loaded;
+  const { result } = await session.call("reopen", { id: snapshot.id, threads });
+  return result ?? (await session.call("openSnapshot", { snapshot }, { blobs: files })).result;
 }

@@ -1,14 +1,14 @@
 import type { Rect } from "@rayfarm/core/tile";
 import { FarmError, type FarmClient, type Job } from "@rayfarm/protocol/client";
-import { connect, submitScene } from "@rayfarm/protocol/node";
-import { inspectScene, type Overrides } from "@rayfarm/scene";
-import { checkRegion } from "./region.js";
+import { connect } from "@rayfarm/protocol/node";
+import type { Overrides } from "@rayfarm/scene";
 import { download } from "./farm/download.js";
 import { farmUrl, findToken } from "./farm/home.js";
 import { whyIncomplete } from "./farm/incomplete.js";
 import { writeAtomically } from "./outputs/atomic.js";
+import { callOnce } from "./process/session.js";
 import { formatOf, type SaveOptions } from "./save-options.js";
-import { sourceOf, type SceneInput } from "./scene.js";
+import { packScene, type SceneInput } from "./scene.js";
 
 export interface SubmitOptions extends Overrides {
   /** Default: RAYFARM_URL, or else this machine's port 7400. */
@@ -28,6 +28,8 @@ export interface SubmitOptions extends Overrides {
 /** Its calls wait out a restart of the coordinator. */
 export interface FarmJob {
   id: string;
+  /** One line each: what is wrong with the scene. `wait` adds why pictures are empty or black, if they are. */
+  warnings: string[];
   status(): Promise<Job>;
   /** Resolves once every frame is done. If the job fails or is cancelled, it rejects with a `FarmError`. */
   wait(options?: { onProgress?: (share: number, job: Job) => void }): Promise<Job>;
@@ -39,14 +41,16 @@ export interface FarmJob {
 /** Sends a scene to a farm, with those of its files that the farm lacks. The same scene again is the same job. */
 export async function submit(scene: SceneInput, options: SubmitOptions = {}): Promise<FarmJob> {
   const { url = farmUrl(), token, name, priority, frames: wanted, region, signal, ...overrides } = options;
-  const source = sourceOf(scene, overrides);
-  const outline = await inspectScene(source);
-  if (region) checkRegion(region, outline.render, source.entry);
-  const frames = wanted ?? outline.frames;
-  const client = connect({ url, token: token ?? (await findToken("user", url)), signal });
-  const { id } = await submitScene(client, source, outline.files, { name, priority, frames, region });
+  const { request, blobs } = await packScene(scene, overrides);
+  const farm = { url, token: token ?? (await findToken("user", url)) };
+  const job = { name, priority, frames: wanted, region };
+  const { id, frames, warnings } = (await callOnce("submit", { ...request, farm, job }, { blobs, signal })).result;
+  const client = connect({ ...farm, signal });
+  // A client waits out a restart only once the farm has answered it.
+  await client.job(id);
   return {
     id,
+    warnings,
     status: () => client.job(id),
     wait: (waitOptions) => wait(client, id, waitOptions?.onProgress),
     async save(path, { frame = frames[0], ...saveOptions } = {}) {

@@ -1,7 +1,7 @@
 export { createDeveloper, type DisplayTransform, type PixelFormat } from "./develop.js";
 export { reopenExr } from "./exr/reopen.js";
 export { meterExposure } from "./meter.js";
-export { pictureOf, type Picture } from "./picture.js";
+export { pictureOf, type Picture, type PictureShape } from "./picture.js";
 export { areaOf, cellsAround, denoiseSource, intersect, planBuckets, rectOf, tracedArea, type Size } from "./rects.js";
 export { paste, stitch } from "./stitch.js";
 export { encodePng, writeImage, type ImageFormat } from "./write.js";

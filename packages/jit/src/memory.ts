@@ -35,8 +35,7 @@ export function laneAddresses(address: Int): Int[] {
 /** One word from each of four addresses. */
 function gatherWord(addresses: readonly Int[], offset: number): Int {
   let words = read(access(op.loadSplat, addresses[0], offset), v128);
-  for (const index of [1, 2, 3])
-    words = read(access(op.loadLane, addresses[index], offset, index), v128, words);
+  for (const index of [1, 2, 3]) words = read(access(op.loadLane, addresses[index], offset, index), v128, words);
   return new Int(words);
 }
 
@@ -48,9 +47,7 @@ export function scatterWord(addresses: readonly Int[], offset: number, words: Va
 /** With an address per lane, this gathers. */
 export function loadInt(address: IntLike, offset = 0): Int {
   const at = int(address);
-  return at.uniform
-    ? new Int(read(access(op.loadInt, at, offset), i32))
-    : gatherWord(laneAddresses(at), offset);
+  return at.uniform ? new Int(read(access(op.loadInt, at, offset), i32)) : gatherWord(laneAddresses(at), offset);
 }
 
 export function loadFloat(address: IntLike, offset = 0): Float {

@@ -1,0 +1,110 @@
+import { randomUUID } from "node:crypto";
+import { encodePng, pictureOf, rectOf, writeImage, type DisplayTransform } from "@rayfarm/image";
+import { renderFrame, Tracer, usableThreads } from "@rayfarm/render";
+import { inspectScene, openScene, type Scene } from "@rayfarm/scene";
+import { bytesOf } from "../process/channel.js";
+import type { Answer, Operation, RequestOf } from "../process/messages.js";
+import { checkRegion } from "../region.js";
+import { keepWhatIsRead, snapshotSource, sourceOf } from "./source.js";
+
+type Handlers = { [Name in Operation]: (request: RequestOf<Name>, blobs: Uint8Array[]) => Promise<Answer<Name>> };
+
+/** Its threads are running and its kernel is compiled, which is most of the time of a small render. */
+let spare: { tracer: Tracer; threads: number } | undefined;
+let lastLoaded: { id: string; scene: Scene } | undefined;
+
+/** The render process's side of a session. */
+export class ChildSession implements Handlers {
+  hasFailed = false;
+  readonly #closed = new AbortController();
+  readonly #onProgress: (share: number) => void;
+  #tracing?: typeof spare;
+  #scene?: Scene;
+  #display?: DisplayTransform;
+  #isTracing = false;
+
+  constructor(onProgress: (share: number) => void) {
+    this.#onProgress = onProgress;
+  }
+
+  async load(request: RequestOf<"load">, given: Uint8Array[]): Promise<Answer<"load">> {
+    const source = await sourceOf(request, given);
+    keepWhatIsRead(source.files);
+    const scene = await openScene(source);
+    const { frame: _, ...summary } = scene;
+    const names = scene.files.map(({ name }) => name);
+    const blobs = [];
+    for (const name of names) blobs.push(await source.files.read(name));
+    const id = randomUUID();
+    lastLoaded = { id, scene };
+    const snapshot = { id, names, entry: source.entry, overrides: source.overrides, warnings: scene.warnings };
+    return { result: { summary, snapshot }, blobs };
+  }
+
+  async open(request: RequestOf<"open">, blobs: Uint8Array[]): Promise<Answer<"open">> {
+    this.#startTracer(request.threads);
+    this.#scene = await openScene(await sourceOf(request, blobs));
+    return { result: this.#scene.frames };
+  }
+
+  async reopen({ id, threads }: RequestOf<"reopen">): Promise<Answer<"reopen">> {
+    this.#startTracer(threads);
+    this.#scene = lastLoaded?.id === id ? lastLoaded.scene : undefined;
+    return { result: this.#scene?.frames };
+  }
+
+  async openSnapshot({ snapshot }: RequestOf<"openSnapshot">, blobs: Uint8Array[]): Promise<Answer<"openSnapshot">> {
+    lastLoaded = undefined;
+    this.#scene = { ...(await openScene(snapshotSource(snapshot, blobs))), warnings: snapshot.warnings };
+    lastLoaded = { id: snapshot.id, scene: this.#scene };
+    return { result: this.#scene.frames };
+  }
+
+  async trace({ frame, region }: RequestOf<"trace">): Promise<Answer<"trace">> {
+    const [scene, tracer] = [this.#scene, this.#tracing?.tracer];
+    if (!scene || !tracer) throw new Error("Open a scene before tracing.");
+    if (region) checkRegion(region, scene.render, scene.files[0].name);
+    const { signal } = this.#closed;
+    this.#isTracing = true;
+    const display = (this.#display ??= { ...scene.output, exposure: await tracer.exposure(scene, { signal }) });
+    const picture = await renderFrame(tracer, scene, frame, { region, signal, onProgress: this.#onProgress });
+    this.#isTracing = false;
+    const shape = { settings: picture.settings, region };
+    const { rect, pixels } = await picture.read(region ?? rectOf(picture.settings));
+    return { result: { shape, rect, display, warnings: scene.warnings }, blobs: [bytesOf(pixels)] };
+  }
+
+  async encode(request: RequestOf<"encode">, [bytes]: Uint8Array[]): Promise<Answer<"encode">> {
+    const { shape, rect, display, format, path } = request;
+    const picture = pictureOf(shape, { rect, pixels: new Float32Array(bytes.buffer) });
+    const displayed = { ...format, display };
+    if (path !== undefined) return { result: await writeImage(path, picture, displayed) };
+    return { result: undefined, blobs: [await encodePng(picture, display, "depth" in format ? format.depth : 8)] };
+  }
+
+  async submit({ farm, job, ...request }: RequestOf<"submit">, blobs: Uint8Array[]): Promise<Answer<"submit">> {
+    const { connect, submitScene } = await import("@rayfarm/protocol/node");
+    const source = await sourceOf(request, blobs);
+    const outline = await inspectScene(source);
+    if (job.region) checkRegion(job.region, outline.render, source.entry);
+    const frames = job.frames ?? outline.frames;
+    const client = connect({ ...farm, signal: this.#closed.signal });
+    const { id } = await submitScene(client, source, outline.files, { ...job, frames });
+    return { result: { id, frames, warnings: outline.warnings } };
+  }
+
+  close(): void {
+    this.#closed.abort();
+    if (!this.#tracing) return;
+    if (spare || this.hasFailed || this.#isTracing) void this.#tracing.tracer.close();
+    else spare = this.#tracing;
+  }
+
+  /** Before the scene is opened, so that the threads start meanwhile. */
+  #startTracer(threads = usableThreads()): void {
+    if (spare?.threads === threads) this.#tracing = spare;
+    else void spare?.tracer.close();
+    spare = undefined;
+    this.#tracing ??= { tracer: new Tracer({ threads }), threads };
+  }
+}
