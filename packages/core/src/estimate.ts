@@ -6,7 +6,7 @@ import { INSTANCE_BYTES, Part, Triangle } from "./geometry/layout.js";
 import { triangleCountOf, vertexBytesOf } from "./geometry/meshes.js";
 import { arrange } from "./geometry/world.js";
 import { splitShadowCatchers } from "./integrator/shadow-catcher.js";
-import { LIGHT_BYTES } from "./lights/light.js";
+import { EMITTER_BYTES } from "./lights/emitter-kinds.js";
 import { imagesOf, recordMaterials } from "./shading/material-table.js";
 
 /** A thread's workspace, the sampler's table and the sky's weights. */
@@ -33,7 +33,7 @@ export function estimateMemory({ instances, environment }: Frame): number {
     instanced.flat().length * (INSTANCE_BYTES + Node.size),
     environment.type === "image" ? environment.image.pixels.byteLength : 0,
     ...meshes.map(({ mesh }) => bytesOf(mesh)),
-    ...lights.map(({ shape }) => (shape.type === "mesh" ? triangleCountOf(shape) : 1) * (LIGHT_BYTES + Node.size)),
+    ...lights.map(({ shape }) => (shape.type === "mesh" ? triangleCountOf(shape) : 1) * (EMITTER_BYTES + Node.size)),
     ...[...imagesOf(materials)].map(({ width, height }) => width * height * 4),
   ].reduce((sum, bytes) => sum + bytes);
 }

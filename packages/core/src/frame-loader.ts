@@ -99,7 +99,7 @@ export class FrameLoader {
       variants,
       meshInstances: world.parts.some(({ shape, instance }) => shape.type === "mesh" && instance !== 0),
       motion: camera.motion !== undefined || objects.some(({ motion }) => motion !== undefined),
-      camera: camera.type === "perspective" && camera.lensRadius > 0 ? "thin lens" : camera.type,
+      camera: camera.type === "perspective" && (camera.lensRadius ?? 0) > 0 ? "thin lens" : camera.type,
       sky: await this.#loadSky(environment),
       nearLights: { kinds: lights.nearKinds, candidates: candidatesAmong(lights.nearCount) },
       distantLights: { kinds: lights.distantKinds, count: lights.distantCount },
@@ -134,8 +134,8 @@ export class FrameLoader {
     const { transform, motion = [transform, transform] } = movedBy(camera, shift);
     this.#set({ cameraKeys: storeKeys(this.#arena, motion), cameraIntervals: motion.length - 1 });
     if (camera.type === "orthographic") this.#set({ halfHeight: camera.halfHeight });
-    else
-      this.#set({ halfHeight: camera.tanHalfFov, lensRadius: camera.lensRadius, focusDistance: camera.focusDistance });
+    if (camera.type === "perspective") this.#set({ halfHeight: camera.tanHalfFov });
+    this.#set({ lensRadius: camera.lensRadius ?? 0, focusDistance: camera.focusDistance ?? 1 });
   }
 
   async #loadSettings({ width, height, samples, maxBounces, seed, noise = 0 }: RenderSettings): Promise<void> {

@@ -16,6 +16,7 @@ export interface Frame {
 }
 
 export type Vector = readonly [x: number, y: number, z: number];
+export type Pair = readonly [number, number];
 export type Color = readonly [r: number, g: number, b: number];
 
 /** An affine map as 12 numbers: three rows of four, with the translation last in each row. */
@@ -30,8 +31,10 @@ export interface RenderSettings {
   maxBounces: number;
   /** An unsigned 32-bit integer. */
   seed: number;
-  /** `box` is one pixel wide; `smooth` is a quadratic B-spline, two pixels wide. */
-  filter: "box" | "smooth";
+  /** `smooth` is a quadratic B-spline. The last two are Blender's. */
+  filter: "box" | "smooth" | "blackman-harris" | "gaussian";
+  /** In pixels. By default 1 for `box`, 2 for `smooth`, and else 1.5. */
+  filterWidth?: number;
   /** After n samples, a cell stops if its relative standard error is below this times √(n / 64). */
   noise?: number;
   /** The camera sees alpha 0 in place of the environment, which still lights the scene. */
@@ -48,25 +51,46 @@ export interface Placement {
 }
 
 /** Looks along local -z with +y up. Its transform is rigid. */
-export type Camera = Placement &
-  (
-    | {
-        type: "perspective";
-        /** The tangent of half the vertical field of view. */
-        tanHalfFov: number;
-        /** 0 is a pinhole. */
-        lensRadius: number;
-        focusDistance: number;
-      }
-    | { type: "orthographic"; halfHeight: number }
-  );
+export type Camera = Placement & Lens;
 
-export type Environment =
+export type Lens = {
+  /** Absent or 0: a pinhole. */
+  lensRadius?: number;
+  focusDistance?: number;
+  /** Absent: a circle. With `blades`, a polygon with a corner `rotation` degrees from +x. `ratio` divides its width. */
+  aperture?: { blades?: number; rotation: number; ratio: number };
+  /** Moves the view right and up, in heights of the picture. */
+  shift?: Pair;
+  /** Clipping distances: along the axis, or along each ray in a panorama. */
+  near?: number;
+  far?: number;
+  /** A pixel's width over its height; 1 if absent. */
+  pixelAspect?: number;
+} & ( /** `tanHalfFov` is the tangent of half the vertical field of view. */
+  | { type: "perspective"; tanHalfFov: number }
+  | { type: "orthographic"; halfHeight: number }
+  /** The degrees at the picture's left and right edges, and at its bottom and top. */
+  | { type: "equirectangular"; longitude: Pair; latitude: Pair }
+  /** Equidistant, with `fov` degrees across each side; or equisolid, with a `focalLength` in heights of the picture. */
+  | { type: "fisheye"; fov: number; focalLength?: number }
+);
+
+/** A ray is named after what sent it: the camera, a kind of scattering at a surface, or a medium. */
+export type RayType = "camera" | "diffuse" | "glossy" | "transmission" | "volume";
+
+export type Sky =
   | { type: "color"; color: Color }
   /** Blends by (y + 1) / 2. */
   | { type: "gradient"; bottom: Color; top: Color }
   /** A world direction d is looked up at `toMap` · d: u = 0.5 + atan2(z, x) / 2π, and v = acos(y) / π from the top. */
-  | { type: "image"; image: EnvironmentImage; intensity: number; toMap: Matrix };
+  | { type: "image"; image: EnvironmentImage; intensity: number; toMap: Matrix; tint?: Color };
+
+export type Environment = Sky & {
+  /** Other rays see black. Absent: all see it. */
+  visibleTo?: readonly RayType[];
+  /** What the camera sees in its place. */
+  backdrop?: Sky;
+};
 
 export interface EnvironmentImage {
   width: number;
@@ -210,10 +234,24 @@ export type Material =
   | PbrMaterial
   | GraphMaterial;
 
+/** Unit vectors at right angles: where the light goes, and where its height runs. */
+export interface Aim {
+  direction: Vector;
+  up: Vector;
+}
+
+export type Falloff = "inverse-square" | "inverse" | "none";
+
 export type Light = {
   /** Colour times intensity. */
   intensity: Color;
   shadows: boolean;
+  /** Absent: all but the camera. */
+  visibleTo?: readonly RayType[];
+  /** It lights no vertex that a path reaches after more scatterings than this. */
+  maxBounces?: number;
+  /** If false, scattered rays do not find it. */
+  mis?: boolean;
 } & (
   | {
       type: "directional";
@@ -225,7 +263,7 @@ export type Light = {
   | {
       type: "point";
       position: Vector;
-      falloff: "inverse-square" | "inverse" | "none";
+      falloff: Falloff;
       /** Above 0, shadows are soft. */
       radius: number;
       /** The radius of a ball of radiance `intensity` that only the camera sees; 0 for none. */
@@ -233,4 +271,28 @@ export type Light = {
       /** Makes it a spot light, with glTF's falloff from the inner angle to the outer. */
       cone?: { direction: Vector; cosInner: number; cosOuter: number };
     }
+  | {
+      /** Blender's point and spot lights. Rays find them and pass through. `intensity` is per steradian. */
+      type: "sphere";
+      position: Vector;
+      radius: number;
+      /** Makes it a disk that faces each point that it lights. */
+      softFalloff: boolean;
+      falloff: Falloff;
+      /** The light at distance d is multiplied by d² / (d² + smooth). */
+      smooth: number;
+      /** Fades by smoothstep between the cosines. `scale` stretches the cone in width and height. */
+      cone?: Aim & { cosInner: number; cosOuter: number; scale: Pair };
+    }
+  | (Aim & {
+      /** One-sided. Rays find it and pass through. `intensity` is its radiance at a spread of 180. */
+      type: "area";
+      position: Vector;
+      size: Pair;
+      shape: "rectangle" | "ellipse";
+      /** The beam's whole angle in degrees. A narrower one holds the same power. */
+      spread: number;
+      falloff: Falloff;
+      smooth: number;
+    })
 );

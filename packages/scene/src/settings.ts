@@ -11,13 +11,27 @@ export type ToneMap = (typeof TONE_MAPS)[number];
 
 const whole = (least: number, most: number): z.ZodMiniInt => z.int().check(z.gte(least), z.lte(most));
 
-export const outputSettingsSchema = z.strictObject({
+const stops = z.number().check(z.gte(-64), z.lte(64));
+
+export const lutSchema = z.strictObject({
+  file: z.string().check(z.minLength(1), z.maxLength(4096), z.describe("A .cube file.")),
+  log2: z.optional(
+    z.tuple([stops, stops], "It should be two numbers of stops, such as [-12, 9].").check(
+      z.refine(([low, high]) => low < high, "The first should be below the second."),
+      z.describe("The base 2 logarithms of the light at the table's ends. The table then replaces tone mapping."),
+    ),
+  ),
+});
+
+const toneSchema = z.strictObject({
   toneMap: z.enum(TONE_MAPS).check(z.describe("How light above 1 is brought into range.")),
   exposure: z
-    .union([z.number().check(z.gte(-64), z.lte(64)), z.literal("auto")], "It should be a number of stops, or auto.")
+    .union([stops, z.literal("auto")], "It should be a number of stops, or auto.")
     .check(z.describe("In stops, or auto to meter the first frame.")),
   transfer: z.enum(["srgb", "linear"]).check(z.describe("How values are encoded.")),
 });
+
+export const outputSettingsSchema = z.extend(toneSchema, { lut: z.optional(lutSchema) });
 
 /** These shape PNG and video only. An `auto` exposure is metered on frame 1, whatever frames are rendered. */
 export type OutputSettings = z.infer<typeof outputSettingsSchema>;
@@ -29,7 +43,10 @@ export const renderSettingsSchema = z.strictObject({
   samples: whole(1, LIMITS.samples).check(z.describe("Per pixel; with noise, the most that a pixel gets.")),
   maxBounces: whole(0, LIMITS.bounces).check(z.describe("N allows N + 1 scatterings; 0 is direct light.")),
   seed: whole(0, 0xffff_ffff).check(z.describe("Another seed gives other noise.")),
-  filter: z.enum(["box", "smooth"]).check(z.describe("The pixel filter.")),
+  filter: z.enum(["box", "smooth", "blackman-harris", "gaussian"]).check(z.describe("The pixel filter.")),
+  filterWidth: z.optional(
+    z.number().check(z.gte(0.01), z.lte(16), z.describe("In pixels. By default 1 for box, 2 for smooth, and else 1.5.")),
+  ),
   noise: z.optional(
     z
       .number()
@@ -54,7 +71,7 @@ export const timingSchema = z.strictObject({
 export const overridesSchema = z.partial(
   z.strictObject({
     ...renderSettingsSchema.shape,
-    ...outputSettingsSchema.shape,
+    ...toneSchema.shape,
     ...timingSchema.shape,
     environment: z.string().check(z.minLength(1), z.maxLength(4096), z.describe("An .hdr or .exr file.")),
     allowMissing: z.boolean().check(z.describe("Renders without the files that are missing, with a warning.")),

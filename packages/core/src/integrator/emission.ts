@@ -1,7 +1,8 @@
 /** The MIS weights of light that BSDF samples find: on emitting surfaces, and in the sky. */
 import { computeWhere, type Float, float, type Int, type Vec3 } from "@rayfarm/jit";
 import { Part, Triangle } from "../geometry/layout.js";
-import { candidatesAt, LIGHT_BYTES, type LightGroup } from "../lights/light.js";
+import { EMITTER_BYTES } from "../lights/emitter-kinds.js";
+import { candidatesAt, type LightGroup } from "../lights/light.js";
 import type { Shader } from "../materials/material.js";
 import { bsdfMisWeight } from "./mis.js";
 import type { StagedScene } from "./scene.js";
@@ -25,7 +26,7 @@ function lightPdfAt(path: Path): Float {
   const { part, triangle, position, geometricNormal, time } = path.read(Vertex);
   const { light, firstTriangle } = Part.at(part).read("light", "firstTriangle");
   const receiver = { ...path.read(LastReceiver), time: features.motion ? time : undefined };
-  const own = light.add(triangle.sub(firstTriangle).mul(LIGHT_BYTES / Triangle.size));
+  const own = light.add(triangle.sub(firstTriangle).mul(EMITTER_BYTES / Triangle.size));
   return lights
     .pdf(own, receiver, { position, normal: geometricNormal })
     .mul(candidatesAt(lights, path.depth.sub(1)).toFloat());

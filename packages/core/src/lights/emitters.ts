@@ -8,22 +8,22 @@ import { Triangle } from "../geometry/layout.js";
 import { triangleCountOf } from "../geometry/meshes.js";
 import type { PlacedPart } from "../geometry/world.js";
 import type { Heap } from "../runtime/heap.js";
-import { blurredTriangleLight, type SphereFields, sphereLight, type TriangleFields, triangleLight } from "./area.js";
+import { blurredTriangleLight, type SphereFields, sphereLight, type TriangleFields, triangleLight } from "./emitter-kinds.js";
 import type { LightEntry } from "./light.js";
 
 export const emitterCountOf = ({ shape }: PlacedPart): number => (shape.type === "sphere" ? 1 : triangleCountOf(shape));
 
-/** The lights of a glowing part: a sphere's one, or one for each triangle in order. */
+/** The lights of an emitting part: a sphere's one, or one for each triangle in order. */
 export function* emittersOf(
   heap: Heap,
   part: PlacedPart,
-  glow: Color,
+  emission: Color,
   opaque: boolean,
 ): Generator<LightEntry<SphereFields> | LightEntry<TriangleFields>> {
   const { object, shape, instance, offset } = part;
   if (shape.type === "sphere") {
     const [x, y, z] = [0, 1, 2].map((axis) => length(column(object.transform, axis)));
-    const power = (meanOf(glow) * Math.PI * (x * y + y * z + z * x)) / 3;
+    const power = (meanOf(emission) * Math.PI * (x * y + y * z + z * x)) / 3;
     yield { kind: sphereLight, fields: { part: offset, instance }, power, bounds: placedBounds(shape, object) };
     return;
   }
@@ -50,7 +50,7 @@ export function* emittersOf(
       kind: swept === undefined ? triangleLight : blurredTriangleLight,
       fields: { a, ab: subtract(b, a), ac: subtract(c, a), part: offset, triangle, instance, low, high, outward },
       // Over all directions, a flat light shows half its area, or a quarter if one side is shut in.
-      power: (meanOf(glow) * area) / (outward === 0 ? 2 : 4),
+      power: (meanOf(emission) * area) / (outward === 0 ? 2 : 4),
       bounds: boxOf(swept ?? placed),
     };
   }

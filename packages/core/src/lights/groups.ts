@@ -12,8 +12,9 @@ import {
 } from "@rayfarm/jit";
 import { globals } from "../globals.js";
 import type { SurfaceProbe } from "../shading/variants.js";
-import { LIGHT_BYTES, type LightGroup, LightHeader, type LightHit, type LightKind } from "./light.js";
+import { type LightGroup, LightHeader, type LightHit, type LightKind } from "./light.js";
 import type { LightSample, Receiver } from "./light.js";
+import { strideOf } from "./light-table.js";
 import { chanceOfLight, chooseLight } from "./tree.js";
 
 /** Stages `each` for the lanes whose light is of each kind in turn. Address 0 is no light. */
@@ -42,7 +43,7 @@ function sampleChosen(
     direction.set(sample.direction);
     distance.set(sample.distance);
     weight.set(sample.weight.div(chance));
-    pdf.set(sample.pdf.mul(chance));
+    pdf.set(kind.intersect ? Infinity : sample.pdf.mul(chance));
   });
   return { direction: direction.get(), distance: distance.get(), weight: weight.get(), pdf: pdf.get() };
 }
@@ -89,7 +90,7 @@ export class DistantLights implements LightGroup {
   }
 
   #forEach(step: (light: Int) => void): void {
-    forRange(globals().get("distantLights"), globals().get("distantLightsEnd"), LIGHT_BYTES, step);
+    forRange(globals().get("distantLights"), globals().get("distantLightsEnd"), strideOf(this.kinds), step);
   }
 
   sample(receiver: Receiver, u: Vec3): LightSample {
@@ -104,15 +105,15 @@ export class DistantLights implements LightGroup {
     return sampleChosen(this.kinds, { light, chance: LightHeader.at(light).get("chance") }, receiver, u, this.surfaces);
   }
 
-  /** What a ray that leaves the scene sees of them all, each scaled by `share` of the density of one candidate. */
-  seen(direction: Vec3, share: (pdf: Float) => Float): Vec3 {
+  /** What a ray that leaves the scene sees of them all, each scaled by its MIS weight, given the density of one candidate. */
+  seen(direction: Vec3, misWeight: (pdf: Float) => Float): Vec3 {
     if (this.kinds.every((kind) => kind.seen === undefined)) return vec3(0);
     const sum = variable(vec3(0));
     this.#forEach((light) => {
       forEachKind(this.kinds, light, (kind, fields) => {
         if (kind.seen === undefined) return;
         const { radiance, pdf } = kind.seen(fields, direction);
-        sum.update((old) => old.add(radiance.mul(share(pdf.mul(LightHeader.at(light).get("chance"))))));
+        sum.update((old) => old.add(radiance.mul(misWeight(pdf.mul(LightHeader.at(light).get("chance"))))));
       });
     });
     return sum.get();

@@ -1,6 +1,7 @@
 import type { TreeBuilder } from "../bvh/build.js";
-import type { Arena } from "../runtime/heap.js";
-import { LIGHT_BYTES, type LightEntry, LightHeader, type LightKind } from "./light.js";
+import type { Arena, Heap } from "../runtime/heap.js";
+import { EMITTER_BYTES } from "./emitter-kinds.js";
+import { type LightEntry, LightHeader, type LightKind, recordBytesOf } from "./light.js";
 import { buildLightTree, TreeLights } from "./tree.js";
 
 export interface LightTable {
@@ -15,34 +16,46 @@ export interface LightTable {
   globals: { lightTree: number; distantLights: number; distantLightsEnd: number };
 }
 
-/** Lights that are made only as they are stored. */
+/** The lights of one emitting part, which are made only as they are stored. */
 export interface LightRun {
   count: number;
   entries: Iterable<LightEntry>;
 }
 
-/** Fills a table with records, one after another. */
+/** Writes records, and numbers their kinds. */
 class Records {
   readonly kinds: LightKind[] = [];
-  readonly address: number;
-  end: number;
+  readonly #numbers = new Map<string, number>();
 
-  constructor(
-    readonly arena: Arena,
-    count: number,
-  ) {
-    this.address = this.end = arena.allocate(count * LIGHT_BYTES);
-  }
+  constructor(readonly heap: Heap) {}
 
-  /** Gives the record's address. */
-  add({ kind, fields }: LightEntry, chance = 0, before = 0): number {
-    const record = this.end;
-    this.end += LIGHT_BYTES;
-    if (!this.kinds.includes(kind)) this.kinds.push(kind);
-    LightHeader.write(this.arena.heap, record, { kind: this.kinds.indexOf(kind) + 1, branch: 0, chance, before });
-    kind.record.write(this.arena.heap, record + LightHeader.size, fields);
-    return record;
+  write(address: number, { kind, fields }: LightEntry, chance = 0, before = 0): void {
+    const number = this.#numbers.get(kind.name) ?? this.kinds.push(kind);
+    this.#numbers.set(kind.name, number);
+    const { record } = this.kinds[number - 1];
+    if (record !== kind.record && JSON.stringify(record.fields) !== JSON.stringify(kind.record.fields)) {
+      throw new Error(`Two kinds of light are named "${kind.name}".`);
+    }
+    LightHeader.write(this.heap, address, { kind: number, branch: 0, chance, before });
+    record.write(this.heap, address + LightHeader.size, fields);
   }
+}
+
+/** Distant lights are walked in a loop, so each takes as much room as the largest. */
+export const strideOf = (kinds: readonly LightKind[]): number => Math.max(LightHeader.size, ...kinds.map(recordBytesOf));
+
+/** Each is chosen in proportion to its power. */
+function storeDistant(arena: Arena, lights: readonly LightEntry[]): { kinds: LightKind[]; start: number; end: number } {
+  const records = new Records(arena.heap);
+  const stride = lights.reduce((most, { kind }) => Math.max(most, recordBytesOf(kind)), 0);
+  const start = arena.allocate(lights.length * stride);
+  const total = lights.reduce((sum, { power }) => sum + power, 0);
+  let before = 0;
+  lights.forEach((light, index) => {
+    records.write(start + index * stride, light, light.power / total, before);
+    before += light.power / total;
+  });
+  return { kinds: records.kinds, start, end: start + lights.length * stride };
 }
 
 export async function storeLights(
@@ -52,26 +65,26 @@ export async function storeLights(
   punctual: readonly LightEntry[],
 ): Promise<LightTable> {
   const suns = punctual.filter(({ bounds, power }) => bounds === undefined && power > 0);
-  const distant = new Records(arena, suns.length);
-  const total = suns.reduce((sum, { power }) => sum + power, 0);
-  let before = 0;
-  for (const sun of suns) {
-    distant.add(sun, sun.power / total, before);
-    before += sun.power / total;
-  }
+  const distant = storeDistant(arena, suns);
 
   const lamps = punctual.filter(({ bounds }) => bounds !== undefined);
-  const runs = [...emitters, { count: lamps.length, entries: lamps }];
-  const count = runs.reduce((sum, run) => sum + run.count, 0);
-  const [near, lit] = [new Records(arena, count), new TreeLights(count)];
-  const firstLights = runs.map(({ entries }) => {
-    const first = near.end;
-    for (const light of entries) {
-      const record = near.add(light);
-      if (light.power > 0 && light.bounds !== undefined) lit.add(record, light.power, light.bounds);
-    }
+  const near = new Records(arena.heap);
+  const lit = new TreeLights(emitters.reduce((sum, run) => sum + run.count, lamps.length));
+  let next = arena.allocate(
+    emitters.reduce((sum, { count }) => sum + count * EMITTER_BYTES, 0) +
+      lamps.reduce((sum, { kind }) => sum + recordBytesOf(kind), 0),
+  );
+  const add = (light: LightEntry, bytes: number): void => {
+    near.write(next, light);
+    if (light.power > 0 && light.bounds !== undefined) lit.add(next, light.power, light.bounds);
+    next += bytes;
+  };
+  const firstLights = emitters.map(({ entries }) => {
+    const first = next;
+    for (const light of entries) add(light, EMITTER_BYTES);
     return first;
   });
+  for (const lamp of lamps) add(lamp, recordBytesOf(lamp.kind));
   return {
     firstLights,
     nearKinds: lit.count > 0 ? near.kinds : [],
@@ -80,7 +93,7 @@ export async function storeLights(
     distantCount: suns.length,
     globals: {
       lightTree: lit.count > 0 ? await buildLightTree(arena, trees, lit) : 0,
-      distantLights: distant.address,
+      distantLights: distant.start,
       distantLightsEnd: distant.end,
     },
   };

@@ -4,6 +4,9 @@ import type { SceneObject } from "../geometry/scene-object.js";
 import type { Box } from "../geometry/box.js";
 import type { SurfaceProbe } from "../shading/variants.js";
 
+/** A shadow ray stops this much of the way to a light, which covers rounding along the ray. */
+export const SHADOW_REACH = 1 - 1 / (1 << 14);
+
 /** The point that is being lit. */
 export interface Receiver {
   position: Vec3;
@@ -12,7 +15,7 @@ export interface Receiver {
   transmits: Bool;
   /** Absent if nothing in the scene is blurred by motion. */
   time: Float | undefined;
-  /** Leaves out what glows but also scatters light, as parts of models do. */
+  /** Leaves out what emits but also scatters light, as parts of models do. */
   lampsOnly?: boolean;
 }
 
@@ -33,14 +36,25 @@ export interface LightHit {
   normal: Vec3;
 }
 
-/** The staged side of one kind of light. `light` holds the fields of its record, which has at most `LIGHT_FIELDS` bytes. */
+/** What a ray sees of a light that it passes through. The radiance is 0 for a miss, and the rest then means nothing. */
+export interface LightCrossing {
+  distance: Float;
+  radiance: Vec3;
+  /** The density with which `sample` gives the ray's direction. */
+  pdf: Float;
+}
+
+/** The staged side of one kind of light. `light` holds the fields of its record. */
 export interface LightKind<F extends Fields = Fields> {
+  /** Lights of one name share their code. */
   readonly name: string;
   readonly record: Struct<F>;
   /** `u` and `v` are uniform in [0, 1). */
   sample(light: StagedFields<F>, receiver: Receiver, u: Float, v: Float, surfaces: SurfaceProbe): LightSample;
   /** For a light with a surface: the density with which `sample` gives that point. */
   pdf?(light: StagedFields<F>, receiver: Receiver, hit: LightHit): Float;
+  /** For a light with a size but no body: what a ray from the receiver sees of it. */
+  intersect?(light: StagedFields<F>, receiver: Receiver, direction: Vec3): LightCrossing;
   /** For a distant light with a size: what a ray that leaves the scene sees of it, and the density of `sample` there. */
   seen?(light: StagedFields<F>, direction: Vec3): { radiance: Vec3; pdf: Float };
 }
@@ -48,7 +62,7 @@ export interface LightKind<F extends Fields = Fields> {
 /** One light, as the host describes it. */
 export interface LightEntry<F extends Fields = Fields> {
   kind: LightKind<F>;
-  fields: HostFields<F>;
+  fields: Required<HostFields<F>>;
   /** About the irradiance that it gives, at distance 1 if it has bounds. It is sampled in proportion. */
   power: number;
   /** Absent for a distant light. */
@@ -67,12 +81,41 @@ export const LightHeader = struct({
   before: "float",
 });
 
-const LIGHT_FIELDS = 80;
-export const LIGHT_BYTES = LightHeader.size + LIGHT_FIELDS;
+export const recordBytesOf = ({ record }: { record: { size: number } }): number => LightHeader.size + record.size;
+
+/** What a derived kind does to the results of the kind beneath it. */
+interface Adjustments {
+  sample(sample: LightSample): LightSample;
+  hit(hit: LightCrossing, direction: Vec3): LightCrossing;
+}
+
+/** The same light, of a kind that has more fields and adjusts its results by them. */
+export function deriveKind<F extends Fields, More extends Fields>(
+  entry: LightEntry<F>,
+  name: string,
+  more: Struct<More>,
+  fields: Required<HostFields<More>>,
+  adjust: (light: StagedFields<More>, receiver: Receiver) => Adjustments,
+): LightEntry<F> {
+  const base = entry.kind;
+  const clash = Object.keys(more.fields).find((field) => field in base.record.fields);
+  if (clash !== undefined) throw new Error(`The light kinds "${name}" and "${base.name}" both have the field ${clash}.`);
+  const by = (light: unknown, receiver: Receiver): Adjustments => adjust(light as StagedFields<More>, receiver);
+  const intersect = base.intersect?.bind(base);
+  const kind: LightKind<F> = {
+    ...base,
+    name: `${name} ${base.name}`,
+    record: struct({ ...base.record.fields, ...more.fields }) as unknown as Struct<F>,
+    sample: (light, receiver, ...rest) => by(light, receiver).sample(base.sample(light, receiver, ...rest)),
+    intersect:
+      intersect && ((light, receiver, toward) => by(light, receiver).hit(intersect(light, receiver, toward), toward)),
+  };
+  return { ...entry, kind, fields: { ...entry.fields, ...fields } };
+}
 
 /** Lights that are sampled together, with one shadow ray at each scattering. */
 export interface LightGroup {
-  /** One of several samples is kept, by what it would give. This many are drawn at a path's first vertex, and later. */
+  /** For resampled importance sampling: how many samples are drawn at a path's first vertex, and later, to keep one. */
   readonly candidates: readonly [first: number, later: number];
   readonly distant: boolean;
   /** False if it is one light, and has no use for `u.z`. */

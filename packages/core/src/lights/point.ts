@@ -7,8 +7,8 @@ import { meanOf } from "../color.js";
 import type { SceneObject, ObjectMaterial } from "../geometry/scene-object.js";
 import { boxAround } from "../geometry/box.js";
 import { coneHeight, sampleCone } from "../sampling.js";
-import { SHADOW_REACH } from "./area.js";
-import type { LightEntry, LightKind } from "./light.js";
+import { FALLOFFS } from "./falloff.js";
+import { type LightEntry, type LightKind, SHADOW_REACH } from "./light.js";
 
 const record = struct({
   position: "vec3",
@@ -23,12 +23,6 @@ const record = struct({
 });
 type Fields = typeof record.fields;
 type PointLight = Light & { type: "point" };
-
-const FALLOFFS: Record<PointLight["falloff"], Vector> = {
-  "inverse-square": [1, 0, 0],
-  inverse: [0, 1, 0],
-  none: [0, 0, 1],
-};
 
 /** By how much the light differs from a plain one, at this unit direction and distance to it. */
 function shaping(light: { coneAxis: Vec3; coneOffset: Float; falloff: Vec3 }, direction: Vec3, distance: Float): Float {

@@ -1,16 +1,15 @@
 import { areParallel } from "../description/consistency.js";
-import type { CameraEntry } from "../description/schema.js";
-import type { Camera, Matrix, Vector } from "../frame.js";
-import { column, cosDegrees, length, lookAlong, scale, sinDegrees, subtract } from "../math/index.js";
+import type { CameraEntry } from "../description/camera-schema.js";
+import type { Lens, Matrix, Vector } from "../frame.js";
+import { column, length, lookAlong, scale, subtract } from "../math/index.js";
 import type { ModelCamera } from "../models/model.js";
 import { problemAt } from "../text/validate.js";
 import type { Extent } from "./extent.js";
 import { findSubject, type Subject } from "./floor.js";
 import { frame, uprightBasis, type Framing } from "./framing.js";
-import { curveOf } from "./keyframes.js";
+import { animate } from "./keyframes.js";
+import { fittedSide, lensOf, tanHalf } from "./lens.js";
 import type { ResolvedScene } from "./resolve.js";
-
-type Lens = Camera extends infer Each ? (Each extends Camera ? Omit<Each, "transform" | "motion"> : never) : never;
 
 export interface CameraRig {
   /** Rigid. */
@@ -30,8 +29,6 @@ const DEFAULT_FOV = 40;
 /** A longer lens flatters a single object. */
 const FRAMING_FOV = 30;
 
-const tanHalf = (degrees: number): number => sinDegrees(degrees / 2) / cosDegrees(degrees / 2);
-
 /** The scene file's camera, else a model's, else one that frames `measure()`. Its lens settings apply to all three. */
 export function rigCamera(
   resolved: ResolvedScene,
@@ -43,20 +40,11 @@ export function rigCamera(
   }: { fps: number; aspect: number; modelCamera?: ModelCamera; measure: () => Extent },
 ): CameraRig {
   const entry: CameraEntry = resolved.description.camera ?? {};
-  const vector = (key: "position" | "lookAt" | "up", seconds: number): Vector | undefined => {
-    const value = curves[key].at(seconds);
-    return value.length === 0 ? undefined : [value[0], value[1], value[2]];
-  };
-  const number = (key: "fov" | "lensRadius" | "focusDistance" | "height", seconds: number): number | undefined =>
-    curves[key].at(seconds)[0];
-  const listed = (value?: number | readonly number[]): readonly number[] | undefined =>
-    typeof value === "number" ? [value] : value;
-  const curves = Object.fromEntries(
-    (["position", "lookAt", "up", "fov", "lensRadius", "focusDistance", "height"] as const).map((key) => [
-      key,
-      curveOf(entry.keyframes, (keyframe) => listed(keyframe[key]), listed(entry[key]) ?? [], fps),
-    ]),
-  );
+  const entryAt = animate(entry, fps);
+  const vector = (key: "position" | "lookAt" | "up", seconds: number): Vector | undefined => entryAt(seconds)[key];
+  const side = fittedSide(entry, aspect);
+  // An orthographic view is framed as a very long lens would be, and a panorama as a plain one.
+  const framingFov = entry.type === "orthographic" ? 2 : entry.type === "fisheye" ? undefined : entryAt(0).fov;
 
   const up = vector("up", 0) ?? [0, 1, 0];
   const whole = vector("position", 0) || modelCamera ? undefined : measure();
@@ -66,9 +54,8 @@ export function rigCamera(
     whole &&
     frame(subject?.extent ?? whole, {
       up,
-      aspect,
-      // An orthographic view is framed as a very long lens would be.
-      tanHalfFov: tanHalf(entry.type === "orthographic" ? 2 : (number("fov", 0) ?? FRAMING_FOV)),
+      aspect: aspect * (entry.pixelAspect ?? 1),
+      tanHalfFov: tanHalf(framingFov ?? FRAMING_FOV) / side,
       turning,
       grounded: subject !== undefined,
       wholeShadow: turning && resolved.isBareModel && resolved.overrides.transparent === true,
@@ -92,18 +79,12 @@ export function rigCamera(
 
   const lens = (seconds: number): Lens => {
     const own = modelCamera?.projection;
-    const fov = number("fov", seconds);
-    const tanHalfFov =
-      fov === undefined && own?.type === "perspective"
-        ? own.tanHalfFov
-        : tanHalf(fov ?? (framing ? FRAMING_FOV : DEFAULT_FOV));
-    const distance = length(subtract(lookAt(seconds), column(transform(seconds), 3))) || 1;
-    if ((entry.type ?? own?.type) === "orthographic") {
-      const fitting = own?.type === "orthographic" ? own.halfHeight : (framing?.halfHeight ?? distance * tanHalfFov);
-      return { type: "orthographic", halfHeight: (number("height", seconds) ?? 2 * fitting) / 2 };
-    }
-    const lensRadius = number("lensRadius", seconds) ?? 0;
-    return { type: "perspective", tanHalfFov, lensRadius, focusDistance: number("focusDistance", seconds) ?? distance };
+    return lensOf(entryAt(seconds), aspect, {
+      type: own?.type,
+      tanHalfFov: own?.type === "perspective" ? own.tanHalfFov : tanHalf(framing ? FRAMING_FOV : DEFAULT_FOV) / side,
+      halfHeight: own?.type === "orthographic" ? own.halfHeight : framing?.halfHeight,
+      distance: length(subtract(lookAt(seconds), column(transform(seconds), 3))) || 1,
+    });
   };
   return { transform, lens, up, pivot: framing?.center ?? lookAt(0), framing, subject };
 }

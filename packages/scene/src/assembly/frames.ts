@@ -1,13 +1,13 @@
 import { SceneError } from "../error.js";
 import type { Frame, Instance, Matrix, Part } from "../frame.js";
-import { IDENTITY, invert, multiply } from "../math/index.js";
+import { IDENTITY, multiply } from "../math/index.js";
 import type { SceneObject } from "../models/model.js";
 import { getOrInsert } from "../cache.js";
 import type { SceneOutline } from "../scene.js";
 import { rigCamera } from "./camera.js";
 import { loadEnvironment } from "./environment.js";
 import { Extent } from "./extent.js";
-import { convertLight, moveLight } from "./lights.js";
+import { animateLight, moveLight } from "./lights.js";
 import { LoadedFiles } from "./loaded-files.js";
 import { loadContents } from "./objects.js";
 import { lastAnimatedFrame } from "./outline.js";
@@ -53,8 +53,8 @@ export async function prepareFrames(
       objects[id - 1] = { ...objects[id - 1], parts: () => parts };
     instancesAt = instancer([...objects, groundUnder(rig.framing)], label);
   }
-  const environment = await loadEnvironment(resolved, rig, loaded);
-  const ownLights = description.lights.map(convertLight);
+  const environmentAt = await loadEnvironment(resolved, rig, fps, loaded);
+  const ownLights = description.lights.map((entry) => animateLight(entry, fps));
   const openSeconds = (overrides.shutter ?? description.animation?.shutter ?? 0) / fps;
 
   const { turntable } = overrides;
@@ -65,7 +65,7 @@ export async function prepareFrames(
     const shutter = shutterTimes(seconds, openSeconds);
     const turn = turntable ? orbit(rig, (number - 1) / turntable) : undefined;
     const modelLights = contents.lights.map((item) => moveLight(item.light, item.transform(isFrozen ? 0 : seconds)));
-    const turnedMap = turn && environment.type === "image" && multiply(environment.toMap, withoutShift(invert(turn)));
+    const lights = ownLights.map((lightAt) => lightAt(isFrozen ? 0 : seconds));
     return {
       settings: render,
       camera: {
@@ -73,14 +73,12 @@ export async function prepareFrames(
         ...placementOf(cameraAt, seconds, shutter, label),
         ...rig.lens(turntable ? 0 : seconds),
       },
-      environment: turnedMap ? { ...environment, toMap: turnedMap } : environment,
+      environment: environmentAt(isFrozen ? 0 : seconds, turn),
       instances: instancesAt(seconds, shutter),
-      lights: [...ownLights.map((light) => (turn ? moveLight(light, turn) : light)), ...modelLights],
+      lights: [...lights.map((light) => (turn ? moveLight(light, turn) : light)), ...modelLights],
     };
   };
 }
-
-const withoutShift = (m: Matrix): Matrix => m.map((value, i) => (i % 4 === 3 ? 0 : value));
 
 const isVisible = ({ shape }: Part): boolean => shape.type !== "mesh" || shape.indices.length > 0;
 

@@ -43,3 +43,31 @@ export function curveOf<Key extends Keyframe, Value extends readonly number[]>(
   };
   return { at: at as Curve<Value>["at"], varies: true };
 }
+
+/**
+ * An entry at any time: each key that its `keyframes` give follows them. Where a value has several spellings, `readers`
+ * has the function that turns each into the same list of numbers.
+ */
+export function animate<Entry extends { keyframes?: readonly Keyframe[] }>(
+  entry: Entry,
+  fps: number,
+  readers: Record<string, (written: never) => readonly number[]> = {},
+): (seconds: number) => Entry {
+  const keyframes = (entry.keyframes ?? []) as readonly (Keyframe & Record<string, unknown>)[];
+  const names = new Set(keyframes.flatMap((key) => Object.keys(key).filter((name) => key[name] !== undefined)));
+  const curves = [...names]
+    .filter((name) => name !== "frame" && name !== "interpolation")
+    .map((name) => {
+      const listed = (written: unknown): readonly number[] | undefined =>
+        written === undefined ? undefined : (readers[name]?.(written as never) ?? ([written].flat() as number[]));
+      return { name, curve: curveOf(keyframes, (key) => listed(key[name]), [], fps) };
+    });
+  if (curves.length === 0) return () => entry;
+  return (seconds) => {
+    const values = curves.map(({ name, curve }): [string, unknown] => {
+      const value = curve.at(seconds);
+      return [name, value.length === 1 ? value[0] : value];
+    });
+    return { ...entry, ...Object.fromEntries(values) };
+  };
+}

@@ -1,41 +1,74 @@
-import type { LightEntry } from "../description/schema.js";
-import { toColor } from "../description/values.js";
-import type { Light, Matrix, Vector } from "../frame.js";
-import {
-  cosDegrees,
-  length,
-  normalize,
-  sinDegrees,
-  subtract,
-  transformDirection,
-  transformPoint,
-} from "../math/index.js";
+import { areParallel, isSphereLight } from "../description/consistency.js";
+import type { LightEntry } from "../description/light-schema.js";
+import { toColor, toPair } from "../description/values.js";
+import type { Aim, Light, Matrix, Vector } from "../frame.js";
+import { mapLight } from "../lights.js";
+import { column, cosDegrees, length, lookAlong, normalize, sinDegrees, subtract } from "../math/index.js";
+import { transformDirection, transformPoint } from "../math/index.js";
+import { animate } from "./keyframes.js";
 
-export function convertLight(entry: LightEntry): Light {
-  const common = { intensity: toColor(entry.color, entry.intensity), shadows: entry.shadows };
-  if (entry.type === "directional") {
-    const sinRadius = sinDegrees(entry.angularDiameter / 2);
-    return { ...common, type: "directional", direction: normalize(entry.direction), sinRadius };
+type Entry<Type> = Extract<LightEntry, { type: Type }>;
+
+/** An entry of `lights`, at any time. */
+export function animateLight(entry: LightEntry, fps: number): (seconds: number) => Light {
+  const entryAt = animate(entry, fps, { color: toColor, size: toPair });
+  return (seconds) => convertLight(entryAt(seconds));
+}
+
+function convertLight(entry: LightEntry): Light {
+  const { shadows, visibleTo, maxBounces, mis } = entry;
+  const common = { intensity: toColor(entry.color, entry.intensity), shadows, visibleTo, maxBounces, mis };
+  switch (entry.type) {
+    case "directional": {
+      const sinRadius = sinDegrees(entry.angularDiameter / 2);
+      return { ...common, type: "directional", direction: unit(entry.direction), sinRadius };
+    }
+    case "area": {
+      const { position, spread, falloff, smooth = 0 } = entry;
+      const shape = entry.shape === "disk" || entry.shape === "ellipse" ? "ellipse" : "rectangle";
+      const size = toPair(entry.size);
+      return { ...common, type: "area", position, ...aimOf(entry), size, shape, spread, falloff, smooth };
+    }
+    case "point":
+    case "spot": {
+      const { position, falloff, radius, marker, smooth = 0 } = entry;
+      const bulb = { ...common, position, falloff, radius };
+      const spot = entry.type === "spot" ? entry : undefined;
+      if (!isSphereLight(entry)) {
+        const cone = spot && { direction: aimOf(spot).direction, ...cosinesOf(spot) };
+        return { ...bulb, type: "point", marker, cone };
+      }
+      const cone = spot && { ...aimOf(spot), ...cosinesOf(spot), scale: spot.scale ?? ([1, 1] as const) };
+      return { ...bulb, type: "sphere", softFalloff: entry.shape === "disk", smooth, cone };
+    }
   }
-  const { position, falloff, radius, marker } = entry;
-  const bulb = { ...common, type: "point", position, falloff, radius, marker } as const;
-  if (entry.type === "point") return bulb;
-  const direction = normalize(entry.lookAt ? subtract(entry.lookAt, position) : (entry.direction ?? [0, -1, 0]));
-  return {
-    ...bulb,
-    cone: { direction, cosInner: cosDegrees(entry.innerAngle), cosOuter: cosDegrees(entry.outerAngle) },
-  };
+}
+
+const DOWN: Vector = [0, -1, 0];
+
+/** Keyframes can take a direction through zero. */
+const unit = (direction: Vector): Vector => (length(direction) > 0 ? normalize(direction) : DOWN);
+
+/** A light that points along its `up` has its height along z. */
+function aimOf(entry: Entry<"spot" | "area">): Aim {
+  const direction = unit(entry.lookAt ? subtract(entry.lookAt, entry.position) : (entry.direction ?? DOWN));
+  const choices: Vector[] = [entry.up ?? [0, 1, 0], [0, 0, -1]];
+  const up = choices.find((choice) => !areParallel(choice, direction)) ?? [0, 1, 0];
+  return { direction, up: column(lookAlong(entry.position, direction, up), 1) };
+}
+
+function cosinesOf({ innerAngle = 0, outerAngle, blend }: Entry<"spot">): { cosInner: number; cosOuter: number } {
+  const cosOuter = cosDegrees(outerAngle);
+  return { cosInner: blend === undefined ? cosDegrees(innerAngle) : cosOuter + blend * (1 - cosOuter), cosOuter };
 }
 
 /** Scale changes neither a light's size nor its strength. */
 export function moveLight(light: Light, transform: Matrix): Light {
-  const turn = (direction: Vector): Vector => {
-    const turned = transformDirection(transform, direction);
-    return length(turned) > 0 ? normalize(turned) : direction;
-  };
-  const moved = { ...light };
-  if ("position" in moved) moved.position = transformPoint(transform, moved.position);
-  if ("direction" in moved) moved.direction = turn(moved.direction);
-  if ("cone" in moved) moved.cone &&= { ...moved.cone, direction: turn(moved.cone.direction) };
-  return moved;
+  return mapLight(light, {
+    point: (point) => transformPoint(transform, point),
+    direction(direction) {
+      const turned = transformDirection(transform, direction);
+      return length(turned) > 0 ? normalize(turned) : direction;
+    },
+  });
 }

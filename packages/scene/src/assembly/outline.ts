@@ -16,12 +16,15 @@ export function outlineOf(resolved: ResolvedScene, files: Files): SceneOutline {
   const exposure = resolved.isBareModel && resolved.lightSources.length > 0 ? "auto" : 0;
   const listed = [...resolved.snapshots.keys()];
   const isExported = listed.length > 0 && overrides.turntable === undefined;
+  // A tone map that is asked for takes the place of the scene's view transform.
+  const lut = output?.lut?.log2 && overrides.toneMap ? undefined : output?.lut;
   return {
     render: renderSettings(resolved),
     output: {
       toneMap: overrides.toneMap ?? output?.toneMap ?? "clamp",
       exposure: overrides.exposure ?? output?.exposure ?? exposure,
       transfer: overrides.transfer ?? output?.transfer ?? "srgb",
+      ...(lut && { lut: { ...lut, file: assets.nameOf(resolved.entry, lut.file) } }),
     },
     fps,
     frames: defaultFrames(resolved),
@@ -39,7 +42,7 @@ function renderSettings(resolved: ResolvedScene): RenderSettings {
     (overrides as Partial<RenderSettings>)[key] ?? (description.render as Partial<RenderSettings> | undefined)?.[key];
   const { width, height } = pictureSize(resolved, given("width"), given("height"));
   checkLimit(`The picture size ${width}x${height}`, width * height, "pixels", LIMITS.picturePixels);
-  const noise = given("noise");
+  const [noise, filterWidth] = [given("noise"), given("filterWidth")];
   return {
     width,
     height,
@@ -47,6 +50,7 @@ function renderSettings(resolved: ResolvedScene): RenderSettings {
     maxBounces: given("maxBounces") ?? 8,
     seed: given("seed") ?? 0,
     filter: given("filter") ?? "smooth",
+    ...(filterWidth !== undefined && { filterWidth }),
     ...(noise !== undefined && { noise }),
     transparent: given("transparent") ?? false,
     passes: given("passes") ?? false,
@@ -72,9 +76,10 @@ function defaultFrames({ description, overrides, document, snapshots }: Resolved
   }
 }
 
-export function lastAnimatedFrame({ description: { camera, objects }, models }: ResolvedScene, fps: number): number {
+export function lastAnimatedFrame({ description, models }: ResolvedScene, fps: number): number {
+  const { camera, environment, objects, lights } = description;
   let last = 1;
   for (const { seconds = 0 } of models.values()) last = Math.max(last, 1 + Math.round(seconds * fps));
-  for (const keyed of [camera, ...objects]) last = Math.max(last, Math.ceil(keyed?.keyframes?.at(-1)?.frame ?? 1));
+  for (const keyed of [camera, environment, environment?.backdrop, ...objects, ...lights]) last = Math.max(last, Math.ceil(keyed?.keyframes?.at(-1)?.frame ?? 1));
   return Math.min(last, LIMITS.frameNumber);
 }

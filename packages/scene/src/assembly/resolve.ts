@@ -1,6 +1,7 @@
 import type { MaterialEntry } from "../description/material-schema.js";
+import type { EnvironmentEntry, SkyEntry } from "../description/light-schema.js";
 import { readDescription, readSnapshot } from "../description/read.js";
-import type { Description, EnvironmentEntry, ModelEntry, ObjectEntry } from "../description/schema.js";
+import type { Description, ModelEntry, ObjectEntry } from "../description/schema.js";
 import { SceneError } from "../error.js";
 import { Assets } from "../files/assets.js";
 import type { SceneSource } from "../files/files.js";
@@ -78,9 +79,9 @@ export async function resolveScene({ entry, files, overrides: given }: SceneSour
     environment:
       environment !== undefined
         ? { type: "image", file: environment, rotation: 0, intensity: 1 }
-        : written?.type === "image"
-          ? { ...written, file: nameOf(written.file) }
-          : (written ?? defaultEnvironment(description, lightSources)),
+        : written
+          ? withFileNames(written, nameOf)
+          : defaultEnvironment(description, lightSources),
   };
 }
 
@@ -109,6 +110,13 @@ async function findSnapshots(
     }
   }
   return new Map(found.sort(([a], [b]) => a - b));
+}
+
+/** The entry, with its files called by their names among the assets. */
+export function withFileNames(entry: EnvironmentEntry, nameOf: (file: string) => string): EnvironmentEntry {
+  const named = <Entry extends SkyEntry>(sky: Entry): Entry =>
+    sky.type === "image" ? { ...sky, file: nameOf(sky.file) } : sky;
+  return { ...named(entry), backdrop: entry.backdrop && named(entry.backdrop) };
 }
 
 export const fpsOf = ({ animation }: Description, overrides: Overrides): number =>

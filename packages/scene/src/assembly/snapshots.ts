@@ -8,7 +8,7 @@ import type { SceneOutline } from "../scene.js";
 import { FRAMED_POSES, instancer, prepareFrames } from "./frames.js";
 import { LoadedFiles } from "./loaded-files.js";
 import { loadContents } from "./objects.js";
-import type { ResolvedScene } from "./resolve.js";
+import { type ResolvedScene, withFileNames } from "./resolve.js";
 
 /** The frames of an animation that its framing depends on. */
 export const framedFrames = (first: number, last: number): number[] => [
@@ -19,8 +19,7 @@ export const framedFrames = (first: number, last: number): number[] => [
 
 function withSnapshot(resolved: ResolvedScene, { seed, environment, ...snapshot }: Snapshot): ResolvedScene {
   const { description, overrides, assets, entry } = resolved;
-  const named =
-    environment?.type === "image" ? { ...environment, file: assets.nameOf(entry, environment.file) } : environment;
+  const named = environment && withFileNames(environment, (file) => assets.nameOf(entry, file));
   return {
     ...resolved,
     description: {

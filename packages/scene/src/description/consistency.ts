@@ -6,13 +6,16 @@ import type { Document, Path } from "../text/document.js";
 import { quote, suggest } from "../text/text.js";
 import { problemAt } from "../text/validate.js";
 import type { Vector } from "../frame.js";
-import type { CameraEntry, Description, LightEntry, ObjectEntry } from "./schema.js";
-import { toVector } from "./values.js";
+import type { CameraEntry } from "./camera-schema.js";
+import type { LightEntry } from "./light-schema.js";
+import type { Description, ObjectEntry } from "./schema.js";
+import { toPair, toVector } from "./values.js";
 
 /** Throws, about the value at this path below the entry in hand. */
 type Refuse = (path: Path, problem: string) => never;
 
-export function checkConsistency({ camera, objects, lights, materials }: Description, document: Document): void {
+export function checkConsistency(description: Description, document: Document): void {
+  const { camera, environment, objects, lights, materials } = description;
   const below =
     (...base: Path): Refuse =>
     (path, problem) => {
@@ -22,6 +25,8 @@ export function checkConsistency({ camera, objects, lights, materials }: Descrip
   for (const [name, material] of Object.entries(materials)) {
     if (material.type === "nodes") checkGraph(material, below("materials", name));
   }
+  checkKeyframes(environment?.keyframes, below("environment"));
+  checkKeyframes(environment?.backdrop?.keyframes, below("environment", "backdrop"));
   objects.forEach((object, i) => checkObject(object, materials, below("objects", i)));
   lights.forEach((light, i) => checkLight(light, below("lights", i)));
 }
@@ -44,7 +49,15 @@ function checkCamera(camera: CameraEntry, refuse: Refuse): void {
   if (gives("position") && camera.name !== undefined) refuse(["name"], "cannot go with a position. Remove one.");
   if (gives("lookAt") && !gives("position")) refuse(["lookAt"], "needs a position to look from.");
   if (camera.type !== "orthographic" && gives("height")) refuse(["height"], "needs type: orthographic.");
-  if (camera.type === "orthographic" && gives("lensRadius")) refuse(["lensRadius"], "needs a perspective camera.");
+  if (camera.type !== "fisheye" && camera.focalLength) refuse(["focalLength"], "needs type: fisheye. Give a fov.");
+  for (const key of ["longitude", "latitude"] as const) {
+    if (camera.type !== "equirectangular" && camera[key]) refuse([key], "needs type: equirectangular.");
+  }
+  [camera, ...keyframes].forEach(({ fov = 0, near = camera.near ?? 0, far = camera.far ?? Infinity }, i) => {
+    const base = i === 0 ? [] : ["keyframes", i - 1];
+    if (fov >= 180 && camera.type !== "fisheye") refuse([...base, "fov"], `is ${fov}. It should be below 180.`);
+    if (near >= far) refuse([...base, "near"], `should be below far, which is ${far}.`);
+  });
 
   // Keyframed views are checked as each frame is made.
   if (keyframes.length > 0 || !camera.position) return;
@@ -83,10 +96,31 @@ function checkObject(object: ObjectEntry, materials: Description["materials"], r
   }
 }
 
+/** Whether the light, or any of its keyframes, gives this key. */
+const hasKey = (light: LightEntry, key: string): boolean =>
+  [light, ...(light.keyframes ?? [])].some((values) => (values as Record<string, unknown>)[key] !== undefined);
+
+const SPHERE_KEYS = ["shape", "blend", "scale", "smooth"];
+
+/** Whether a point or spot light is of Blender's kind. */
+export const isSphereLight = (light: LightEntry): boolean => SPHERE_KEYS.some((key) => hasKey(light, key));
+
 function checkLight(light: LightEntry, refuse: Refuse): void {
-  if (light.type !== "spot") return;
-  if (light.innerAngle > light.outerAngle) refuse(["innerAngle"], `is over outerAngle, which is ${light.outerAngle}.`);
-  if (!light.lookAt) return;
-  if (light.direction) refuse(["lookAt"], "cannot go with a direction. Remove one.");
-  if (length(subtract(light.lookAt, light.position)) === 0) refuse(["lookAt"], "is the light's own position.");
+  checkKeyframes(light.keyframes, refuse);
+  if (light.type === "directional") return;
+  if (light.type !== "area" && light.marker > 0 && isSphereLight(light)) {
+    refuse(["marker"], `cannot go with ${SPHERE_KEYS.join(", ")}. To see the light, add camera to its visibleTo.`);
+  }
+  if (light.type === "point") return;
+  if (light.type === "spot") {
+    const { innerAngle = 0, outerAngle } = light;
+    if (innerAngle > outerAngle) refuse(["innerAngle"], `is over outerAngle, which is ${outerAngle}.`);
+    if (hasKey(light, "blend") && hasKey(light, "innerAngle")) refuse(["blend"], "cannot go with innerAngle. Remove one.");
+  } else if (light.shape === "square" || light.shape === "disk") {
+    const sizes = [light, ...(light.keyframes ?? [])].map(({ size = 1 }) => toPair(size));
+    const wider = light.shape === "disk" ? "ellipse" : "rectangle";
+    if (sizes.some(([width, height]) => width !== height)) refuse(["size"], `has two lengths, which needs shape: ${wider}.`);
+  }
+  if (hasKey(light, "lookAt") && hasKey(light, "direction")) refuse(["lookAt"], "cannot go with a direction. Remove one.");
+  if (light.lookAt && length(subtract(light.lookAt, light.position)) === 0) refuse(["lookAt"], "is the light's own position.");
 }

@@ -1,39 +1,11 @@
 import * as z from "zod/mini";
 import { LIMITS } from "../limits.js";
-import { outputSettingsSchema, renderSettingsSchema, timingSchema } from "../settings.js";
+import { lutSchema, outputSettingsSchema, renderSettingsSchema, timingSchema } from "../settings.js";
+import { cameraSchema } from "./camera-schema.js";
+import { keyframesOf } from "./keyframe-schema.js";
+import { environmentSchema, lightSchema } from "./light-schema.js";
 import { materialSchema } from "./material-schema.js";
-import { amount, between, color, direction, file, optional, perAxis, preset, real, size, vector } from "./values.js";
-
-const keyframe = {
-  frame: between(-1, LIMITS.frameNumber),
-  interpolation: preset(z.enum(["linear", "smooth", "step"]), "linear", "How values go from here to the next key."),
-};
-
-const view = {
-  position: optional(vector, "Where the camera is. Without it: a model's camera, else a view of everything."),
-  lookAt: optional(vector, "The point in the middle of the picture. The origin by default."),
-  up: optional(direction, "+Y by default."),
-  fov: optional(z.number().check(z.gte(0.001), z.lt(180)), "The vertical field of view in degrees; 40 by default."),
-  lensRadius: optional(amount, "Above 0, what is out of focus is blurred."),
-  focusDistance: optional(size, "By default, the distance to lookAt."),
-  height: optional(size, "The height of an orthographic view, in world units."),
-};
-
-const camera = z.strictObject({
-  type: optional(z.enum(["perspective", "orthographic"]), "Perspective by default."),
-  name: optional(z.string(), "Picks one of the models' cameras."),
-  ...view,
-  keyframes: optional(z.array(z.strictObject({ ...keyframe, ...view })), "Values at given frames."),
-});
-
-const intensity = preset(amount, 1, "Multiplies the colour.");
-
-const environment = z.discriminatedUnion("type", [
-  z.strictObject({ type: z.literal("color"), color: preset(color, 1, "Radiance from all around."), intensity }),
-  z.strictObject({ type: z.literal("gradient"), bottom: color, top: color, intensity }),
-  z.strictObject({ type: z.literal("image"), file, rotation: preset(real, 0, "Degrees about +Y."), intensity }),
-  z.strictObject({ type: z.literal("studio"), rotation: preset(real, 0, "Degrees about the vertical."), intensity }),
-]);
+import { amount, direction, file, optional, perAxis, preset, real, size, vector } from "./values.js";
 
 const pose = {
   translate: optional(vector, "Applied last."),
@@ -43,7 +15,7 @@ const pose = {
 
 const placed = {
   ...pose,
-  keyframes: optional(z.array(z.strictObject({ ...keyframe, ...pose })), "Values at given frames."),
+  keyframes: keyframesOf(pose),
   material: optional(
     z.union([z.string(), materialSchema], "It should be a material, or the name of one."),
     "A name from materials, or a material in place.",
@@ -102,37 +74,13 @@ const object = z.discriminatedUnion("type", [
   }),
 ]);
 
-const shining = {
-  color: preset(color, 1, "Multiplied by the intensity."),
-  intensity,
-  shadows: preset(z.boolean(), true, "Whether objects block this light."),
-};
-
-const bulb = {
-  position: vector,
-  falloff: preset(z.enum(["inverse-square", "inverse", "none"]), "inverse-square", "How light fades with distance."),
-  radius: preset(amount, 0, "Above 0, shadows are soft."),
-  marker: preset(amount, 0, "The radius of a glowing ball that only the camera sees."),
-  ...shining,
-};
-
-const light = z.discriminatedUnion("type", [
-  z.strictObject({ type: z.literal("point"), ...bulb }),
-  z.strictObject({
-    type: z.literal("directional"),
-    direction,
-    angularDiameter: preset(between(0, 179), 0, "In degrees; the sun's is 0.53. Above 0, shadows are soft."),
-    ...shining,
-  }),
-  z.strictObject({
-    type: z.literal("spot"),
-    direction: optional(direction, "Of travel. Straight down by default."),
-    lookAt: optional(vector, "A point to aim at, in place of a direction."),
-    innerAngle: preset(between(0, 90), 0, "Degrees from the axis at which the light starts to fade."),
-    outerAngle: preset(between(0.01, 90), 45, "Degrees from the axis at which it is gone."),
-    ...bulb,
-  }),
-]);
+const lut = optional(
+  z.pipe(
+    z.union([file, lutSchema], "It should be a .cube file's name, or hold file and log2."),
+    z.transform((written) => (typeof written === "string" ? { file: written } : written)),
+  ),
+  "A .cube file: a grade after tone mapping or, with log2, the whole view transform.",
+);
 
 const frames = z.union([z.string(), index], 'It should be a list such as "1-240".');
 
@@ -145,25 +93,25 @@ const animation = z.extend(timingSchema, {
 /** One frame's changes. Its materials and objects join the scene's, and its other keys replace the scene's. */
 export const snapshotSchema = z.strictObject({
   seed: z.optional(renderSettingsSchema.shape.seed),
-  camera: z.optional(camera),
-  environment: z.optional(environment),
+  camera: z.optional(cameraSchema),
+  environment: z.optional(environmentSchema),
   materials: z._default(z.record(z.string(), materialSchema), {}),
   objects: z._default(z.array(binaryMesh), []),
-  lights: z.optional(z.array(light)),
+  lights: z.optional(z.array(lightSchema)),
 });
 
 export const sceneSchema = z.strictObject({
   $schema: optional(z.string(), "For editors."),
   version: preset(z.literal(1, "This Rayfarm reads version 1."), 1, "Of the scene format."),
   render: optional(z.partial(renderSettingsSchema), "What is traced."),
-  output: optional(z.partial(outputSettingsSchema), "Shapes PNG and video. EXR is always linear."),
+  output: optional(z.partial(z.extend(outputSettingsSchema, { lut })), "Shapes PNG and video. EXR is always linear."),
   animation: optional(z.partial(animation), "Frame rate, frames and motion blur."),
   bare: preset(z.boolean(), false, "Treats the objects as a bare model, which a turntable stands on a ground."),
-  camera: optional(camera, "Absent: the first model's camera, else a view of everything."),
-  environment: optional(environment, "Absent: black if the scene has a light, else a studio."),
+  camera: optional(cameraSchema, "Absent: the first model's camera, else a view of everything."),
+  environment: optional(environmentSchema, "Absent: black if the scene has a light, else a studio."),
   materials: preset(z.record(z.string(), materialSchema), {}, "By name."),
   objects: preset(z.array(object), [], "What is seen."),
-  lights: preset(z.array(light), [], "Lights without a surface."),
+  lights: preset(z.array(lightSchema), [], "Lights that are not objects."),
 });
 
 /** A scene file's contents. */
@@ -171,11 +119,8 @@ export type SceneDescription = z.input<typeof sceneSchema>;
 
 /** The same, checked and with its defaults. */
 export type Description = z.output<typeof sceneSchema>;
-export type CameraEntry = z.output<typeof camera>;
-export type EnvironmentEntry = z.output<typeof environment>;
 export type ObjectEntry = z.output<typeof object>;
 export type BinaryMeshEntry = z.output<typeof binaryMesh>;
 export type Snapshot = z.output<typeof snapshotSchema>;
 export type SnapshotDescription = z.input<typeof snapshotSchema>;
 export type ModelEntry = Extract<ObjectEntry, { type: "model" }>;
-export type LightEntry = z.output<typeof light>;

@@ -1,6 +1,6 @@
 // The small values that scene files are made of.
 import * as z from "zod/mini";
-import type { Color, Vector } from "../frame.js";
+import type { Color, Pair, Vector } from "../frame.js";
 import { LIMITS } from "../limits.js";
 import { srgbToLinear } from "../math/index.js";
 
@@ -43,6 +43,12 @@ export function toColor(written: WrittenColor, factor = 1): Color {
 export const perAxis = z.union([real, vector], "It should be one number, or three as [x, y, z].");
 export const toVector = (written: number | Vector): Vector =>
   typeof written === "number" ? [written, written, written] : written;
+
+export const pairOf = (each: z.ZodMiniNumber<number>): z.ZodMiniType<Pair, Pair> =>
+  z.tuple([each, each], "It should be two numbers.");
+export const toPair = (written: number | Pair): Pair => (typeof written === "number" ? [written, written] : written);
+
+export const rayTypes = z.array(z.enum(["camera", "diffuse", "glossy", "transmission", "volume"]));
 
 /** A key that may be left out. Editors show its description. */
 export function optional<Schema extends z.ZodMiniType>(schema: Schema, about: string): z.ZodMiniOptional<Schema> {
