@@ -66,7 +66,7 @@ export type Lens = {
   far?: number;
   /** A pixel's width over its height; 1 if absent. */
   pixelAspect?: number;
-} & ( /** `tanHalfFov` is the tangent of half the vertical field of view. */
+} /** `tanHalfFov` is the tangent of half the vertical field of view. */ & (
   | { type: "perspective"; tanHalfFov: number }
   | { type: "orthographic"; halfHeight: number }
   /** The degrees at the picture's left and right edges, and at its bottom and top. */

@@ -45,7 +45,9 @@ export const renderSettingsSchema = z.strictObject({
   seed: whole(0, 0xffff_ffff).check(z.describe("Another seed gives other noise.")),
   filter: z.enum(["box", "smooth", "blackman-harris", "gaussian"]).check(z.describe("The pixel filter.")),
   filterWidth: z.optional(
-    z.number().check(z.gte(0.01), z.lte(16), z.describe("In pixels. By default 1 for box, 2 for smooth, and else 1.5.")),
+    z
+      .number()
+      .check(z.gte(0.01), z.lte(16), z.describe("In pixels. By default 1 for box, 2 for smooth, and else 1.5.")),
   ),
   noise: z.optional(
     z

@@ -78,7 +78,9 @@ class View {
   /** A soft box's grid hides more of the light, the further from its normal it is seen. */
   radiance(x: Float, y: Float): Vec3 {
     const { radiance, slope } = this.light;
-    return this.spreads ? radiance.mul(slope.sub(x.square().add(y.square()).sqrt().div(this.center.z)).max(0)) : radiance;
+    return this.spreads
+      ? radiance.mul(slope.sub(x.square().add(y.square()).sqrt().div(this.center.z)).max(0))
+      : radiance;
   }
 
   /** Whether the window is near enough for its solid angle to be worth finding. */
@@ -94,7 +96,12 @@ class View {
     const { z } = this.center;
     const across = x.square().add(y.square());
     const squared = across.add(z.square());
-    const inBeam = across.sqrt().div(this.footprint).oneMinus().mul(3 / Math.PI).div(this.footprint.square());
+    const inBeam = across
+      .sqrt()
+      .div(this.footprint)
+      .oneMinus()
+      .mul(3 / Math.PI)
+      .div(this.footprint.square());
     const even = this.samplesEllipse.select(this.#ellipseArea, this.#windowArea).reciprocal();
     return this.samplesBeam.select(inBeam, even).mul(squared).mul(squared.sqrt()).div(z);
   }
@@ -106,7 +113,9 @@ class View {
     const even = onEllipse.where(this.samplesEllipse, vec3(x0.mix(x1, u), y0.mix(y1, v), z));
     const inBeam = (): Vec3 => {
       // The beam's profile is a cone, whose distribution over the radius is smoothstep. This is its inverse.
-      const radius = float(0.5).sub(sin(asin(u.mul(2).oneMinus()).mul(1 / 3))).mul(this.footprint);
+      const radius = float(0.5)
+        .sub(sin(asin(u.mul(2).oneMinus()).mul(1 / 3)))
+        .mul(this.footprint);
       const around = sinCosTurns(v);
       return vec3(around.cos.mul(radius), around.sin.mul(radius), z);
     };
@@ -132,7 +141,10 @@ function areaKind(shape: Shape, spreads: boolean): LightKind<Fields> {
       });
       const { x, y, z } = point.get();
       const distance = point.get().length();
-      const lit = z.gt(0).and(pdf.get().gt(0)).and(shape === "ellipse" && spreads ? view.covers(x, y) : true);
+      const lit = z
+        .gt(0)
+        .and(pdf.get().gt(0))
+        .and(shape === "ellipse" && spreads ? view.covers(x, y) : true);
       return {
         direction: view.basis.toWorld(point.get().div(distance)),
         distance: distance.mul(SHADOW_REACH),

@@ -8,7 +8,13 @@ import { Triangle } from "../geometry/layout.js";
 import { triangleCountOf } from "../geometry/meshes.js";
 import type { PlacedPart } from "../geometry/world.js";
 import type { Heap } from "../runtime/heap.js";
-import { blurredTriangleLight, type SphereFields, sphereLight, type TriangleFields, triangleLight } from "./emitter-kinds.js";
+import {
+  blurredTriangleLight,
+  type SphereFields,
+  sphereLight,
+  type TriangleFields,
+  triangleLight,
+} from "./emitter-kinds.js";
 import type { LightEntry } from "./light.js";
 
 export const emitterCountOf = ({ shape }: PlacedPart): number => (shape.type === "sphere" ? 1 : triangleCountOf(shape));

@@ -20,7 +20,12 @@ export function withFalloff<F extends Fields>(
   return deriveKind(entry, "fading", Fading, { falloff: FALLOFFS[falloff], smooth }, (fading) => {
     const factor = (distance: Float): Float => {
       const [{ x, y, z }, squared] = [fading.falloff, distance.square()];
-      return z.mul(distance).add(y).mul(distance).add(x).mul(squared.div(squared.add(fading.smooth)));
+      return z
+        .mul(distance)
+        .add(y)
+        .mul(distance)
+        .add(x)
+        .mul(squared.div(squared.add(fading.smooth)));
     };
     return {
       sample: (sample) => ({ ...sample, weight: sample.weight.mul(factor(sample.distance)) }),

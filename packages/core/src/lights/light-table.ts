@@ -42,7 +42,8 @@ class Records {
 }
 
 /** Distant lights are walked in a loop, so each takes as much room as the largest. */
-export const strideOf = (kinds: readonly LightKind[]): number => Math.max(LightHeader.size, ...kinds.map(recordBytesOf));
+export const strideOf = (kinds: readonly LightKind[]): number =>
+  Math.max(LightHeader.size, ...kinds.map(recordBytesOf));
 
 /** Each is chosen in proportion to its power. */
 function storeDistant(arena: Arena, lights: readonly LightEntry[]): { kinds: LightKind[]; start: number; end: number } {

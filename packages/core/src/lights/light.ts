@@ -99,7 +99,8 @@ export function deriveKind<F extends Fields, More extends Fields>(
 ): LightEntry<F> {
   const base = entry.kind;
   const clash = Object.keys(more.fields).find((field) => field in base.record.fields);
-  if (clash !== undefined) throw new Error(`The light kinds "${name}" and "${base.name}" both have the field ${clash}.`);
+  if (clash !== undefined)
+    throw new Error(`The light kinds "${name}" and "${base.name}" both have the field ${clash}.`);
   const by = (light: unknown, receiver: Receiver): Adjustments => adjust(light as StagedFields<More>, receiver);
   const intersect = base.intersect?.bind(base);
   const kind: LightKind<F> = {

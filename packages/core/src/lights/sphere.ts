@@ -65,7 +65,10 @@ const sphereKind: LightKind<Own> = {
 
 /** Per solid angle, for a point at `distance` on a disk whose middle is `apart` away. */
 const diskPdf = (light: StagedFields<Own>, apart: Float, distance: Float): Float =>
-  distance.square().mul(distance).div(apart.mul(projectedArea(light)));
+  distance
+    .square()
+    .mul(distance)
+    .div(apart.mul(projectedArea(light)));
 
 const diskKind: LightKind<Own> = {
   name: "facing disk",

@@ -33,7 +33,12 @@ export class SphericalRectangle {
     const { x0, x1, y0, y1, z } = this.rectangle;
     // The strip up to x fills asin(s · b1) − asin(s · b0), where s is the sine of x's angle from the z axis.
     const [b0, b1] = this.#edgeSines(z.square());
-    const half = sinCosTurns(this.solidAngle.mul(u).add(this.#start).mul(1 / (4 * Math.PI)));
+    const half = sinCosTurns(
+      this.solidAngle
+        .mul(u)
+        .add(this.#start)
+        .mul(1 / (4 * Math.PI)),
+    );
     const sine = half.sin.mul(half.cos).mul(2);
     const chordSquared = b1.sub(b0).square().add(b0.mul(b1).mul(half.sin.square()).mul(4));
     const x = z.mul(sine).div(chordSquared.sub(sine.square()).max(1e-20).sqrt()).clamp(x0, x1);

@@ -31,7 +31,8 @@ export async function loadEnvironment(
   for (const entry of [environment, environment.backdrop]) {
     if (entry?.type !== "image" || images.has(entry.file)) continue;
     const { file } = entry;
-    const read = async (): Promise<EnvironmentImage> => readEnvironmentImage(await assets.read(file), assets.label(file));
+    const read = async (): Promise<EnvironmentImage> =>
+      readEnvironmentImage(await assets.read(file), assets.label(file));
     images.set(file, await loaded.recent(["map", file], read));
   }
 

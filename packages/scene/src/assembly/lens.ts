@@ -27,7 +27,8 @@ export function lensOf(entry: CameraEntry, aspect: number, defaults: LensDefault
   const common = {
     lensRadius: entry.lensRadius ?? 0,
     focusDistance: entry.focusDistance ?? defaults.distance,
-    aperture: blades !== undefined || lensRatio !== 1 ? { blades, rotation: bladeRotation, ratio: lensRatio } : undefined,
+    aperture:
+      blades !== undefined || lensRatio !== 1 ? { blades, rotation: bladeRotation, ratio: lensRatio } : undefined,
     shift: entry.shift && ([entry.shift[0] * side, entry.shift[1] * side] as const),
     near,
     far,

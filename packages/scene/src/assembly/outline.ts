@@ -80,6 +80,7 @@ export function lastAnimatedFrame({ description, models }: ResolvedScene, fps: n
   const { camera, environment, objects, lights } = description;
   let last = 1;
   for (const { seconds = 0 } of models.values()) last = Math.max(last, 1 + Math.round(seconds * fps));
-  for (const keyed of [camera, environment, environment?.backdrop, ...objects, ...lights]) last = Math.max(last, Math.ceil(keyed?.keyframes?.at(-1)?.frame ?? 1));
+  for (const keyed of [camera, environment, environment?.backdrop, ...objects, ...lights])
+    last = Math.max(last, Math.ceil(keyed?.keyframes?.at(-1)?.frame ?? 1));
   return Math.min(last, LIMITS.frameNumber);
 }

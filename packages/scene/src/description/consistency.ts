@@ -115,12 +115,16 @@ function checkLight(light: LightEntry, refuse: Refuse): void {
   if (light.type === "spot") {
     const { innerAngle = 0, outerAngle } = light;
     if (innerAngle > outerAngle) refuse(["innerAngle"], `is over outerAngle, which is ${outerAngle}.`);
-    if (hasKey(light, "blend") && hasKey(light, "innerAngle")) refuse(["blend"], "cannot go with innerAngle. Remove one.");
+    if (hasKey(light, "blend") && hasKey(light, "innerAngle"))
+      refuse(["blend"], "cannot go with innerAngle. Remove one.");
   } else if (light.shape === "square" || light.shape === "disk") {
     const sizes = [light, ...(light.keyframes ?? [])].map(({ size = 1 }) => toPair(size));
     const wider = light.shape === "disk" ? "ellipse" : "rectangle";
-    if (sizes.some(([width, height]) => width !== height)) refuse(["size"], `has two lengths, which needs shape: ${wider}.`);
+    if (sizes.some(([width, height]) => width !== height))
+      refuse(["size"], `has two lengths, which needs shape: ${wider}.`);
   }
-  if (hasKey(light, "lookAt") && hasKey(light, "direction")) refuse(["lookAt"], "cannot go with a direction. Remove one.");
-  if (light.lookAt && length(subtract(light.lookAt, light.position)) === 0) refuse(["lookAt"], "is the light's own position.");
+  if (hasKey(light, "lookAt") && hasKey(light, "direction"))
+    refuse(["lookAt"], "cannot go with a direction. Remove one.");
+  if (light.lookAt && length(subtract(light.lookAt, light.position)) === 0)
+    refuse(["lookAt"], "is the light's own position.");
 }

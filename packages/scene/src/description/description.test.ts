@@ -177,7 +177,7 @@ test("the JSON Schema forbids unknown keys and describes known ones", () => {
   const schema = sceneJsonSchema();
   expect(schema).toMatchObject({ type: "object", additionalProperties: false });
   expect(schema.required).toBeUndefined();
-  expect(JSON.stringify(schema)).toContain("The vertical field of view");
+  expect(JSON.stringify(schema)).toContain("The field of view");
 });
 
 test.each(["a", "http://a", "\\u003a"])(
