@@ -13,7 +13,9 @@ const SMALL = { width: 64, height: 64, samples: 1 };
 /** Of this process and its children. */
 function residentMiB(): number {
   const rows = execFileSync("ps", ["-A", "-o", "pid=,ppid=,rss="], { encoding: "utf8" }).trim().split("\n");
-  const ours = rows.map((row) => row.trim().split(/ +/).map(Number)).filter((row) => row.slice(0, 2).includes(process.pid));
+  const ours = rows
+    .map((row) => row.trim().split(/ +/).map(Number))
+    .filter((row) => row.slice(0, 2).includes(process.pid));
   return Math.round(ours.reduce((sum, row) => sum + row[2], 0) / 1024);
 }
 
@@ -65,7 +67,8 @@ export default {
       console.table(memory);
 
       const stalls: Record<string, object> = {};
-      for (const [name, work] of Object.entries(steps)) stalls[name] = { "ms (goal: under 50)": await longestStallMs(work) };
+      for (const [name, work] of Object.entries(steps))
+        stalls[name] = { "ms (goal: under 50)": await longestStallMs(work) };
       console.log("The longest stall of the host's event loop:");
       console.table(stalls);
     } finally {

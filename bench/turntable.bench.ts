@@ -17,7 +17,13 @@ export default {
     try {
       const size = quick ? { width: 64, height: 64, samples: 4 } : { width: 512, height: 512, samples: 16 };
       const scene = await openScene(localSource(model ?? sandbox.path("ring.glb"), { ...size, turntable: 8 }));
-      const subject = { name: "model", frames: scene.frames, fps: scene.fps, transparent: false };
+      const subject = {
+        name: "model",
+        frames: scene.frames,
+        fps: scene.fps,
+        transparent: false,
+        transfer: scene.output.transfer,
+      };
       const delivery = new Delivery([parsePattern(sandbox.path("####.png"))], subject, {});
       await delivery.survey(async () => "benchmark");
       const display = { ...scene.output, exposure: 0 };

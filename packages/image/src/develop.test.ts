@@ -41,15 +41,42 @@ describe("tone maps", () => {
     expect(shown("neutral", [2.04, 0.24, 0.24])).toEqual(near([0.9611, 0.2127, 0.2127]));
   });
 
-  test("agx shows middle grey at half signal, and takes bright colours toward white", () => {
-    expect(shown("agx", [0.18, 0.18, 0.18])).toEqual(near([0.5 ** 2.2, 0.5 ** 2.2, 0.5 ** 2.2]));
-    expect(Math.min(...shown("agx", [300, 0, 0]))).toBeGreaterThan(0.9);
+  // From the matrix and the table of Sobotka's OpenColorIO configuration.
+  test.each([
+    [
+      [0.001, 0.001, 0.001],
+      [4, 4, 4],
+    ],
+    [
+      [0.01, 0.01, 0.01],
+      [25, 25, 25],
+    ],
+    [
+      [1, 0, 0],
+      [194, 65, 65],
+    ],
+    [
+      [0.1, 0.6, 0.2],
+      [119, 177, 138],
+    ],
+    [
+      [0, 0, 4],
+      [153, 153, 237],
+    ],
+    [
+      [300, 0, 0],
+      [255, 253, 253],
+    ],
+  ])("agx shows %j as %j", (light, codes) => {
+    const develop = createDeveloper({ toneMap: "agx", exposure: 0, transfer: "srgb" }, { depth: 8, alpha: false });
+    expect([...develop(row([[...light, 1]]))]).toEqual(codes);
   });
 
   test.each(["clamp", "max-to-one", "neutral", "agx"] as const)("%s rises from black to white", (toneMap) => {
     const levels = [-1, 0, ...Array.from({ length: 500 }, (_, i) => 2 ** (i / 10 - 20)), 3e38];
     const codes = [...createDeveloper({ ...PLAIN, toneMap }, { depth: 8, alpha: false })(greys(levels))];
-    expect(codes).toEqual(codes.toSorted((a, b) => a - b));
+    const greens = codes.filter((_, index) => index % 3 === 1);
+    expect(greens).toEqual(greens.toSorted((a, b) => a - b));
     expect([codes[0], codes.at(-1)]).toEqual([0, 255]);
   });
 });

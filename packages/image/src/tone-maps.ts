@@ -1,4 +1,4 @@
-import { exp2, log2, pow } from "@rayfarm/scene/math";
+import { exp2, log2, pow, srgbToLinear } from "@rayfarm/scene/math";
 import { Curve } from "./curve.js";
 
 /** Turns scene light into linear display light, in place. What is then outside 0 to 1 is clipped. */
@@ -36,15 +36,17 @@ function neutral(rgb: Float64Array): void {
 }
 
 /**
- * Troy Sobotka's AgX (https://github.com/sobotka/AgX): pull the primaries toward white, put each channel through a
- * sigmoid over 16.5 stops, and push the primaries out again.
+ * Troy Sobotka's AgX (https://github.com/sobotka/AgX), the view "AgX" on an sRGB display: inset the primaries toward
+ * white, and put each channel through a sigmoid over 16.5 stops. That is the display's signal; no outset follows.
  */
 function createAgx(): ToneMap {
   const [middleGrey, stopsBelow, stopsAbove] = [0.18, 10, 6.5];
   const [slope, toePower, shoulderPower] = [2, 3, 3.25];
-  // Each channel keeps this much of itself, and takes the rest from a mix of all three.
-  const kept = 0.8;
-  const mix = (rgb: Float64Array): number => 0.212005 * rgb[0] + 0.392183 * rgb[1] + 0.395812 * rgb[2];
+  const inset = [
+    [0.842479062, 0.0784336, 0.079223745],
+    [0.042328242, 0.878468636, 0.079166127],
+    [0.042375655, 0.0784336, 0.879142974],
+  ];
 
   /** Half of the sigmoid: rises from 0 with `slope`, and reaches 1/2 at `end`. */
   const arm = (power: number, end: number): ((x: number) => number) => {
@@ -58,12 +60,11 @@ function createAgx(): ToneMap {
     const x = log2(light / middleGrey) / range;
     return x < 0 ? 0.5 - toe(-x) : 0.5 + shoulder(x);
   });
-  const display = new Curve(1 / 1024, 1, (signal) => pow(signal, 2.2));
+  // The encoder undoes this, which leaves the signal.
+  const toLight = new Curve(1 / 1_048_576, 1, srgbToLinear);
 
   return (rgb) => {
-    const before = (1 - kept) * mix(rgb);
-    for (let c = 0; c < 3; c++) rgb[c] = sigmoid.at(kept * rgb[c] + before);
-    const after = (1 - kept) * mix(rgb);
-    for (let c = 0; c < 3; c++) rgb[c] = display.at((rgb[c] - after) / kept);
+    const [r, g, b] = [rgb[0], rgb[1], rgb[2]];
+    for (let c = 0; c < 3; c++) rgb[c] = toLight.at(sigmoid.at(inset[c][0] * r + inset[c][1] * g + inset[c][2] * b));
   };
 }

@@ -101,7 +101,7 @@ test("files have these bytes on every processor and version of Node", async () =
   }
   expect(hashes).toMatchInlineSnapshot(`
     [
-      "7d59b317f143464d",
+      "11301f50576960ad",
       "120516468255ea1b",
       "4e0529e0d6726ede",
       "bc0ab91fd6ff719b",

@@ -78,7 +78,8 @@ export async function planShots<Outline extends SceneOutline>(
       for (const warning of outline.warnings) say(`warning: ${warning}`);
       if (flags.region) checkRegion(flags.region, outline.render, basename(input));
       const frames = framesOf(outline);
-      const subject = { name: nameOf(input), frames, fps: outline.fps, transparent: outline.render.transparent };
+      const { fps, render, output } = outline;
+      const subject = { name: nameOf(input), frames, fps, transparent: render.transparent, transfer: output.transfer };
       planned.push({ input, source, outline, frames, delivery: new Delivery(patterns, subject, flags) });
     } catch (error) {
       if (inputs.length === 1 || error instanceof UsageError) throw error;

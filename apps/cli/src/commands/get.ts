@@ -29,8 +29,9 @@ export async function run(id: string, flags: GetFlags): Promise<void> {
   if (!job.settings) return conclude([{ input, job, error: new Error(whyIncomplete(job)) }], flags);
 
   const frames = chooseFrames((await client.frames(job.id)).all, flags.frames);
-  const { fps, render } = job.settings;
-  const delivery = new Delivery(patterns, { name: nameOf(input), frames, fps, transparent: render.transparent }, flags);
+  const { fps, render, output } = job.settings;
+  const subject = { name: nameOf(input), frames, fps, transparent: render.transparent, transfer: output.transfer };
+  const delivery = new Delivery(patterns, subject, flags);
   checkOutputs([{ input, reads: [], writes: delivery.files }]);
   await delivery.survey(async () => job.id);
 

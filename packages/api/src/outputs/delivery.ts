@@ -1,6 +1,7 @@
 import { existsSync } from "node:fs";
 import { rm } from "node:fs/promises";
 import { basename, dirname, join } from "node:path";
+import type { OutputSettings } from "@rayfarm/scene";
 import { UsageError } from "../errors.js";
 import { writeAtomically } from "./atomic.js";
 import type * as OutputManifest from "./manifest.js";
@@ -34,6 +35,7 @@ export interface Subject {
   frames: number[];
   fps: number;
   transparent: boolean;
+  transfer: OutputSettings["transfer"];
 }
 
 /** The files that one scene's frames become: which are still to be made, and how each is put in place. */
