@@ -17,6 +17,7 @@ export const LIMITS = {
   graphNodes: 10_000,
   graphDepth: 500,
   texturePixels: 16_384 * 16_384,
+  imageChannels: 1024,
   environmentPixels: 16_384 * 8192,
   yamlAliases: 10_000,
   jsonBytes: 256 * 1024 * 1024,

@@ -1,4 +1,5 @@
 import type { Image } from "../frame.js";
+import { whiteOf } from "./raster.js";
 
 /** How high white stands over black, as a share of the image's width. */
 const RELIEF = 0.005;
@@ -11,13 +12,22 @@ export function asNormalMap(image: Image): Image {
     height,
     async decode() {
       const { channels, pixels } = await image.decode();
+      const white = whiteOf(pixels);
       let blueness = 0;
       for (let i = 0; i < pixels.length; i += channels) blueness += pixels[i + 2] - pixels[i];
-      if (blueness > 32 * width * height) return { channels, pixels };
+      if (blueness > (32 / 255) * white * width * height) {
+        return {
+          channels,
+          pixels:
+            white === 255
+              ? pixels
+              : new Uint8Array(Uint8ClampedArray.from(pixels, (value) => (255 * value) / white).buffer),
+        };
+      }
 
       const level = (x: number, y: number): number =>
         pixels[(((y + height) % height) * width + ((x + width) % width)) * channels];
-      const slope = (RELIEF * width) / (2 * 255);
+      const slope = (RELIEF * width) / (2 * white);
       const normals = new Uint8Array(width * height * 3);
       for (let y = 0, out = 0; y < height; y++) {
         for (let x = 0; x < width; x++) {

@@ -2,37 +2,30 @@ import { SceneError } from "../error.js";
 import type { EnvironmentImage } from "../frame.js";
 import { checkLimit, LIMITS } from "../limits.js";
 import { srgbToLinear } from "../math/index.js";
-import { readHdr } from "./hdr.js";
+import { cubeToPanorama } from "./cube-map.js";
+import { whiteOf, type Raster } from "./raster.js";
 import { openImage } from "./texture.js";
 
-const LARGEST_HALF = 65_504;
-
-/** Reads a latitude-longitude map: Radiance, OpenEXR, or an sRGB panorama. */
+/** Reads a latitude-longitude map in any image format, or an OpenEXR cube map. */
 export async function readEnvironmentImage(bytes: Buffer, label: string): Promise<EnvironmentImage> {
-  const image = await decode(bytes, label);
-  const { pixels } = image;
-  for (let i = 0; i < pixels.length; i++) {
-    const value = pixels[i];
-    if (value >= 0 && value <= LIMITS.magnitude) continue;
-    // A sun too bright for a half float is saved as infinity.
-    pixels[i] = value === Infinity ? LARGEST_HALF : value > 0 ? LIMITS.magnitude : 0;
+  const image = await openImage(bytes, label);
+  const { width, height, isCubeMap } = image;
+  checkLimit(label, width * height, "pixels", LIMITS.environmentPixels);
+  if (isCubeMap && height !== 6 * width) {
+    throw new SceneError(`${label} is marked as a cube map, but is not six square faces high.`);
   }
-  return image;
+  const pixels = toRadiance(await (image.colorManaged ?? image).decode());
+  return isCubeMap ? cubeToPanorama(pixels, width) : { width, height, pixels };
 }
 
-async function decode(bytes: Buffer, label: string): Promise<EnvironmentImage> {
-  if (bytes.toString("latin1", 0, 2) === "#?") return readHdr(bytes, label);
-  if (bytes.toString("hex", 0, 4) === "762f3101") return (await import("./exr.js")).readExr(bytes, label);
-  if (/\.(hdr|exr)$/i.test(label)) throw new SceneError(`${label} is neither a Radiance nor an OpenEXR picture.`);
-
-  const image = await openImage(bytes, label);
-  const { width, height } = image;
-  checkLimit(label, width * height, "pixels", LIMITS.environmentPixels);
-  const { channels, pixels: encoded } = await image.decode();
-  const linear = Float32Array.from({ length: 256 }, (_, level) => srgbToLinear(level / 255));
-  const pixels = new Float32Array(width * height * 3);
-  for (let i = 0, out = 0; i < encoded.length; i += channels) {
-    for (let channel = 0; channel < 3; channel++) pixels[out++] = linear[encoded[i + channel]];
+/** Floats are linear, and whole numbers are sRGB. */
+function toRadiance({ channels, pixels }: Raster): Float32Array {
+  const white = whiteOf(pixels);
+  const linear = white > 1 && Float32Array.from({ length: white + 1 }, (_, level) => srgbToLinear(level / white));
+  const length = (pixels.length / channels) * 3;
+  const rgb = pixels instanceof Float32Array ? pixels.subarray(0, length) : new Float32Array(length);
+  for (let i = 0, out = 0; out < length; i += channels) {
+    for (let at = i; at < i + 3; at++) rgb[out++] = linear ? linear[pixels[at]] : pixels[at] >= 0 ? pixels[at] : 0;
   }
-  return { width, height, pixels };
+  return rgb;
 }

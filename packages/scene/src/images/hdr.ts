@@ -1,39 +1,68 @@
 // Radiance pictures: Greg Ward, "Real Pixels", Graphics Gems II.
 import { SceneError } from "../error.js";
-import type { EnvironmentImage } from "../frame.js";
-import { checkLimit, LIMITS } from "../limits.js";
 import { exp2 } from "../math/index.js";
+import type { RasterReader } from "./raster.js";
 
-export function readHdr(bytes: Buffer, label: string): EnvironmentImage {
-  const head = bytes.toString("latin1", 0, 16_384);
-  const resolution = /\n\r?\n([-+])Y +(\d+) +([-+])X +(\d+) *\r?\n/.exec(head);
-  const [height, width] = [Number(resolution?.[2]), Number(resolution?.[4])];
-  if (!resolution || width * height === 0) {
-    throw new SceneError(`${label} has no size line, such as "-Y 512 +X 1024", after its header.`);
-  }
-  if (head.slice(0, resolution.index).includes("32-bit_rle_xyze")) {
-    throw new SceneError(`${label} holds XYZ colours. Save it as RGB.`);
-  }
-  checkLimit(label, width * height, "pixels", LIMITS.environmentPixels);
+/** The size line names the axis from one scan line to the next, then the axis along each. Y points up. */
+const SIZE_LINE = /\n\r?\n([-+])([XY]) +(\d+) +([-+])(?!\2)[XY] +(\d+) *\r?\n/;
 
-  const scales = Float64Array.from({ length: 256 }, (_, exponent) => (exponent === 0 ? 0 : exp2(exponent - 136)));
-  const pixels = new Float32Array(width * height * 3);
-  const row = new Uint8Array(width * 4);
-  const step = resolution[3] === "+" ? 3 : -3;
-  let offset = resolution.index + resolution[0].length;
-  for (let y = 0; y < height; y++) {
-    const isPlanar = width >= 8 && bytes[offset] === 2 && bytes[offset + 1] === 2 && bytes[offset + 2] < 128;
-    offset = isPlanar ? readPlanarRow(bytes, offset + 4, row) : readFlatRow(bytes, offset, row);
-    if (offset > bytes.length) throw new SceneError(`${label} is damaged or cut short at row ${y + 1} of ${height}.`);
-    let out = ((resolution[1] === "-" ? y : height - 1 - y) * width + (step > 0 ? 0 : width - 1)) * 3;
-    for (let i = 0; i < row.length; i += 4, out += step) {
-      const scale = scales[row[i + 3]];
-      pixels[out] = row[i] * scale;
-      pixels[out + 1] = row[i + 1] * scale;
-      pixels[out + 2] = row[i + 2] * scale;
-    }
-  }
-  return { width, height, pixels };
+export const readHdr: RasterReader = (bytes, label) => {
+  const text = bytes.toString("latin1", 0, 1 << 18);
+  const size = SIZE_LINE.exec(text);
+  if (!size) throw new SceneError(`${label} has no size line, such as "-Y 512 +X 1024", after its header.`);
+  const header = text.slice(0, size.index);
+  if (header.includes("32-bit_rle_xyze")) throw new SceneError(`${label} holds XYZ colours. Save it as RGB.`);
+  const [, outerSign, outerAxis, , innerSign] = size;
+  const [lines, lineLength] = [Number(size[3]), Number(size[5])];
+  const [width, height] = outerAxis === "Y" ? [lineLength, lines] : [lines, lineLength];
+  const stepOf = (sign: string, isY: boolean): number => (sign === "+" ? 3 : -3) * (isY ? -width : 1);
+  const [lineStep, step] = [stepOf(outerSign, outerAxis === "Y"), stepOf(innerSign, outerAxis !== "Y")];
+  const start = Math.max(0, -lineStep) * (lines - 1) + Math.max(0, -step) * (lineLength - 1);
+
+  return {
+    width,
+    height,
+    depth: 32,
+    hasAlpha: false,
+    chromaticities: variables(header, "PRIMARIES").findLast(({ length }) => length === 8),
+    async decode() {
+      const [red, green, blue] = [0, 1, 2].map((channel) => {
+        const gain = gainOf(header, channel);
+        return Float64Array.from({ length: 256 }, (_, exponent) => exponent && exp2(exponent - 136) / gain);
+      });
+      const pixels = new Float32Array(width * height * 3);
+      const row = new Uint8Array(lineLength * 4);
+      for (let line = 0, offset = size.index + size[0].length; line < lines; line++) {
+        const isPlanar = lineLength >= 8 && bytes[offset] === 2 && bytes[offset + 1] === 2 && bytes[offset + 2] < 128;
+        offset = isPlanar ? readPlanarRow(bytes, offset + 4, row) : readFlatRow(bytes, offset, row);
+        if (offset > bytes.length)
+          throw new SceneError(`${label} is damaged or cut short at row ${line + 1} of ${lines}.`);
+        for (let i = 0, out = start + line * lineStep; i < row.length; i += 4, out += step) {
+          const exponent = row[i + 3];
+          pixels[out] = row[i] * red[exponent];
+          pixels[out + 1] = row[i + 1] * green[exponent];
+          pixels[out + 2] = row[i + 2] * blue[exponent];
+        }
+      }
+      return { channels: 3, pixels };
+    },
+  };
+};
+
+/** The numbers of each line that sets a variable. Indented lines are those of a program's inputs, and do not count. */
+function variables(header: string, name: string): number[][] {
+  const lines = header.matchAll(new RegExp(`^${name}=(.*)`, "gm"));
+  return [...lines].map(([, values]) => values.trim().split(/\s+/).map(Number));
+}
+
+/** What radiance was multiplied by before it was stored. Some programs write 0 for none. */
+function gainOf(header: string, channel: number): number {
+  const exposures = variables(header, "EXPOSURE").map(([exposure]) => exposure);
+  const corrections = variables(header, "COLORCORR").map((rgb) => rgb[channel]);
+  return [...exposures, ...corrections].reduce(
+    (gain, factor) => (factor > 0 && factor < Infinity ? gain * factor : gain),
+    1,
+  );
 }
 
 /** Each channel is run-length coded by itself. Returns the next row's offset, which is past the end on a fault. */

@@ -1,43 +1,66 @@
-import type { Sharp } from "sharp";
 import { asSceneError, SceneError } from "../error.js";
 import type { Image } from "../frame.js";
 import { checkLimit, LIMITS } from "../limits.js";
+import { refuseLfsPointer } from "../text/text.js";
+import { matrixToRec709, transformColors } from "./primaries.js";
+import { LARGEST_HALF, type ImageFile, type Raster, type RasterReader } from "./raster.js";
 
-export interface TextureImage extends Image {
-  hasAlpha: boolean;
+/** An image whose values are those in the file: right for data such as normals, and for glTF, which ignores profiles. */
+export interface TextureImage extends Image, Pick<ImageFile, "hasAlpha" | "isCubeMap"> {
+  /** Set if the file declares other colours: the image in sRGB, or in linear Rec. 709 if it holds floats. */
+  colorManaged?: Image;
 }
 
-/** PNG, JPEG, WebP, GIF and TIFF. sharp reads more, but formats such as SVG can name other files. */
-const SIGNATURES = /^(89504e47|ffd8ff|52494646.{8}57454250|47494638|49492a00|4d4d002a)/;
-
-/** Texels are data as often as colour, and glTF says to ignore colour profiles. */
-async function pipeline(bytes: Uint8Array): Promise<Sharp> {
-  const { default: sharp } = await import("sharp");
-  sharp.cache(false);
-  return sharp(bytes, { ignoreIcc: true, limitInputPixels: false, failOn: "error" });
-}
+/** By a file's first bytes, in hexadecimal. sharp reads more, but formats such as SVG can name other files. */
+const READERS: [RegExp, () => Promise<RasterReader>][] = [
+  [
+    /^(89504e47|ffd8ff|52494646.{8}57454250|47494638|49492[ab]00|4d4d002[ab])/,
+    async () => (await import("./libvips.js")).readWithLibvips,
+  ],
+  [/^762f3101/, async () => (await import("./exr/exr.js")).readExr],
+  [/^233f/, async () => (await import("./hdr.js")).readHdr],
+  [/^424d.{26}000000/, async () => (await import("./bmp.js")).readBmp],
+  // TGA has no signature, so this is a header that makes sense: its palette, its type, and its bits for each pixel.
+  [/^..(0[01]0[23ab]|010[19]).{26}(08|0f|10|18|20)[0-3]/, async () => (await import("./tga.js")).readTga],
+];
 
 /** Reads an image's header now, and its pixels on demand. */
-export async function openImage(bytes: Uint8Array, label: string): Promise<TextureImage> {
-  if (!SIGNATURES.test(Buffer.from(bytes.subarray(0, 12)).toString("hex"))) {
-    throw new SceneError(`${label} is not a PNG, JPEG, WebP, GIF or TIFF image. Convert it to one of those.`);
+export async function openImage(data: Uint8Array, label: string): Promise<TextureImage> {
+  const bytes = Buffer.from(data.buffer, data.byteOffset, data.length);
+  const reader = READERS.find(([signature]) => signature.test(bytes.toString("hex", 0, 18)))?.[1];
+  if (!reader) {
+    refuseLfsPointer(bytes, label);
+    throw new SceneError(
+      `${label} is not a PNG, JPEG, WebP, GIF, TIFF, TGA, BMP, OpenEXR or Radiance image. Convert it to one of those.`,
+    );
   }
   const refuse = (error: unknown): never => {
     throw asSceneError(`${label} is damaged or cut short`, error);
   };
-  const { width, height, hasAlpha } = await (await pipeline(bytes)).metadata().catch(refuse);
+  const read = await reader();
+  const file = await (async () => read(bytes, label))().catch(refuse);
+  const { width, height, depth, hasAlpha, isCubeMap, decodeToSrgb } = file;
+  if (width < 1 || height < 1) refuse("it has no pixels");
   checkLimit(label, width * height, "pixels", LIMITS.texturePixels);
-  return {
-    width,
-    height,
-    hasAlpha,
-    async decode() {
-      const raw = (await pipeline(bytes)).toColourspace("srgb").raw({ depth: "uchar" });
-      const { data, info } = await raw.toBuffer({ resolveWithObject: true }).catch(refuse);
-      if (info.channels !== 3 && info.channels !== 4) return refuse(`it has ${info.channels} channels`);
-      return { channels: info.channels, pixels: data };
-    },
-  };
+
+  const imageOf = (decode: Image["decode"]): Image => ({ width, height, depth, decode: () => decode().catch(refuse) });
+  const stored = async (): Promise<Raster> => makeFinite(await file.decode());
+  const matrix = matrixToRec709(file.chromaticities);
+  const managed = matrix ? async () => makeFinite(transformColors(await stored(), matrix)) : decodeToSrgb;
+  return { ...imageOf(stored), hasAlpha, isCubeMap, colorManaged: managed && imageOf(managed) };
+}
+
+/** Works in place. */
+function makeFinite(raster: Raster): Raster {
+  const { pixels } = raster;
+  if (!(pixels instanceof Float32Array)) return raster;
+  for (let i = 0; i < pixels.length; i++) {
+    const value = pixels[i];
+    if (Math.abs(value) <= LIMITS.magnitude) continue;
+    // A sun too bright for a half float is saved as infinity.
+    pixels[i] = value === Infinity ? LARGEST_HALF : value > 0 ? LIMITS.magnitude : 0;
+  }
+  return raster;
 }
 
 export async function decodesAsImage(bytes: Uint8Array): Promise<boolean> {

@@ -1,5 +1,6 @@
 import { posix } from "node:path";
 import { SceneError } from "../error.js";
+import { refuseLfsPointer } from "../text/text.js";
 import type { ModelOutline, ModelReader, ModelRequest } from "./model.js";
 
 const gltf = async (): Promise<ModelReader> => (await import("./gltf/gltf.js")).readGltf;
@@ -22,8 +23,6 @@ export async function readModel(request: ModelRequest): Promise<ModelOutline> {
   const { name, assets } = request;
   const [bytes, reader] = await Promise.all([assets.read(name), READERS[extensionOf(name)]()]);
   if (bytes.length === 0) throw new SceneError(`${assets.label(name)} is empty.`);
-  if (bytes.toString("latin1", 0, 23) === "version https://git-lfs") {
-    throw new SceneError(`${assets.label(name)} is a Git LFS pointer, not the model. Run git lfs pull.`);
-  }
+  refuseLfsPointer(bytes, assets.label(name));
   return reader(bytes, request);
 }

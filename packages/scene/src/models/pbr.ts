@@ -23,8 +23,13 @@ export function volumeOf(color: Color, distance: number): NonNullable<PbrMateria
   return { absorption: [r, g, b] };
 }
 
-/** A texture that covers the first UV set once. */
-export function imageTexture(image: Image, srgb: boolean): Extract<Texture, { type: "image" }> {
+/** A texture that covers the first UV set once. As a colour, it is in the colours that its file declares. */
+export function imageTexture(
+  file: Image & { colorManaged?: Image },
+  isColor: boolean,
+): Extract<Texture, { type: "image" }> {
+  const image = (isColor && file.colorManaged) || file;
+  const srgb = isColor && image.depth !== 32;
   const uvTransform = [1, 0, 0, 0, 1, 0];
   return { type: "image", image, srgb, uvSet: 0, uvTransform, wrapU: "repeat", wrapV: "repeat", filter: "linear" };
 }

@@ -6,6 +6,12 @@ export function refuseBinary(bytes: Uint8Array, label: string): void {
   if (bytes.subarray(0, 256).includes(0)) throw new SceneError(`${label} is not UTF-8 text. Save it as UTF-8.`);
 }
 
+export function refuseLfsPointer(bytes: Buffer, label: string): void {
+  if (bytes.toString("latin1", 0, 23) === "version https://git-lfs") {
+    throw new SceneError(`${label} is a Git LFS pointer, not the file itself. Run git lfs pull.`);
+  }
+}
+
 export function decodeText(bytes: Uint8Array, label: string): string {
   refuseBinary(bytes, label);
   return new TextDecoder().decode(bytes);
