@@ -1,9 +1,10 @@
 /** Puts a frame into the shared memory, keeping what the frame before had too, and says what kernel it needs. */
 import { type HostFields, WORD } from "@rayfarm/jit";
-import type { Camera, Environment, Frame, RenderSettings, Vector } from "@rayfarm/scene/frame";
+import type { Environment, Frame, RenderSettings } from "@rayfarm/scene/frame";
 import { IDENTITY, scale } from "@rayfarm/scene/math";
 import { TreeBuilder } from "./bvh/build.js";
 import { stackBytes } from "./bvh/traversal.js";
+import { storeCamera } from "./camera/record.js";
 import { channelsOf } from "./film/channels.js";
 import { storeKeys } from "./geometry/affine.js";
 import { type SceneObject, objectsOf, chooseOrigin, type ObjectMaterial, movedBy } from "./geometry/scene-object.js";
@@ -91,7 +92,8 @@ export class FrameLoader {
       world: identity,
     });
     this.#set(lights.globals);
-    this.#loadCamera(camera, shift);
+    const storedCamera = storeCamera(this.#arena, movedBy(camera, shift), settings);
+    this.#set({ camera: storedCamera.address });
     await this.#loadSettings(settings);
 
     return {
@@ -99,11 +101,10 @@ export class FrameLoader {
       variants,
       meshInstances: world.parts.some(({ shape, instance }) => shape.type === "mesh" && instance !== 0),
       motion: camera.motion !== undefined || objects.some(({ motion }) => motion !== undefined),
-      camera: camera.type === "perspective" && (camera.lensRadius ?? 0) > 0 ? "thin lens" : camera.type,
+      camera: storedCamera.features,
       sky: await this.#loadSky(environment),
       nearLights: { kinds: lights.nearKinds, candidates: candidatesAmong(lights.nearCount) },
       distantLights: { kinds: lights.distantKinds, count: lights.distantCount },
-      filter: settings.filter,
       transparent: settings.transparent,
       channels: channelsOf(settings),
       adaptive: settings.noise !== undefined,
@@ -128,14 +129,6 @@ export class FrameLoader {
       const ofParts = new Map(glowing.map(({ offset }, index) => [offset, table.firstLights[index]]));
       return { ...table, ofParts };
     });
-  }
-
-  #loadCamera(camera: Camera, shift: Vector): void {
-    const { transform, motion = [transform, transform] } = movedBy(camera, shift);
-    this.#set({ cameraKeys: storeKeys(this.#arena, motion), cameraIntervals: motion.length - 1 });
-    if (camera.type === "orthographic") this.#set({ halfHeight: camera.halfHeight });
-    if (camera.type === "perspective") this.#set({ halfHeight: camera.tanHalfFov });
-    this.#set({ lensRadius: camera.lensRadius ?? 0, focusDistance: camera.focusDistance ?? 1 });
   }
 
   async #loadSettings({ width, height, samples, maxBounces, seed, noise = 0 }: RenderSettings): Promise<void> {

@@ -21,12 +21,8 @@ export const Globals = struct({
   /** The base 2 logarithm of the samples in the Sobol table. */
   sobolBits: "int",
 
-  cameraKeys: "int",
-  cameraIntervals: "float",
-  /** Half the picture's height, one unit in front of a perspective camera. */
-  halfHeight: "float",
-  lensRadius: "float",
-  focusDistance: "float",
+  /** The address of its record. */
+  camera: "int",
 
   lightTree: "int",
   distantLights: "int",

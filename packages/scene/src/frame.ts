@@ -57,7 +57,7 @@ export type Lens = {
   /** Absent or 0: a pinhole. */
   lensRadius?: number;
   focusDistance?: number;
-  /** Absent: a circle. With `blades`, a polygon with a corner `rotation` degrees from +x. `ratio` divides its width. */
+  /** Absent: a circle. With `blades`, a polygon with a side `rotation` degrees from +x. `ratio` divides its width. */
   aperture?: { blades?: number; rotation: number; ratio: number };
   /** Moves the view right and up, in heights of the picture. */
   shift?: Pair;

@@ -9,6 +9,8 @@ export type ChannelSettings = Pick<RenderSettings, "passes" | "denoise">;
 
 /** What a camera ray meets first, in the tracer's space. */
 export interface FirstHit {
+  /** Of the near clipping plane, from which `distance` counts. */
+  nearDepth: Float;
   position: Vec3;
   distance: Float;
   /** The shading normal, on the camera's side. */
@@ -80,7 +82,9 @@ const CHANNELS = [
     ...PASS,
     names: ["depth.Z"],
     needsFullFloat: true,
-    onFirstHit: (path, { distance }) => path.write(Depth, { depth: path.read(Depth).axisCosine.mul(distance) }),
+    onFirstHit(path, { distance, nearDepth }) {
+      path.write(Depth, { depth: path.read(Depth).axisCosine.mul(distance).add(nearDepth) });
+    },
     resolve: (pixel) => [pixel.first(Depth).depth],
   }),
   group({

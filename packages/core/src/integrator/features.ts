@@ -1,4 +1,4 @@
-import type { Camera, RenderSettings } from "@rayfarm/scene/frame";
+import type { CameraFeatures } from "../camera/record.js";
 import type { LightGroup, LightKind } from "../lights/light.js";
 import type { ShaderVariant } from "../shading/variants.js";
 
@@ -12,11 +12,10 @@ export interface KernelFeatures {
   meshInstances: boolean;
   /** Whether any instance, or the camera, moves while the shutter is open. */
   motion: boolean;
-  camera: Camera["type"] | "thin lens";
+  camera: CameraFeatures;
   sky: "black" | "gradient" | "image";
   nearLights: { kinds: readonly LightKind[]; candidates: LightGroup["candidates"] };
   distantLights: { kinds: readonly LightKind[]; count: number };
-  filter: RenderSettings["filter"];
   transparent: boolean;
   /** The names of the film's channels, in their order. */
   channels: readonly string[];
