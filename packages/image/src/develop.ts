@@ -1,15 +1,28 @@
 import type { Tile } from "@rayfarm/core/tile";
 import type { OutputSettings } from "@rayfarm/scene";
+import type { Lut } from "@rayfarm/scene/lut";
 import { exp2, linearToSrgb } from "@rayfarm/scene/math";
 import { Curve } from "./curve.js";
+import { type ColorMap, createCube, createCurves, createShaper } from "./lut.js";
 import { areaOf } from "./rects.js";
 import { channelCountOf } from "./stitch.js";
 import { TONE_MAPS } from "./tone-maps.js";
 
 /** How light becomes a display's pixels: a scene's `output`, with any automatic exposure already metered. */
-export interface DisplayTransform extends OutputSettings {
+export interface DisplayTransform extends Pick<OutputSettings, "toneMap" | "transfer"> {
   /** In stops. */
   exposure: number;
+  /** `file` is ruled out so that a scene's `output`, which only names its tables, cannot pass for this. */
+  lut?: Lut & { file?: never };
+}
+
+/** `lut` holds the tables of the file that `output.lut` names. */
+export function displayTransformOf(
+  { output, lut }: { output: OutputSettings; lut?: Lut },
+  exposure: number,
+): DisplayTransform {
+  const { toneMap, transfer } = output;
+  return { toneMap, transfer, exposure, ...(lut && { lut: { ...lut, log2: output.lut?.log2 } }) };
 }
 
 export interface PixelFormat {
@@ -26,8 +39,7 @@ export function createDeveloper(
   { depth, alpha }: PixelFormat,
 ): (tile: Tile) => Uint8Array | Uint16Array {
   const gain = exp2(display.exposure);
-  const toneMap = TONE_MAPS[display.toneMap]();
-  const encode = display.transfer === "srgb" ? createSrgbEncoder() : clip;
+  const toDisplay = createViewTransform(display);
   const white = (1 << depth) - 1;
   const rgb = new Float64Array(3);
 
@@ -40,11 +52,33 @@ export function createDeveloper(
       const coverage = alpha ? clip(pixels[from + 3]) : 1;
       const scale = coverage > 0 ? gain / coverage : 0;
       for (let c = 0; c < 3; c++) rgb[c] = Math.max(pixels[from + c] * scale, 0);
-      toneMap(rgb);
-      for (let c = 0; c < 3; c++) codes[to++] = encode(rgb[c]) * white + 0.5;
+      toDisplay(rgb);
+      for (let c = 0; c < 3; c++) codes[to++] = clip(rgb[c]) * white + 0.5;
       if (alpha) codes[to++] = coverage * white + 0.5;
     }
     return codes;
+  };
+}
+
+/** From exposed scene light to the display's signal. A LUT with a shaper takes the place of the tone map and transfer. */
+function createViewTransform(display: DisplayTransform): ColorMap {
+  const { log2, curves, cube } = display.lut ?? {};
+  const toSignal = log2 ? createShaper(log2) : createToneMapper(display);
+  if (!curves && !cube) return toSignal;
+  const [throughCurves, throughCube] = [curves && createCurves(curves), cube && createCube(cube)];
+  return (rgb) => {
+    toSignal(rgb);
+    throughCurves?.(rgb);
+    throughCube?.(rgb);
+  };
+}
+
+function createToneMapper({ toneMap: name, transfer }: DisplayTransform): ColorMap {
+  const toneMap = TONE_MAPS[name]();
+  const encode = transfer === "srgb" ? createSrgbEncoder() : clip;
+  return (rgb) => {
+    toneMap(rgb);
+    for (let c = 0; c < 3; c++) rgb[c] = encode(rgb[c]);
   };
 }
 

@@ -1,4 +1,4 @@
-export { createDeveloper, type DisplayTransform, type PixelFormat } from "./develop.js";
+export { createDeveloper, type DisplayTransform, displayTransformOf, type PixelFormat } from "./develop.js";
 export { reopenExr } from "./exr/reopen.js";
 export { meterExposure } from "./meter.js";
 export { pictureOf, type Picture, type PictureShape } from "./picture.js";

@@ -5,6 +5,7 @@ import { prepareSnapshots } from "./assembly/snapshots.js";
 import { statisticsOf } from "./assembly/statistics.js";
 import { SceneError } from "./error.js";
 import type { SceneSource } from "./files/files.js";
+import { parseCube } from "./lut.js";
 import type { Scene, SceneOutline } from "./scene.js";
 
 export type { SceneDescription } from "./description/schema.js";
@@ -24,6 +25,8 @@ export async function inspectScene(source: SceneSource): Promise<SceneOutline> {
 export async function openScene(source: SceneSource): Promise<Scene> {
   const resolved = await resolveScene(source);
   const outline = outlineOf(resolved, source.files);
+  const lutFile = outline.output.lut?.file;
+  const lut = lutFile && parseCube(await resolved.assets.read(lutFile), resolved.assets.label(lutFile));
   const hasSnapshots = resolved.snapshots.size > 0;
   const frameAt = hasSnapshots ? prepareSnapshots(resolved, outline) : await prepareFrames(resolved, outline);
   // The outlines hold the bytes of whole files.
@@ -33,6 +36,7 @@ export async function openScene(source: SceneSource): Promise<Scene> {
     ...outline,
     warnings: [...resolved.assets.warnings],
     statistics,
+    ...(lut && { lut }),
     async frame(number) {
       if (!Number.isFinite(number)) throw new SceneError(`There is no frame ${number}.`);
       return frameAt(number);

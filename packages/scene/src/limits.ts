@@ -19,6 +19,9 @@ export const LIMITS = {
   texturePixels: 16_384 * 16_384,
   imageChannels: 1024,
   environmentPixels: 16_384 * 8192,
+  /** Entries along each axis of a 3D LUT. */
+  lutSide: 129,
+  lutBytes: 128 * 1024 * 1024,
   yamlAliases: 10_000,
   jsonBytes: 256 * 1024 * 1024,
   yamlBytes: 16 * 1024 * 1024,

@@ -1,4 +1,5 @@
 import type { Frame, RenderSettings } from "./frame.js";
+import type { Lut } from "./lut.js";
 import type { OutputSettings } from "./settings.js";
 
 /** What is known about a scene before any mesh or texture is decoded. */
@@ -31,6 +32,8 @@ export interface SceneStatistics {
 }
 
 export interface Scene extends SceneOutline {
+  /** The tables of the file that `output.lut` names. */
+  lut?: Lut;
   /** Of the first frame. */
   statistics: SceneStatistics;
   /** Frame 1 is at 0 seconds. Before and after its animation, the scene stands still. */

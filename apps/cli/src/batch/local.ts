@@ -2,7 +2,7 @@ import { basename } from "node:path";
 import { checkedPatterns } from "@rayfarm/api/outputs/checks";
 import type { Delivery } from "@rayfarm/api/outputs/delivery";
 import { isPlainStill } from "@rayfarm/api/outputs/patterns";
-import { reopenExr, writeImage, type DisplayTransform, type Picture } from "@rayfarm/image";
+import { displayTransformOf, reopenExr, writeImage, type DisplayTransform, type Picture } from "@rayfarm/image";
 import { renderFrame, Tracer, usableThreads } from "@rayfarm/render";
 import { inspectScene, openScene, type Scene, type SceneOutline } from "@rayfarm/scene";
 import type { SceneFlags } from "../program/flags.js";
@@ -76,7 +76,7 @@ export async function renderFrames(scene: Scene, delivery: Delivery, label: stri
   const needsDisplay = frames.some((frame) =>
     delivery.missingStills(frame).some(({ format }) => format.type === "png"),
   );
-  const display = { ...scene.output, exposure: needsDisplay ? await tracer.exposure(scene, { signal }) : 0 };
+  const display = displayTransformOf(scene, needsDisplay ? await tracer.exposure(scene, { signal }) : 0);
 
   async function pictureOf(frame: number): Promise<Picture> {
     // A kept EXR saves tracing again. Halves would change a PNG's bytes, which matters little on the way to a video.

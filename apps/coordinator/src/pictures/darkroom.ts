@@ -1,7 +1,18 @@
+import { readFile } from "node:fs/promises";
 import { channelsOf, type Rect, type Tile } from "@rayfarm/core/tile";
-import { areaOf, createDeveloper, encodePng, intersect, paste, stitch, writeImage } from "@rayfarm/image";
-import type { ImageFormat, DisplayTransform } from "@rayfarm/image";
+import {
+  areaOf,
+  createDeveloper,
+  displayTransformOf,
+  encodePng,
+  intersect,
+  paste,
+  stitch,
+  writeImage,
+} from "@rayfarm/image";
+import type { DisplayTransform } from "@rayfarm/image";
 import type { JobSettings, LiveHeader } from "@rayfarm/protocol";
+import { type Lut, parseCube } from "@rayfarm/scene/lut";
 import { LRUCache } from "lru-cache";
 import type { StoredBucket } from "../store/bucket-store.js";
 import { FrameFile, patchOf } from "./frame-file.js";
@@ -11,8 +22,12 @@ export interface FrameSource {
   frame: number;
   path: string;
   settings: JobSettings;
-  display: DisplayTransform;
+  exposure: number;
+  /** Where the job's LUT is stored, if it has one. */
+  lutPath?: string;
 }
+
+export type FileFormat = { type: "png"; depth: 8 | 16 } | { type: "exr"; half: boolean };
 
 /** Gives the next few of a frame's buckets. */
 export type ListBuckets = (serial: number, frame: number, after: number) => Promise<StoredBucket[]>;
@@ -28,10 +43,17 @@ export class Darkroom {
     sizeCalculation: ({ tile, painted }) => tile.pixels.byteLength + painted.pixels.byteLength,
   });
 
+  private readonly luts = new LRUCache<string, Lut>({
+    max: 8,
+    ignoreFetchAbort: true,
+    fetchMethod: async (path) => parseCube(await readFile(path), "The job's LUT"),
+  });
+
   constructor(private readonly list: ListBuckets) {}
 
   /** Writes a finished frame, holding a few rows of it at a time. */
-  async encode(source: FrameSource, format: ImageFormat, path: string): Promise<void> {
+  async encode(source: FrameSource, type: FileFormat, path: string): Promise<void> {
+    const format = type.type === "png" ? { ...type, display: await this.displayOf(source) } : type;
     const { render, area } = source.settings;
     const buckets = (await this.buckets(source)).filter(({ kind }) => kind === (render.denoise ? "denoise" : "trace"));
     await reading(source, (file) =>
@@ -51,7 +73,7 @@ export class Darkroom {
     { after, step, pixels }: { after: number; step: number; pixels: boolean },
   ): Promise<Pick<LiveHeader, "cursor" | "more" | "buckets"> & { patches: Uint8Array[] }> {
     const { area } = source.settings;
-    const develop = createDeveloper(source.display, { depth: 8, alpha: true });
+    const develop = createDeveloper(await this.displayOf(source), { depth: 8, alpha: true });
     const stored = await this.buckets(source, after);
     const buckets: LiveHeader["buckets"] = [];
     const patches: Uint8Array[] = [];
@@ -95,7 +117,12 @@ export class Darkroom {
       for (let c = 0; c < 4; c++) tile.pixels[4 * pixel + c] = preview.pixels[4 * (y * width + x) + c];
     }
     const settings = { ...rect, transparent: true, passes: false, denoise: false };
-    return encodePng({ settings, read: (band) => stitch(band, 4, [tile]) }, source.display);
+    return encodePng({ settings, read: (band) => stitch(band, 4, [tile]) }, await this.displayOf(source));
+  }
+
+  private async displayOf({ settings, exposure, lutPath }: FrameSource): Promise<DisplayTransform> {
+    const lut = lutPath === undefined ? undefined : await this.luts.forceFetch(lutPath);
+    return displayTransformOf({ output: settings.output, lut }, exposure);
   }
 
   private async buckets({ serial, frame }: FrameSource, after = 0): Promise<StoredBucket[]> {

@@ -2,7 +2,7 @@ import { open, rm } from "node:fs/promises";
 import { availableParallelism } from "node:os";
 import type { Readable } from "node:stream";
 import type { Rect } from "@rayfarm/core/tile";
-import { areaOf, type ImageFormat } from "@rayfarm/image";
+import { areaOf } from "@rayfarm/image";
 import { encodeLive, type LiveHeader, type LiveQuery, type PictureQuery } from "@rayfarm/protocol";
 import { PREVIEW_SAMPLES, PREVIEW_SIZE } from "@rayfarm/protocol/worker";
 import { LRUCache } from "lru-cache";
@@ -11,7 +11,7 @@ import type { FarmJob } from "../jobs/farm-job.js";
 import type { Jobs } from "../jobs/jobs.js";
 import { FULL_DISK, Refusal } from "../refusal.js";
 import type { Store } from "../store/store.js";
-import type { Darkroom, FrameSource } from "./darkroom.js";
+import type { Darkroom, FileFormat, FrameSource } from "./darkroom.js";
 import { PictureThreads } from "./picture-threads.js";
 
 const MOST_ENCODERS = 4;
@@ -36,6 +36,7 @@ function sharedAnswers<T extends object>(bytesOf: (value: T) => number): LRUCach
 export class Pictures {
   private readonly encoders: PictureThreads;
   private readonly viewer: PictureThreads;
+  private readonly lutHashes = new WeakMap<FarmJob, string>();
   private readonly thumbnails = sharedAnswers<Uint8Array>((png) => png.length);
   private readonly patches = sharedAnswers<Stored>(({ patches, buckets }) =>
     patches.reduce((sum, patch) => sum + patch.length, 200 * (buckets.length + 1)),
@@ -61,8 +62,7 @@ export class Pictures {
     if (!this.jobs.isFrameDone(job, frame)) {
       throw new Refusal(409, `Frame ${frame} of job ${id} is not done; the job's state is ${state}.`);
     }
-    const type: ImageFormat =
-      format === "png" ? { type: format, depth: bitDepth, display: source.display } : { type: format, half };
+    const type: FileFormat = format === "png" ? { type: format, depth: bitDepth } : { type: format, half };
     const path = this.store.folder.scratchFile();
     try {
       if (!(await this.encoders.run((thread) => thread.encode(source, type, path)))) throw new Refusal(507, FULL_DISK);
@@ -119,14 +119,24 @@ export class Pictures {
     return `${job.record.serial} ${frame} ${this.jobs.isFrameDone(job, frame) ? "done" : job.record.revision}`;
   }
 
-  private sourceOf({ record }: FarmJob, frame: number): FrameSource {
-    const { id, serial, settings, exposure, coverFrame } = record;
+  private sourceOf(job: FarmJob, frame: number): FrameSource {
+    const { id, serial, settings, exposure, coverFrame } = job.record;
     if (!settings) throw new Refusal(404, `Job ${id} has no pictures yet: no worker has opened its scene.`);
     const isKnown = frame === coverFrame || this.store.buckets.isDone(serial, frame);
     if (!isKnown && !this.store.jobs.frames(serial).includes(frame)) {
       throw new Refusal(404, `Job ${id} has no frame ${frame}.`);
     }
-    const display = { ...settings.output, exposure: exposure ?? 0 };
-    return { serial, frame, settings, display, path: this.store.folder.pixels(serial, frame) };
+    const [path, lutPath] = [this.store.folder.pixels(serial, frame), this.lutPathOf(job)];
+    return { serial, frame, settings, exposure: exposure ?? 0, path, lutPath };
+  }
+
+  private lutPathOf(job: FarmJob): string | undefined {
+    const { id, serial, settings } = job.record;
+    const name = settings?.output.lut?.file;
+    if (name === undefined) return undefined;
+    const hash = this.lutHashes.get(job) ?? this.store.jobs.spec(serial).files.find((file) => file.name === name)?.hash;
+    if (hash === undefined) throw new Refusal(404, `The LUT of job ${id} is not among its files.`);
+    this.lutHashes.set(job, hash);
+    return this.store.assets.path(hash);
   }
 }

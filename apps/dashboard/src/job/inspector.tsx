@@ -140,7 +140,8 @@ function settingsOf(job: Job): FactList {
     Frames: job.frameCount > 1 && `${framesOf(job)}, ${compact(fps)} fps`,
     Samples: `${render.noise === undefined ? "" : "up to "}${whole(render.samples)}`,
     Bounces: whole(render.maxBounces),
-    "Tone map": output.toneMap === "agx" ? "AgX" : label(output.toneMap),
+    "Tone map": !output.lut?.log2 && (output.toneMap === "agx" ? "AgX" : label(output.toneMap)),
+    LUT: output.lut !== undefined && (output.lut.log2 ? "View transform" : "Grade"),
     Exposure: output.exposure !== 0 && (output.exposure === "auto" ? "Auto" : `${output.exposure} stops`),
     Also: extras.filter(Boolean).join(", "),
   };

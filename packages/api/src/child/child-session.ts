@@ -1,5 +1,5 @@
 import { randomUUID } from "node:crypto";
-import { encodePng, pictureOf, rectOf, writeImage, type DisplayTransform } from "@rayfarm/image";
+import { displayTransformOf, encodePng, pictureOf, rectOf, writeImage, type DisplayTransform } from "@rayfarm/image";
 import { renderFrame, Tracer, usableThreads } from "@rayfarm/render";
 import { inspectScene, openScene, type Scene } from "@rayfarm/scene";
 import { bytesOf } from "../process/channel.js";
@@ -31,7 +31,7 @@ export class ChildSession implements Handlers {
     const source = await sourceOf(request, given);
     keepWhatIsRead(source.files);
     const scene = await openScene(source);
-    const { frame: _, ...summary } = scene;
+    const { frame: _, lut: _tables, ...summary } = scene;
     const names = scene.files.map(({ name }) => name);
     const blobs = [];
     for (const name of names) blobs.push(await source.files.read(name));
@@ -66,7 +66,7 @@ export class ChildSession implements Handlers {
     if (region) checkRegion(region, scene.render, scene.files[0].name);
     const { signal } = this.#closed;
     this.#isTracing = true;
-    const display = (this.#display ??= { ...scene.output, exposure: await tracer.exposure(scene, { signal }) });
+    const display = (this.#display ??= displayTransformOf(scene, await tracer.exposure(scene, { signal })));
     const picture = await renderFrame(tracer, scene, frame, { region, signal, onProgress: this.#onProgress });
     this.#isTracing = false;
     const shape = { settings: picture.settings, region };

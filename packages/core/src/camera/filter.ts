@@ -58,7 +58,10 @@ function tabulated(profile: (x: number) => number): (u: Float) => Float {
     return inverse;
   };
   return (u) => {
-    const place = u.sub(0.5).abs().mul(2 * TABLE_STEPS);
+    const place = u
+      .sub(0.5)
+      .abs()
+      .mul(2 * TABLE_STEPS);
     const [from, to] = lookUpRow((table ??= invert()), place.toInt());
     const distance = from.mix(to, place.sub(place.floor()));
     return u.lt(0.5).select(distance.neg(), distance);

@@ -2,6 +2,7 @@
 import { channelsNamed } from "../film/channels.js";
 import { Part } from "../geometry/layout.js";
 import type { ShaderVariant } from "../shading/variants.js";
+import { nearDepth } from "./camera.js";
 import type { StagedScene } from "./scene.js";
 import type { Path } from "./state.js";
 import { materialPointAt, shadingFrameAt, Vertex } from "./vertex.js";
@@ -16,6 +17,7 @@ export function recordFirstHit(path: Path, variant: ShaderVariant): void {
   const hit = {
     position,
     distance,
+    nearDepth: nearDepth(path.scene.features),
     point,
     albedo: variant.code.shader.albedo(point),
     normal: shadingFrameAt(path, point, variant).frame.z,
