@@ -1,5 +1,5 @@
-import type { Frame, Mesh } from "@rayfarm/scene/frame";
-import { TYPICAL_BYTES_PER_TRIANGLE } from "./bvh/build.js";
+import type { Frame, Image, Mesh } from "@rayfarm/scene/frame";
+import { mostTreeBytes, TYPICAL_BYTES_PER_TRIANGLE } from "./bvh/build.js";
 import { Node, Primitive } from "./bvh/layout.js";
 import { objectsOf } from "./geometry/scene-object.js";
 import { INSTANCE_BYTES, Part, Triangle } from "./geometry/layout.js";
@@ -8,12 +8,25 @@ import { arrange } from "./geometry/world.js";
 import { splitShadowCatchers } from "./integrator/shadow-catcher.js";
 import { EMITTER_BYTES } from "./lights/emitter-kinds.js";
 import { imagesOf, recordMaterials } from "./shading/material-table.js";
+import { storedBytesOf } from "./textures/image-store.js";
 
-/** A thread's workspace, the sampler's table and the sky's weights. */
-const FIXED_BYTES = 4 << 20;
+/** Threads' workspaces, buckets, the sampler's table and the sky's weights. */
+const FIXED_BYTES = { typical: 4 << 20, most: 64 << 20 };
 
-/** About how many bytes a renderer needs for this frame. Past `MEMORY_LIMIT`, `load` refuses it. */
-export function estimateMemory({ instances, environment }: Frame): number {
+/** How much of the tracer's memory a frame needs, in bytes. Only loading it tells the size of its trees exactly. */
+export interface MemoryEstimate {
+  /** Past `MEMORY_LIMIT`, `load` is sure to refuse the frame. */
+  least: number;
+  /** At its peak. */
+  typical: number;
+  /** Below `MEMORY_LIMIT`, `load` is sure to take it. */
+  most: number;
+  images: Set<Image>;
+}
+
+const sum = (values: number[]): number => values.reduce((total, value) => total + value, 0);
+
+export function estimateMemory({ instances, environment }: Frame): MemoryEstimate {
   const objects = objectsOf(instances).flatMap(splitShadowCatchers);
   const parts = objects.flatMap((object) => object.parts);
   const materials = recordMaterials(new Set(parts.map(({ material }) => material)));
@@ -24,16 +37,30 @@ export function estimateMemory({ instances, environment }: Frame): number {
   const shared = new Map(instanced.flat().map(({ model }) => [model?.key, model]));
   const meshes = [...copied.map(({ model }) => model), ...shared.values()].flatMap((model) => model?.meshes ?? []);
 
-  const perTriangle = Triangle.size + Primitive.size + TYPICAL_BYTES_PER_TRIANGLE;
-  const bytesOf = (mesh: Mesh): number => vertexBytesOf(mesh) + triangleCountOf(mesh) * perTriangle;
-  const lights = parts.filter(({ material }) => materials.get(material)?.glow !== undefined);
-  return [
-    FIXED_BYTES,
+  const trianglesIn = (list: { mesh: Mesh }[]): number => sum(list.map(({ mesh }) => triangleCountOf(mesh)));
+  const triangles = trianglesIn(meshes);
+  const copiedTriangles = trianglesIn(copied.flatMap(({ model }) => model?.meshes ?? []));
+  const instanceCount = instanced.flat().length;
+  const emitting = parts.filter(({ material }) => materials.get(material)?.glow !== undefined);
+  const emitters = sum(emitting.map(({ shape }) => (shape.type === "mesh" ? triangleCountOf(shape) : 1)));
+  const images = imagesOf(materials);
+
+  const geometry = sum([
+    ...meshes.map(({ mesh }) => vertexBytesOf(mesh)),
+    triangles * Triangle.size,
     parts.length * Part.size,
-    instanced.flat().length * (INSTANCE_BYTES + Node.size),
-    environment.type === "image" ? environment.image.pixels.byteLength : 0,
-    ...meshes.map(({ mesh }) => bytesOf(mesh)),
-    ...lights.map(({ shape }) => (shape.type === "mesh" ? triangleCountOf(shape) : 1) * (EMITTER_BYTES + Node.size)),
-    ...[...imagesOf(materials)].map(({ width, height }) => width * height * 4),
-  ].reduce((sum, bytes) => sum + bytes);
+    instanceCount * INSTANCE_BYTES,
+    emitters * EMITTER_BYTES,
+  ]);
+  const pixels =
+    sum([...images].map(storedBytesOf)) + (environment.type === "image" ? environment.image.pixels.byteLength : 0);
+  const trees = triangles * TYPICAL_BYTES_PER_TRIANGLE + (instanceCount + emitters) * Node.size;
+  const largestTrees = [copiedTriangles, triangles - copiedTriangles, instanceCount, emitters].map(mostTreeBytes);
+  return {
+    least: geometry + pixels,
+    // Images take the memory that building the trees used.
+    typical: FIXED_BYTES.typical + geometry + trees + Math.max(pixels, triangles * Primitive.size),
+    most: FIXED_BYTES.most + geometry + pixels + sum(largestTrees),
+    images,
+  };
 }

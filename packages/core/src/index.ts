@@ -1,4 +1,4 @@
-export { estimateMemory } from "./estimate.js";
+export { estimateMemory, type MemoryEstimate } from "./estimate.js";
 export { createRenderer, type Renderer, type TraceOptions } from "./renderer.js";
-export { MEMORY_LIMIT } from "./runtime/heap.js";
+export { MEMORY_LIMIT, OutOfMemory } from "./runtime/heap.js";
 export * from "./tile.js";

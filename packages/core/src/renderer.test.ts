@@ -235,12 +235,27 @@ describe("it refuses", () => {
   test("a scene past the memory limit, before decoding its images, and takes the next", async () => {
     const renderer = open();
     const decode = vi.fn<Image["decode"]>();
-    const frame = painted({ width: 40_000, height: 40_000, decode });
-    expect(estimateMemory(frame)).toBeGreaterThan(MEMORY_LIMIT);
+    const frame = painted({ width: 35_000, height: 35_000, hasAlpha: true, decode });
+    expect(estimateMemory(frame).least).toBeGreaterThan(MEMORY_LIMIT);
     await expect(renderer.load(frame)).rejects.toThrow(/4 GiB.*smaller textures/);
     await expect(renderer.trace(WHOLE)).rejects.toThrow(SceneError);
     expect(decode).not.toHaveBeenCalled();
     expect(await bytesOf(renderer, frameOf(WHOLE))).toHaveLength(WHOLE.width * WHOLE.height * 16);
+  });
+
+  test("no frame for what the frame before left in memory", async () => {
+    const decode = async () => ({ channels: 3 as const, pixels: new Uint8Array(3) });
+    // The image only claims its size. It leaves room for a tree of the ball, but not for building one.
+    const frameWith = (height: number) => painted({ width: 1024, height, decode });
+    const withBall = ({ instances, ...rest }: Frame): Frame => ({
+      ...rest,
+      instances: [...instances, place(smoothBall(70), matte(0.5), at([0, 0, 0]), { animated: true })],
+    });
+    const spare = estimateMemory(withBall(frameWith(1))).typical - (2 << 20);
+    const still = frameWith(Math.floor((MEMORY_LIMIT - spare) / (3 * 1024)));
+    const [renderer, clear] = [open(), vi.spyOn(Heap.prototype, "clear")];
+    for (const frame of [withBall(still), withBall(still)]) await renderer.load(frame);
+    expect(clear).toHaveBeenCalledOnce();
   });
 
   test("an image that cannot be decoded, with the decoder's reason", async () => {

@@ -1,11 +1,12 @@
 import { WORD } from "@rayfarm/jit";
 import type { Frame, RenderSettings } from "@rayfarm/scene/frame";
 import type { Denoiser } from "./denoise/denoiser.js";
+import { estimateMemory } from "./estimate.js";
 import { FrameLoader } from "./frame-loader.js";
 import { Globals } from "./globals.js";
 import { TileJob, tracerModule } from "./wavefront/kernel.js";
 import { keyOf, type Strategy } from "./integrator/features.js";
-import { Arena, GLOBALS_ADDRESS, Heap } from "./runtime/heap.js";
+import { Arena, GLOBALS_ADDRESS, Heap, MEMORY_LIMIT, OutOfMemory } from "./runtime/heap.js";
 import type { Kernel } from "./runtime/job.js";
 import { Memo } from "./runtime/memo.js";
 import { compileKernel, Pool } from "./runtime/pool.js";
@@ -24,7 +25,10 @@ export interface TraceOptions {
  * Tracing yields to the event loop every few milliseconds; loading may block it for seconds.
  */
 export interface Renderer {
-  /** Makes this the frame that later calls work on. What it shares with the frame before is not built again. */
+  /**
+   * Makes this the frame that later calls work on. What it shares with the frame before is not built again.
+   * Whether it fits does not depend on that frame.
+   */
   load(frame: Frame): Promise<void>;
   /** Any rectangle of the picture. Those made of whole cells waste nothing. */
   trace(rect: Rect, options?: TraceOptions): Promise<Tile>;
@@ -47,14 +51,20 @@ interface LoadedFrame {
   settings: RenderSettings;
 }
 
+/** Two buckets of the usual size. */
+const PIXELS_IN_FLIGHT = 2 * 256 * 256;
+
 const cellsSpanned = (start: number, length: number): number =>
   Math.ceil((start + length) / CELL_SIZE) - Math.floor(start / CELL_SIZE);
 
 class ThreadedRenderer implements Renderer {
   readonly #heap = new Heap();
   readonly #pool: Pool;
-  readonly #loader: FrameLoader;
-  readonly #kernel = new Memo<Kernel>(this.#heap);
+  #loader: FrameLoader;
+  #kernel = new Memo<Kernel>(this.#heap);
+  #isEmpty = true;
+  /** The `most` of the last large frame that was loaded into empty memory. */
+  #provenBytes = 0;
   #denoiser: Promise<Denoiser> | undefined;
   #frame: Promise<LoadedFrame> | undefined;
   /** A frame is not replaced until these have settled. */
@@ -82,7 +92,35 @@ class ThreadedRenderer implements Renderer {
     await this.#track(this.#frame);
   }
 
+  /**
+   * A frame fits if it fits in empty memory, which is what a worker that starts with it has. What is kept from the
+   * frame before can take the room that building a tree needs, or spare that room.
+   */
   async #load(frame: Frame): Promise<LoadedFrame> {
+    if (!this.#isEmpty) {
+      try {
+        const loaded = await this.#loadChanges(frame);
+        if (this.#bytesInDoubt(frame) <= this.#provenBytes) return loaded;
+      } catch (error) {
+        if (!(error instanceof OutOfMemory)) throw error;
+      }
+      this.#heap.clear();
+      this.#loader = new FrameLoader(this.#heap, this.#pool);
+      this.#kernel = new Memo(this.#heap);
+    }
+    this.#isEmpty = false;
+    const loaded = await this.#loadChanges(frame);
+    this.#provenBytes = this.#bytesInDoubt(frame);
+    return loaded;
+  }
+
+  /** The most that the loaded frame might need in empty memory, or 0 if it is sure to fit there. */
+  #bytesInDoubt(frame: Frame): number {
+    const most = this.#heap.usedBytes > MEMORY_LIMIT / 4 ? estimateMemory(frame).most : 0;
+    return most > MEMORY_LIMIT ? most : 0;
+  }
+
+  async #loadChanges(frame: Frame): Promise<LoadedFrame> {
     const features = await this.#loader.load(frame, this.strategy);
     const kernel = await this.#kernel.get([keyOf(features)], (arena) => {
       const { module, workspaceSize } = tracerModule(features);
@@ -90,7 +128,11 @@ class ThreadedRenderer implements Renderer {
       Globals.write(this.#heap, GLOBALS_ADDRESS, { workspaces, workspaceSize });
       return compileKernel(module);
     });
-    return { kernel, settings: frame.settings };
+    const { settings } = frame;
+    const bucketPixels = Math.min(settings.width * settings.height, PIXELS_IN_FLIGHT);
+    // A frame that leaves no room for its buckets does not fit.
+    this.#heap.free(this.#heap.allocate(bucketPixels * channelsOf(settings).length * WORD));
+    return { kernel, settings };
   }
 
   trace(rect: Rect, options: TraceOptions = {}): Promise<Tile> {
@@ -126,7 +168,9 @@ class ThreadedRenderer implements Renderer {
 
   denoise(noisy: Tile, rect: Rect, options?: TraceOptions): Promise<Tile> {
     this.#denoiser ??= import("./denoise/denoiser.js").then(({ Denoiser }) => new Denoiser(this.#heap, this.#pool));
-    return this.#track(this.#denoiser.then((denoiser) => denoiser.denoise(noisy, rect, options)));
+    // A load that is under way may yet clear the memory.
+    const ready = Promise.all([this.#denoiser, Promise.allSettled([this.#frame])]);
+    return this.#track(ready.then(([denoiser]) => denoiser.denoise(noisy, rect, options)));
   }
 
   close(): Promise<void> {

@@ -1,3 +1,4 @@
+export { checkMemory, type MemoryFindings } from "./check-memory.js";
 export { prove } from "./proof.js";
 export { renderFrame, type FrameOptions } from "./render-frame.js";
 export { Tracer } from "./tracer.js";

@@ -40,9 +40,10 @@ const OVERRIDES = [
   "clip",
   "shutter",
   "turntable",
+  "allowMissing",
 ] as const;
 
-function overridesOf(flags: SceneFlags): Overrides {
+export function overridesOf(flags: SceneFlags): Overrides {
   const given = OVERRIDES.filter((key) => flags[key] !== undefined).map((key) => [key, flags[key]]);
   return { ...(flags.size !== undefined && parseSize(flags.size)), ...(Object.fromEntries(given) as Overrides) };
 }

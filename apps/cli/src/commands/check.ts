@@ -1,70 +1,60 @@
 import { stat } from "node:fs/promises";
-import { estimateMemory, MEMORY_LIMIT } from "@rayfarm/core";
-import { localSource, openScene, SceneError, type Frame, type Image, type Scene } from "@rayfarm/scene";
-import { pathsOf } from "../batch/shots.js";
+import { checkMemory, type MemoryFindings } from "@rayfarm/render";
+import { localSource, openScene, type Scene } from "@rayfarm/scene";
+import { parseFrames } from "@rayfarm/scene/settings";
+import { overridesOf, pathsOf } from "../batch/shots.js";
 import { exitStatusOf, messageOf } from "../errors.js";
-import type { JsonFlag } from "../program/flags.js";
+import type { SceneFlags } from "../program/flags.js";
 import { bytes, count, table } from "../terminal/format.js";
 import { print, printJson, say } from "../terminal/print.js";
 
-type Findings = Pick<Scene, "render" | "output" | "fps" | "lastFrame" | "warnings"> &
-  Scene["statistics"] & { memoryBytes: number; files: { path: string; bytes: number }[] };
+type Findings = Pick<Scene, "render" | "output" | "fps" | "firstFrame" | "lastFrame" | "warnings"> &
+  Scene["statistics"] &
+  MemoryFindings & { files: { path: string; bytes: number }[] };
 
-export async function run(inputs: string[], { json }: JsonFlag): Promise<void> {
+export async function run(inputs: string[], flags: SceneFlags): Promise<void> {
   const reports = [];
   for (const input of inputs) {
     try {
-      const findings = await examine(input);
+      const findings = await examine(input, flags);
       reports.push({ input, ok: true, error: null, ...findings });
       for (const warning of findings.warnings) say(`warning: ${warning}`);
-      if (!json) print(describe(input, findings));
+      if (!flags.json) print(describe(input, findings));
     } catch (error) {
-      reports.push({ input, ok: false, error: messageOf(error) });
+      reports.push({ input, ok: false, error: messageOf(error), warnings: [] });
       say(`error: ${messageOf(error)}`);
       process.exitCode = exitStatusOf(error);
     }
   }
-  if (json) printJson(inputs.length > 1 ? reports : reports[0]);
+  if (flags.json) printJson(inputs.length > 1 ? reports : reports[0]);
 }
 
-async function examine(input: string): Promise<Findings> {
-  const scene = await openScene(localSource(input));
-  const frame = await scene.frame(scene.firstFrame);
-  const memoryBytes = estimateMemory(frame);
-  if (memoryBytes > MEMORY_LIMIT) {
-    throw new SceneError(
-      `${input} needs about ${bytes(memoryBytes)}, and a scene may have ${bytes(MEMORY_LIMIT)}. ` +
-        "Use smaller textures, fewer triangles or instances.",
-    );
-  }
-  // Only decoding finds a texture that is cut short.
-  for (const image of imagesOf(frame)) await image.decode();
+async function examine(input: string, flags: SceneFlags): Promise<Findings> {
+  const scene = await openScene(localSource(input, overridesOf(flags)));
+  const { render, output, fps, firstFrame, lastFrame, warnings, statistics } = scene;
+  const listed = flags.frames?.trim().toLowerCase() === "all" ? undefined : flags.frames;
+  const frames = listed === undefined ? scene.exported?.frames : parseFrames(listed);
+  const animation = (): number[] =>
+    Array.from({ length: lastFrame - firstFrame + 1 }, (_, index) => firstFrame + index);
+  const memory = await checkMemory(scene, frames ?? animation(), { label: input, region: flags.region });
 
   const sizeOf = async (path: string): Promise<Findings["files"][number]> => ({ path, bytes: (await stat(path)).size });
-  const { render, output, fps, lastFrame, warnings, statistics } = scene;
   const files = await Promise.all(pathsOf(scene).map(sizeOf));
-  return { render, output, fps, lastFrame, ...statistics, memoryBytes, files, warnings };
-}
-
-/** Searches materials of any type, so that a new one needs nothing here. */
-function imagesOf({ instances }: Frame): Image[] {
-  const found = new Set<object>(instances.flatMap(({ parts }) => parts.map(({ material }) => material)));
-  for (const holder of found) {
-    if ("decode" in holder) continue;
-    for (const value of Object.values(holder)) if (typeof value === "object" && value) found.add(value as object);
-  }
-  return [...found].filter((value): value is Image => "decode" in value);
+  return { render, output, fps, firstFrame, lastFrame, ...statistics, ...memory, files, warnings };
 }
 
 function describe(input: string, findings: Findings): string {
-  const { render, triangles, uniqueTriangles, lastFrame, files } = findings;
+  const { render, triangles, uniqueTriangles, firstFrame, lastFrame, framesChecked, files } = findings;
   const unique = uniqueTriangles < triangles ? ` (${count(uniqueTriangles, "unique one")})` : "";
   const rows = [
     ["picture", `${render.width}x${render.height}, ${count(render.samples, "sample")}`],
-    ["animation", lastFrame > 1 ? `frames 1-${lastFrame} at ${findings.fps} a second` : "none"],
+    ["animation", lastFrame > firstFrame ? `frames ${firstFrame}-${lastFrame} at ${findings.fps} a second` : "none"],
     ["geometry", `${count(findings.instances, "object")}, ${count(triangles, "triangle")}${unique}`],
     ["shading", `${count(findings.lights, "light")}, ${count(findings.textures, "texture")}`],
-    ["memory", `about ${bytes(findings.memoryBytes)}`],
+    [
+      "memory",
+      `about ${bytes(findings.memoryBytes)}${framesChecked > 1 ? `, the most among ${count(framesChecked, "frame")}` : ""}`,
+    ],
     ...files.map((file, index) => [index === 0 ? "files" : "", `${file.path} (${bytes(file.bytes)})`]),
   ];
   return [`${input}: ok`, ...table(rows)].join("\n  ");

@@ -64,6 +64,7 @@ export function addSceneOptions(command: Command): void {
     .option("--max-bounces <n>", "0 is direct light only", values.decimal)
     .option("--seed <n>", "another seed gives other noise", values.decimal)
     .option("--environment <file>", "light the scene with an .hdr or .exr map")
+    .option("--allow-missing", "render without the files that are missing, with a warning")
     .option("--tone-map <name>", "clamp, max-to-one, neutral or agx")
     .option("--exposure <stops>", "a number, or auto", values.exposure)
     .option("--transparent", "make the background transparent")

@@ -52,12 +52,15 @@ export function declareRenderCommands(program: Command): void {
   addOutputOptions(turntable, { required: true });
   addSceneOptions(turntable);
 
-  declare(program, {
+  const check = declare(program, {
     usage: "check <scene...>",
     summary: "Validate scenes; list their files, triangles and memory",
     examples: ["check hall.yaml models/*.glb"],
     load: () => import("../commands/check.js"),
-  }).option(...JSON_OPTION);
+  })
+    .option(...FRAMES_OPTION)
+    .option(...JSON_OPTION);
+  addSceneOptions(check);
 
   declare(program, {
     usage: "init [file]",

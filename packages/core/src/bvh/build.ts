@@ -28,6 +28,12 @@ interface Plan {
 export const TYPICAL_BYTES_PER_TRIANGLE = 80;
 const outputBytes = (count: number): number => Math.min((Node.size + Leaf.size) * count, (256 << 20) + 128 * count);
 
+/** The most that building and keeping a forest of this many triangles can take, with room to spare for the pieces. */
+export function mostTreeBytes(triangles: number): number {
+  const pieces = triangles * (1 + 2 * EXTRA_PIECES);
+  return outputBytes(pieces) + pieces * Primitive.size;
+}
+
 const TRIANGLES_PER_RUN = 16_384;
 
 /** Triangles are cut where they waste this many mean boxes' area, and into about this many more pieces at most. */

@@ -4,10 +4,13 @@ import { SceneError } from "@rayfarm/scene/error";
 /** What 32-bit WebAssembly can address. */
 export const MEMORY_LIMIT = 2 ** 32;
 
-export const outOfMemory = (): SceneError =>
-  new SceneError(
-    "The scene needs more than the tracer's 4 GiB of memory. Use smaller textures, fewer triangles or instancing.",
-  );
+export class OutOfMemory extends SceneError {
+  constructor() {
+    super(
+      "The scene needs more than the tracer's 4 GiB of memory. Use smaller textures, fewer triangles or instancing.",
+    );
+  }
+}
 
 /** Kernels find the frame's own record here. */
 export const GLOBALS_ADDRESS = RESERVED_BYTES;
@@ -21,6 +24,11 @@ const SLACK = PAGE_BYTES;
 
 const aligned = (bytes: number): number => Math.ceil(Math.max(bytes, 1) / ALIGNMENT) * ALIGNMENT;
 
+const wholeHeap = (): { start: number; end: number } => ({
+  start: GLOBALS_ADDRESS + GLOBALS_BYTES,
+  end: USABLE_BYTES - SLACK,
+});
+
 /** Hands out the memory that all threads share, first fit. Blocks are not cleared. */
 export class Heap implements Words {
   readonly memory = createMemory();
@@ -30,7 +38,7 @@ export class Heap implements Words {
 
   readonly #sizes = new Map<number, number>();
   /** In address order, none touching. */
-  readonly #gaps = [{ start: GLOBALS_ADDRESS + GLOBALS_BYTES, end: USABLE_BYTES - SLACK }];
+  #gaps = [wholeHeap()];
 
   constructor() {
     this.#view();
@@ -41,7 +49,7 @@ export class Heap implements Words {
   allocate(bytes: number): number {
     const size = aligned(bytes);
     const gap = this.#gaps.find(({ start, end }) => end - start >= size);
-    if (gap === undefined) throw outOfMemory();
+    if (gap === undefined) throw new OutOfMemory();
     const address = gap.start;
     this.#reach(address + size);
     gap.start += size;
@@ -52,6 +60,16 @@ export class Heap implements Words {
   free(address: number): void {
     this.#release(address, address + this.#sizeOf(address));
     this.#sizes.delete(address);
+  }
+
+  /** Frees every block. */
+  clear(): void {
+    this.#sizes.clear();
+    this.#gaps = [wholeHeap()];
+  }
+
+  get usedBytes(): number {
+    return MEMORY_LIMIT - this.#gaps.reduce((sum, { start, end }) => sum + end - start, 0);
   }
 
   /** Gives back all but the first bytes of a block. */

@@ -1,9 +1,14 @@
 import { struct } from "@rayfarm/jit";
 import type { Image } from "@rayfarm/scene/frame";
-import { type Heap, MEMORY_LIMIT, outOfMemory } from "../runtime/heap.js";
+import { type Heap } from "../runtime/heap.js";
 
 /** Its 8-bit pixels follow. */
 export const ImageHeader = struct({ width: "int", height: "int", channels: "int", padding: "int" });
+
+/** What an image takes in the shared memory, as far as its file's header tells. */
+export function storedBytesOf({ width, height, hasAlpha = false, depth = 8 }: Image): number {
+  return ImageHeader.size + (width * height * (hasAlpha ? 4 : 3) * depth) / 8;
+}
 
 /** Decoded images, kept for as long as frames use them. */
 export class ImageStore {
@@ -14,25 +19,32 @@ export class ImageStore {
   /** Stores these images, decoding `threads` at a time, and drops all others. */
   async keep(wanted: ReadonlySet<Image>, threads: number): Promise<ReadonlyMap<Image, number>> {
     const { heap } = this;
-    // Decoding would take minutes to find this out.
-    if ([...wanted].reduce((sum, { width, height }) => sum + 3 * width * height, 0) > MEMORY_LIMIT) throw outOfMemory();
     for (const [image, address] of this.#addresses) {
       if (wanted.has(image)) continue;
       heap.free(address);
       this.#addresses.delete(image);
     }
     const missing = [...wanted].filter((image) => !this.#addresses.has(image));
+    const reserved = new Map<Image, number>();
     const decodeSome = async (): Promise<void> => {
       for (let image; (image = missing.shift()) !== undefined;) {
         const { channels, pixels } = await image.decode();
-        const address = heap.allocate(ImageHeader.size + pixels.length);
+        const bytes = ImageHeader.size + pixels.byteLength;
+        const address = bytes > storedBytesOf(image) ? heap.allocate(bytes) : (reserved.get(image) as number);
+        if (address === reserved.get(image)) reserved.delete(image);
         ImageHeader.write(heap, address, { width: image.width, height: image.height, channels });
         heap.bytes.set(pixels, address + ImageHeader.size);
         this.#addresses.set(image, address);
       }
     };
-    const results = await Promise.allSettled(Array.from({ length: Math.min(threads, missing.length) }, decodeSome));
-    for (const result of results) if (result.status === "rejected") throw result.reason;
+    try {
+      // Untouched pages cost nothing, so too many images are refused before any memory or time goes into them.
+      for (const image of missing) reserved.set(image, heap.allocate(storedBytesOf(image)));
+      const results = await Promise.allSettled(Array.from({ length: Math.min(threads, missing.length) }, decodeSome));
+      for (const result of results) if (result.status === "rejected") throw result.reason;
+    } finally {
+      for (const address of reserved.values()) heap.free(address);
+    }
     return this.#addresses;
   }
 }

@@ -6,7 +6,8 @@ import { matrixToRec709, transformColors } from "./primaries.js";
 import { LARGEST_HALF, type ImageFile, type Raster, type RasterReader } from "./raster.js";
 
 /** An image whose values are those in the file: right for data such as normals, and for glTF, which ignores profiles. */
-export interface TextureImage extends Image, Pick<ImageFile, "hasAlpha" | "isCubeMap"> {
+export interface TextureImage extends Image, Pick<ImageFile, "isCubeMap"> {
+  hasAlpha: boolean;
   /** Set if the file declares other colours: the image in sRGB, or in linear Rec. 709 if it holds floats. */
   colorManaged?: Image;
 }
@@ -43,7 +44,13 @@ export async function openImage(data: Uint8Array, label: string): Promise<Textur
   if (width < 1 || height < 1) refuse("it has no pixels");
   checkLimit(label, width * height, "pixels", LIMITS.texturePixels);
 
-  const imageOf = (decode: Image["decode"]): Image => ({ width, height, depth, decode: () => decode().catch(refuse) });
+  const imageOf = (decode: Image["decode"]): Image => ({
+    width,
+    height,
+    depth,
+    hasAlpha,
+    decode: () => decode().catch(refuse),
+  });
   const stored = async (): Promise<Raster> => makeFinite(await file.decode());
   const matrix = matrixToRec709(file.chromaticities);
   const managed = matrix ? async () => makeFinite(transformColors(await stored(), matrix)) : decodeToSrgb;
