@@ -5,7 +5,7 @@ import { createLog } from "@rayfarm/protocol/log";
 import { WorkerClient } from "@rayfarm/protocol/worker";
 import { prove, Tracer } from "@rayfarm/render";
 import type { Executor } from "../../apps/worker/src/executor.js";
-import { Shift } from "../../apps/worker/src/shift.js";
+import { WorkerSession } from "../../apps/worker/src/worker-session.js";
 
 const RENDER = { samples: 64, maxBounces: 4, seed: 0, transparent: false, passes: false, denoise: false } as const;
 const OUTPUT = { toneMap: "clamp", exposure: 0, transfer: "srgb" } as const;
@@ -45,7 +45,7 @@ const log = createLog({ name: "simulation" }, "warn");
 for (let index = 0; index < count; index++) {
   const name = `sim-${process.pid}-${index}`;
   const client = new WorkerClient(process.env.RAYFARM_URL ?? "", process.env.RAYFARM_WORKER_TOKEN ?? "", name);
-  void new Shift({ name, threads: 1 }, client, pretend(client), log).stopped;
+  void new WorkerSession({ name, threads: 1 }, client, pretend(client), log).stopped;
   await sleep(2);
 }
 console.log("Started");

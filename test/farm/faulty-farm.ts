@@ -14,7 +14,7 @@ export class FaultyFarm {
   readonly relays = new Map<string, Relay>();
 
   /** Sets up one for the whole test file. After each test its jobs are removed, and its relays are open. */
-  static forFile({ workers = ["a"], coordinatorArgs = ["--lease", "3"] } = {}): FaultyFarm {
+  static forFile({ workers = ["a"], coordinatorArgs = ["--lease", "1.5"] } = {}): FaultyFarm {
     const self = new FaultyFarm();
     beforeAll(async () => {
       const farm = (self.farm = await TestFarm.create(coordinatorArgs));

@@ -102,10 +102,10 @@ export class Relay {
     };
 
     const place = placeOf(/(?:\/tasks\/|task=)([\w-]+)/.exec(path)?.[1] ?? "");
-    const wasAcknowledged = place && path.endsWith("/claim") && this.witness.has(place);
+    const wasAcknowledged = place && path.endsWith("/start") && this.witness.has(place);
     if (damage === "duplicate") await Promise.all([send(), send()]);
     const [answer, content] = await send();
-    if (wasAcknowledged && content.includes('"go"')) this.witness.retraced.push(path);
+    if (wasAcknowledged && content.includes('"run"')) this.witness.retraced.push(path);
     // A worker that a busy machine made late must join and upload again, which should not use up its allowance.
     if (isUpload && answer.statusCode === 410) this.uploadsAllowed++;
     if (place && isUpload && answer.statusCode === 204) this.witness.acknowledged.push(place);

@@ -12,7 +12,7 @@ interface Victims {
   job: string;
   worker: string;
   relay: Relay;
-  /** How long the fault lasts: sometimes less than a lease, sometimes more. */
+  /** How long the fault lasts: from less than a lease to long enough for a worker to count as lost. */
   ms: number;
   /** From 0 up to 1. */
   chance: number;

@@ -12,7 +12,7 @@ import { until } from "../farm/service.js";
 import { TestFarm } from "../farm/test-farm.js";
 import { FAULTS } from "./faults.js";
 
-const LEASE_MS = 1500;
+const LEASE_MS = 750;
 const WORKERS = ["a", "b", "c"];
 const FRAMES = [1, 2, 3];
 
@@ -31,7 +31,7 @@ const strikes = fc.sample(
   fc.record({
     fault: fc.noBias(fc.constantFrom(...FAULTS)),
     worker: fc.noBias(fc.constantFrom(...WORKERS)),
-    ms: evenly(2 * LEASE_MS),
+    ms: evenly(4 * LEASE_MS),
     chance: evenly(999).map((share) => share / 1000),
     delayMs: evenly(40),
     joinsNext: evenly(3).map((roll) => roll === 0),

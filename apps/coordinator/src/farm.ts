@@ -1,10 +1,6 @@
 import { randomBytes } from "node:crypto";
 import type { Logger } from "pino";
-import { Admission } from "./dispatch/admission.js";
-import { Dispatcher } from "./dispatch/dispatcher.js";
-import { Results } from "./dispatch/results.js";
-import { Roster } from "./dispatch/roster.js";
-import { TaskQueue } from "./dispatch/task-queue.js";
+import { systemClock } from "./clock.js";
 import { Jobs } from "./jobs/jobs.js";
 import { Broadcast } from "./monitor/broadcast.js";
 import { Metrics } from "./monitor/metrics.js";
@@ -12,8 +8,16 @@ import { Views } from "./monitor/views.js";
 import type { CoordinatorOptions } from "./options.js";
 import { Pictures } from "./pictures/pictures.js";
 import type { Store } from "./store/store.js";
+import { Dispatcher } from "./tasks/dispatcher.js";
+import { Failures } from "./tasks/failures.js";
+import { Results } from "./tasks/results.js";
+import { TaskQueue } from "./tasks/task-queue.js";
+import { TaskTable } from "./tasks/task-table.js";
+import { Admission } from "./workers/admission.js";
+import { WorkerRegistry } from "./workers/worker-registry.js";
 
-const LEASE_MS = 10_000;
+/** With a stalled check and the end of another worker's bucket, a dead worker's task runs again within 5 s. */
+const LEASE_MS = 3000;
 const BUCKET_MS = 1000;
 const TIDY_MS = 3_600_000;
 
@@ -21,9 +25,10 @@ const TIDY_MS = 3_600_000;
 export interface Farm {
   store: Store;
   jobs: Jobs;
-  roster: Roster;
+  registry: WorkerRegistry;
   queue: TaskQueue;
   dispatcher: Dispatcher;
+  failures: Failures;
   results: Results;
   admission: Admission;
   pictures: Pictures;
@@ -34,31 +39,35 @@ export interface Farm {
 }
 
 export async function openFarm(store: Store, options: CoordinatorOptions, log: Logger): Promise<Farm> {
-  const jobs = new Jobs(store, log);
+  const { leaseMs = LEASE_MS, bucketMs = BUCKET_MS } = options;
+  const clock = systemClock;
+  const jobs = new Jobs(store, clock, log);
   await jobs.load();
-  const queue = new TaskQueue(options.redis, queueName(store), log);
-  const roster = new Roster(jobs, options.leaseMs ?? LEASE_MS, log);
-  const dispatcher = new Dispatcher(jobs, roster, queue, options.bucketMs ?? BUCKET_MS, log);
-  const results = new Results(jobs, dispatcher, store.buckets, log);
+  const tasks = new TaskTable(clock, log);
+  const queue = new TaskQueue(options.redis, queueName(store), leaseMs, log);
+  const registry = new WorkerRegistry(jobs, leaseMs, clock, log);
+  const failures = new Failures(jobs, tasks, registry, log);
+  const dispatcher = new Dispatcher({ jobs, tasks, registry, queue, failures, clock }, bucketMs);
+  const results = new Results(jobs, tasks, dispatcher, store.buckets, log);
   const admission = new Admission(store);
-  const pictures = new Pictures(store, jobs);
-  const views = new Views(store, jobs, roster, dispatcher, queue);
-  const broadcast = new Broadcast(views, jobs, roster);
-  const metrics = new Metrics(dispatcher, results);
+  const pictures = new Pictures(store, jobs, tasks);
+  const views = new Views(store, jobs, tasks, registry, dispatcher, queue, clock);
+  const broadcast = new Broadcast(views, jobs, tasks, registry, clock);
+  const metrics = new Metrics(tasks, results);
   results.on("stored", () => broadcast.countBucket());
 
   const tidy = (): void =>
     void store.assets.deleteUnclaimed().catch((err: unknown) => log.warn({ err }, "Cannot tidy the assets"));
-  const tidying = setInterval(tidy, TIDY_MS);
+  const stopTidying = clock.every(TIDY_MS, tidy);
 
   async function close(): Promise<void> {
-    clearInterval(tidying);
+    stopTidying();
     broadcast.close();
     dispatcher.close();
-    roster.close();
+    registry.close();
     await Promise.all([queue.close(), pictures.close(), admission.close(), store.buckets.idle()]);
   }
-  return { store, jobs, roster, queue, dispatcher, results, admission, pictures, views, broadcast, metrics, close };
+  return { store, jobs, registry, queue, dispatcher, failures, results, admission, pictures, views, broadcast, metrics, close };
 }
 
 /** Each data folder has its own queue, so that farms can share a Redis. */

@@ -20,7 +20,7 @@ export interface CoordinatorOptions {
   dashboard?: string;
   /** For one file. Default: 2 GiB. */
   maxUploadBytes?: number;
-  /** A worker that is silent for this long loses its buckets. Default: 10,000. */
+  /** How long a task's lock lasts after its worker last renewed it. Default: 3,000. */
   leaseMs?: number;
   /** How long a bucket should keep a worker busy. Default: 1,000. */
   bucketMs?: number;

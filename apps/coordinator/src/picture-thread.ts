@@ -1,20 +1,20 @@
 import { parentPort } from "node:worker_threads";
 import { createBirpc } from "birpc";
-import { Darkroom, type ListBuckets } from "./pictures/darkroom.js";
-import { isFullDisk } from "./refusal.js";
+import { FrameEncoder, type ListBuckets } from "./pictures/frame-encoder.js";
+import { isFullDisk } from "./http-error.js";
 
-const darkroom: Darkroom = new Darkroom((...query) => coordinator.list(...query));
+const encoder: FrameEncoder = new FrameEncoder((...query) => coordinator.list(...query));
 
 const functions = {
   /** False if the disk is full: an error's code does not cross between threads. */
-  encode: (...request: Parameters<Darkroom["encode"]>): Promise<boolean> =>
-    darkroom.encode(...request).then(
+  encode: (...request: Parameters<FrameEncoder["encode"]>): Promise<boolean> =>
+    encoder.encode(...request).then(
       () => true,
       (error: unknown) => (isFullDisk(error) ? false : Promise.reject(error)),
     ),
-  noisy: darkroom.noisy.bind(darkroom),
-  live: darkroom.live.bind(darkroom),
-  thumbnail: darkroom.thumbnail.bind(darkroom),
+  noisy: encoder.noisy.bind(encoder),
+  live: encoder.live.bind(encoder),
+  thumbnail: encoder.thumbnail.bind(encoder),
   prove: async (): Promise<string> => {
     const { prove, Tracer } = await import("@rayfarm/render");
     const tracer = new Tracer({ threads: 1 });

@@ -6,7 +6,7 @@ import { hashSchema } from "@rayfarm/protocol";
 import { FarmError, measure } from "@rayfarm/protocol/node";
 import type { WorkerClient } from "@rayfarm/protocol/worker";
 import { TaskError } from "./executor.js";
-import { persist } from "./waiting.js";
+import { retryUntilAvailable } from "./retry.js";
 
 const DOWNLOAD_ATTEMPTS = 3;
 
@@ -47,8 +47,8 @@ export class AssetCache {
   async trim(inUse: ReadonlySet<string>): Promise<void> {
     const files = [];
     for (const name of await readdir(this.folder)) {
-      const facts = OWN_FILE.test(name) && (await stat(join(this.folder, name)).catch(() => undefined));
-      if (facts) files.push({ name, bytes: facts.size, usedAt: facts.mtimeMs });
+      const info = OWN_FILE.test(name) && (await stat(join(this.folder, name)).catch(() => undefined));
+      if (info) files.push({ name, bytes: info.size, usedAt: info.mtimeMs });
     }
     let excess = files.reduce((sum, { bytes }) => sum + bytes, -this.maxBytes);
     for (const { name, bytes, usedAt } of files.sort((a, b) => a.usedAt - b.usedAt)) {
@@ -64,7 +64,7 @@ export class AssetCache {
     await mkdir(this.folder, { recursive: true, mode: 0o700 });
     try {
       for (let attempt = 0; attempt < DOWNLOAD_ATTEMPTS; attempt++) {
-        await persist(async () => writeFile(draft, await this.client.asset(hash, signal)), signal);
+        await retryUntilAvailable(async () => writeFile(draft, await this.client.asset(hash, signal)), signal);
         const found = await measure(createReadStream(draft, { highWaterMark: 1 << 20 }));
         if (found.hash === hash) return await rename(draft, path);
       }

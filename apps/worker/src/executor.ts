@@ -1,7 +1,7 @@
-import type { Failure, Finding, Task } from "@rayfarm/protocol/worker";
+import type { Failure, SetupResult, Task } from "@rayfarm/protocol/worker";
 
-/** A bucket's pixels and the time that they took, or what an errand found. */
-export type Outcome = { pixels: Float32Array; ms: number } | Finding;
+/** A bucket's pixels and the time that they took, or what a setup task found. */
+export type Outcome = { pixels: Float32Array; ms: number } | SetupResult;
 
 export interface RunOptions {
   signal: AbortSignal;

@@ -9,16 +9,18 @@ import { checkRedisUrl, WorkerClient } from "@rayfarm/protocol/worker";
 import { AssetCache } from "./asset-cache.js";
 import type { RunningWorker, WorkerOptions } from "./options.js";
 import { Scenes } from "./scenes.js";
-import { Shift } from "./shift.js";
+import { WorkerSession } from "./worker-session.js";
 
 export type { RunningWorker, WorkerOptions };
 
 const CACHE_BYTES = 20 * 1024 * 1024 * 1024;
+const LOAD_TIMEOUT_MS = 30_000;
 
 /** Returns at once, and joins the farm when it can. */
 export function startWorker(options: WorkerOptions): RunningWorker {
-  const { url, token, threads, redis, healthFile, name = hostname() } = options;
-  if (!labelSchema.safeParse(name).success) {
+  const { url, token, threads, redis, healthFile, loadTimeoutMs = LOAD_TIMEOUT_MS } = options;
+  const { data: name } = labelSchema.safeParse(options.name ?? hostname());
+  if (name === undefined) {
     throw new FarmError("rejected", "A worker's name has 1 to 255 characters, and no control characters.");
   }
   if (redis !== undefined) checkRedisUrl("--redis", redis);
@@ -31,5 +33,5 @@ export function startWorker(options: WorkerOptions): RunningWorker {
       log.warn({ err }, "Cannot note its health"),
     );
   };
-  return new Shift({ name, threads, redis, onContact }, client, new Scenes(threads, client, cache, log), log);
+  return new WorkerSession({ name, threads, redis, onContact }, client, new Scenes({ threads, loadTimeoutMs }, client, cache, log), log);
 }

@@ -6,6 +6,8 @@ export interface WorkerOptions {
   cache: string;
   /** Default: 20 GiB. Files of loaded scenes are kept even past it. */
   cacheBytes?: number;
+  /** The processor time that loading a small scene may take. Larger ones get more. Default: 30,000. */
+  loadTimeoutMs?: number;
   /** Default: the host's name. */
   name?: string;
   /** Used in place of the address of Redis that the coordinator gives. */

@@ -1,14 +1,14 @@
 import { totalmem } from "node:os";
 import { setTimeout } from "node:timers/promises";
-import { denoiseSource } from "@rayfarm/image";
-import { SEATS, type Task, type WorkerClient } from "@rayfarm/protocol/worker";
+import { MOST_ACTIVE_JOBS, type Task, type WorkerClient } from "@rayfarm/protocol/worker";
+import { frameSteps } from "@rayfarm/render/steps";
 import type { RenderSettings } from "@rayfarm/scene";
 import pLimit from "p-limit";
 import type { Logger } from "pino";
 import type { AssetCache } from "./asset-cache.js";
 import { TaskError, type Executor, type Outcome, type RunOptions } from "./executor.js";
-import { TracerProcess } from "./tracer-process.js";
-import { persist, unlessAborted } from "./waiting.js";
+import { TracerProcess, type TracerSettings } from "./tracer-process.js";
+import { retryUntilAvailable, unlessAborted } from "./retry.js";
 
 const PARALLEL_DOWNLOADS = 4;
 
@@ -37,7 +37,7 @@ export class Scenes implements Executor {
   private isClosed = false;
 
   constructor(
-    private readonly threads: number,
+    private readonly settings: TracerSettings,
     private readonly client: WorkerClient,
     private readonly cache: AssetCache,
     private readonly log: Logger,
@@ -48,7 +48,7 @@ export class Scenes implements Executor {
   }
 
   prove(): Promise<string> {
-    return (this.spare ??= new TracerProcess(this.threads)).prove();
+    return (this.spare ??= new TracerProcess(this.settings)).prove();
   }
 
   async run(task: Task, options: RunOptions): Promise<Outcome> {
@@ -56,9 +56,10 @@ export class Scenes implements Executor {
     const { signal } = options;
     try {
       const settings = await unlessAborted(scene.opened, signal);
-      if (task.kind !== "denoise") return await scene.process.run(task, options);
-      const rect = denoiseSource(task.rect, settings);
-      const pixels = await persist(() => this.client.noisy(task.job, task.frame, rect, signal), signal);
+      const inputOf = frameSteps(settings).find(({ kind }) => kind === task.kind)?.inputOf;
+      if (!inputOf || !("rect" in task)) return await scene.process.run(task, options);
+      const rect = inputOf(task.rect);
+      const pixels = await retryUntilAvailable(() => this.client.noisy(task.job, task.frame, rect, signal), signal);
       return await scene.process.run(task, options, { rect, pixels });
     } catch (error) {
       // After a failure, nothing in that process can be trusted.
@@ -97,7 +98,7 @@ export class Scenes implements Executor {
   }
 
   private load(job: string): LoadedScene {
-    const process = this.spare?.isAlive ? this.spare : new TracerProcess(this.threads);
+    const process = this.spare?.isAlive ? this.spare : new TracerProcess(this.settings);
     this.spare = undefined;
     const hashes = new Set<string>();
     const controller = new AbortController();
@@ -105,7 +106,7 @@ export class Scenes implements Executor {
 
     const open = async (): Promise<RenderSettings> => {
       this.log.info({ job }, "Loading a scene");
-      const spec = await persist(() => this.client.spec(job, signal), signal);
+      const spec = await retryUntilAvailable(() => this.client.spec(job, signal), signal);
       for (const { hash } of spec.files) hashes.add(hash);
       await this.makeRoom(job);
       const findAsset = (hash: string, refetch = false): Promise<string> => this.cache.path(hash, { refetch, signal });
@@ -127,7 +128,7 @@ export class Scenes implements Executor {
     const memory = Math.min(totalmem(), process.constrainedMemory() || Infinity);
     let excess = sizes.reduce((sum, bytes) => sum + bytes, -MEMORY_SHARE * memory);
     for (const [index, [job]] of idle.entries()) {
-      if (excess <= 0 && this.byJob.size <= SEATS + 1) break;
+      if (excess <= 0 && this.byJob.size <= MOST_ACTIVE_JOBS + 1) break;
       this.unload(job);
       excess -= sizes[index];
     }

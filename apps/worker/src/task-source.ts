@@ -1,24 +1,24 @@
 import { randomUUID } from "node:crypto";
 import { redisOptions, redisProblem, taskSchema, type JoinReply, type Task } from "@rayfarm/protocol/worker";
-import { Job, Worker, type JobJson } from "bullmq";
+import { UnrecoverableError, Worker, type Job } from "bullmq";
 import type { Logger } from "pino";
-import { unlessAborted } from "./waiting.js";
+import { unlessAborted } from "./retry.js";
 
 const RENEWALS_PER_LEASE = 3;
 
-/** A task whose BullMQ lock is held. Only the first call counts, and whatever Redis loses the coordinator mends. */
-export interface Ticket {
+/** A task whose BullMQ lock is held, and renewed until one of these is called. None of them rejects. */
+export interface LockedTask {
   task: Task;
-  /** Deletes it from the queue, whatever came of it. */
-  finish(): void;
-  /** The same, and takes a waiting task in the same trip to Redis. */
-  exchange(): Promise<Ticket | undefined>;
-  /** Puts it back for another worker. */
-  giveBack(): void;
+  /** It is done, or no longer wanted. */
+  complete(): Promise<void>;
+  /** Uses up an attempt. BullMQ tries it again after a back-off, if it has any left. */
+  fail(message: string): Promise<void>;
+  /** Puts it back for another worker, using no attempt. */
+  release(): Promise<void>;
 }
 
 /**
- * Takes tasks from BullMQ by hand, each at the moment that it is needed. BullMQ's own loop would either leave threads
+ * Takes tasks by BullMQ's manual processing, each at the moment that it is needed. BullMQ's own loop would either leave threads
  * idle between buckets or hold a second bucket from the start, which an idle worker could have had.
  */
 export class TaskSource {
@@ -33,20 +33,18 @@ export class TaskSource {
   ) {
     const { queue, redis, leaseMs } = terms;
     this.bull = new Worker(queue, null, {
-      connection: { url: redis, ...redisOptions(), disconnectTimeout: 0 },
+      connection: { url: redis, ...redisOptions(redis), disconnectTimeout: 0 },
       skipVersionCheck: true,
       lockDuration: Math.round(leaseMs),
-      stalledInterval: Math.round(leaseMs),
-      // The coordinator decides when a bucket has been tried too often.
-      maxStalledCount: 1000,
-      drainDelay: Math.min(5, Math.ceil(leaseMs / 2000)),
+      // The coordinator runs it for the whole farm.
+      skipStalledCheck: true,
+      drainDelay: Math.min(5, Math.ceil(leaseMs / 1000)),
     });
     this.bull.on("error", (error) => this.report(error));
-    this.bull.startStalledCheckTimer().catch((error: Error) => this.report(error));
   }
 
   /** Waits a few seconds for a task. It rejects if Redis refuses, or this source is closed. */
-  async next(): Promise<Ticket | undefined> {
+  async next(): Promise<LockedTask | undefined> {
     const token = randomUUID();
     const job: Job<unknown> | undefined = await unlessAborted(this.bull.getNextJob(token), this.closing.signal).catch(
       (error: Error) => {
@@ -55,7 +53,7 @@ export class TaskSource {
       },
     );
     this.report();
-    return job && this.ticketFor(job, token);
+    return job && this.hold(job, token);
   }
 
   close(): void {
@@ -64,32 +62,29 @@ export class TaskSource {
     this.bull.close(true).catch(() => {});
   }
 
-  private ticketFor(job: Job<unknown>, token: string): Ticket | undefined {
+  private hold(job: Job<unknown>, token: string): LockedTask | undefined {
     const { leaseMs } = this.terms;
-    const ignore = ({ message }: Error): undefined => {
-      this.log.debug({ bucket: job.id, reason: message }, "Redis has lost a task");
-    };
+    // The work goes on without its lock, since the first result wins.
+    const ignore = ({ message }: Error): void => this.log.debug({ bucket: job.id, reason: message }, "Lock lost");
     const renew = (): void => void job.extendLock(token, Math.round(leaseMs)).catch(ignore);
     const renewal = setInterval(renew, leaseMs / RENEWALS_PER_LEASE).unref();
-    let isHeld = true;
-    const end = async <T>(release: () => Promise<T>): Promise<T | undefined> => {
-      if (!isHeld) return undefined;
-      isHeld = false;
+    const end = async (move: Promise<unknown>): Promise<void> => {
       clearInterval(renewal);
-      return release().catch(ignore);
+      await move.catch(ignore);
     };
+    const complete = (): Promise<void> => end(job.moveToCompleted(null, token, false));
 
-    const finish = (): void => void end(() => job.moveToCompleted(null, token, false));
-    const giveBack = (): void => void end(() => job.moveToWait(token));
-    const exchange = async (): Promise<Ticket | undefined> => {
-      const fetched = await end(() => unlessAborted(job.moveToCompleted(null, token, true), this.closing.signal));
-      if (fetched) this.report();
-      const [json, id] = (fetched ?? []) as [JobJson | null, string] | [];
-      return json ? this.ticketFor(Job.fromJSON(this.bull, json, id), token) : undefined;
-    };
     const { data: task } = taskSchema.safeParse(job.data);
-    if (!task) finish();
-    return task && { task, finish, exchange, giveBack };
+    // BullMQ marks a task that has stalled too often, and leaves failing it to whoever takes it next.
+    if (job.deferredFailure) return void end(job.moveToFailed(new UnrecoverableError(job.deferredFailure), token));
+    if (!task) return void complete();
+    return {
+      task,
+      complete,
+      fail: (message) => end(job.moveToFailed(new Error(message), token)),
+      // `moveToWait` would not wake an idle worker for a task that has a priority.
+      release: () => end(job.moveToDelayed(Date.now(), token)),
+    };
   }
 
   private report(error?: Error): void {

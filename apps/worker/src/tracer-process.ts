@@ -1,17 +1,29 @@
 import { fork, type ChildProcess } from "node:child_process";
+import { createInterface } from "node:readline";
+import type { Readable } from "node:stream";
 import type { Tile } from "@rayfarm/core/tile";
 import type { JobSpec } from "@rayfarm/protocol";
-import type { Task } from "@rayfarm/protocol/worker";
+import type { Failure, Task } from "@rayfarm/protocol/worker";
 import type { RenderSettings } from "@rayfarm/scene";
 import { createBirpc, type BirpcReturn } from "birpc";
 import { failureOf, TaskError, type Outcome, type RunOptions } from "./executor.js";
 import type { Attempt, TracerFunctions, WorkerFunctions } from "./tracer-thread.js";
-import { unlessAborted } from "./waiting.js";
+import { unlessAborted } from "./retry.js";
+import { SAMPLE_MS, Watchdog, type UsageSample } from "./watchdog.js";
 
 const ENTRY = new URL("../dist/tracer-thread.js", import.meta.url);
 
 /** A process that reads strangers' files has no need of the farm's secrets. */
 const SECRETS = /^RAYFARM_.*(TOKEN|REDIS)/;
+
+/** A process that misses this many reports in a row is frozen. */
+const MOST_MISSED_SAMPLES = 30;
+
+export interface TracerSettings {
+  threads: number;
+  /** For a tiny scene. */
+  loadTimeoutMs: number;
+}
 
 type FindAsset = (hash: string, refetch: boolean) => Promise<string>;
 
@@ -23,12 +35,13 @@ export class TracerProcess {
   private readonly remote: BirpcReturn<TracerFunctions, WorkerFunctions>;
   private readonly running = new Map<string, RunOptions>();
   private readonly calls = new Set<Promise<unknown>>();
+  private entry = "";
   private findAsset: FindAsset = () => Promise.reject(new Error("No scene is open."));
 
-  constructor(threads: number) {
+  constructor({ threads, loadTimeoutMs }: TracerSettings) {
     this.child = fork(ENTRY, [String(threads)], {
       serialization: "advanced",
-      stdio: ["ignore", "ignore", "inherit", "ipc"],
+      stdio: ["ignore", "ignore", "inherit", "ipc", "pipe"],
       execArgv: [],
       env: Object.fromEntries(Object.entries(process.env).filter(([name]) => !SECRETS.test(name))),
     });
@@ -41,6 +54,7 @@ export class TracerProcess {
       on: (listener) => void this.child.on("message", listener),
       timeout: -1,
     });
+    this.watch(new Watchdog(loadTimeoutMs));
     this.child.on("error", ({ message }) => this.end("worker", `The tracer cannot start: ${message}`));
     this.child.on("exit", (code, signal) => {
       const hint = signal === "SIGKILL" || signal === "SIGABRT" ? " The machine may be short of memory." : "";
@@ -67,6 +81,7 @@ export class TracerProcess {
 
   open(job: string, spec: JobSpec, findAsset: FindAsset): Promise<RenderSettings> {
     this.findAsset = findAsset;
+    this.entry = spec.entry;
     return this.call(() => this.remote.open(job, spec));
   }
 
@@ -85,9 +100,32 @@ export class TracerProcess {
     return this.remote.residentBytes().catch(() => 0);
   }
 
-  kill(): void {
+  kill(blame: Failure["blame"] = "crash", message = "The tracer was stopped."): void {
     this.child.kill("SIGKILL");
-    this.end("crash", "The tracer was stopped.");
+    this.end(blame, message);
+  }
+
+  /** No file may hold a worker without limit. BullMQ has no time limit for a task, and a hang keeps its lock. */
+  private watch(watchdog: Watchdog): void {
+    const input = this.child.stdio?.[4] as Readable | undefined;
+    if (!input) return;
+    let missed = 0;
+    const timer = setInterval(() => {
+      if (++missed > MOST_MISSED_SAMPLES) this.kill("crash", "The tracer stopped responding.");
+    }, SAMPLE_MS).unref();
+    this.child.on("exit", () => clearInterval(timer)).on("error", () => clearInterval(timer));
+    createInterface({ input })
+      .on("error", () => {})
+      .on("line", (line) => {
+        missed = 0;
+        const limitMs = line.endsWith("}") ? watchdog.check(JSON.parse(line) as UsageSample) : undefined;
+        if (limitMs === undefined) return;
+        this.kill(
+          "scene",
+          `${this.entry}: loading had not ended after ${Math.round(limitMs / 1000)} s, which is far more than a scene ` +
+            "of its size needs. One of its files may be damaged. If it is only slow, raise the workers' --load-timeout.",
+        );
+      });
   }
 
   private async call<T>(send: () => Promise<Attempt<T>>): Promise<T> {
@@ -99,7 +137,7 @@ export class TracerProcess {
     return result.value;
   }
 
-  private end(blame: "worker" | "crash", message: string): void {
+  private end(blame: Failure["blame"], message: string): void {
     this.remote.$close((this.ending ??= new TaskError({ blame, message })));
   }
 }

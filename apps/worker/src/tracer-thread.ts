@@ -7,8 +7,9 @@ import { sha256, type BucketTask, type Failure, type Task } from "@rayfarm/proto
 import { prove, Tracer } from "@rayfarm/render";
 import { openScene, SceneError, storedFiles, type Scene } from "@rayfarm/scene";
 import { createBirpc } from "birpc";
-import { describe, preview } from "./errands.js";
+import { describe, preview } from "./setup-tasks.js";
 import type { Outcome } from "./executor.js";
+import { UsageReporter } from "./usage-reporter.js";
 
 /** What the worker does for this process. */
 export interface WorkerFunctions {
@@ -20,11 +21,15 @@ export interface WorkerFunctions {
 export type Attempt<T> = { value: T } | { failure: Failure };
 
 const threads = Number(process.argv[2]);
-const tracer = new Tracer({ threads });
+const usage = new UsageReporter();
+const tracer = new Tracer({ threads, aroundLoad: (load) => usage.loading(load) });
 const running = new Map<string, AbortController>();
 let job: { id: string; spec: JobSpec; scene: Scene } | undefined;
 /** Why a file could not be had. The scene's loaders would report that as a fault of the scene. */
 let fileFailure: Failure | undefined;
+/** The hashes of the scene's files that have been read, and their size together. */
+const filesRead = new Set<string>();
+let fileBytes = 0;
 let lastBucketEndedAt = 0;
 
 async function attempt<T>(work: () => Promise<T>): Promise<Attempt<T>> {
@@ -39,13 +44,16 @@ async function attempt<T>(work: () => Promise<T>): Promise<Attempt<T>> {
 
 async function readAsset(hash: string): Promise<Uint8Array> {
   for (const refetch of [false, true]) {
-    const path = await worker.assetPath(hash, refetch);
+    const path = await usage.downloading(worker.assetPath(hash, refetch));
     if (typeof path !== "string") {
       fileFailure = path;
       break;
     }
     const bytes = await readFile(path).catch(() => undefined);
-    if (bytes && sha256(bytes) === hash) return bytes;
+    if (!bytes || sha256(bytes) !== hash) continue;
+    if (!filesRead.has(hash)) usage.fileBytes = fileBytes += bytes.length;
+    filesRead.add(hash);
+    return bytes;
   }
   fileFailure ??= { blame: "worker", message: `The file ${hash} cannot be read back from the worker's cache.` };
   throw new Error(fileFailure.message);
@@ -53,6 +61,8 @@ async function readAsset(hash: string): Promise<Uint8Array> {
 
 async function open(id: string, spec: JobSpec): Promise<Scene["render"]> {
   job = fileFailure = undefined;
+  filesRead.clear();
+  usage.fileBytes = fileBytes = 0;
   const hashes = new Map(spec.files.map(({ name, hash }) => [name, hash]));
   const files = storedFiles(hashes.keys(), (name) => readAsset(hashes.get(name) ?? ""));
   job = { id, spec, scene: await openScene({ entry: spec.entry, overrides: spec.overrides ?? {}, files }) };
@@ -96,7 +106,7 @@ async function renderBucket(scene: Scene, task: BucketTask, signal: AbortSignal,
 
 const functions = {
   prove: (): Promise<Attempt<string>> => attempt(() => prove(tracer)),
-  open: (id: string, spec: JobSpec): Promise<Attempt<Scene["render"]>> => attempt(() => open(id, spec)),
+  open: (id: string, spec: JobSpec): Promise<Attempt<Scene["render"]>> => attempt(() => usage.loading(() => open(id, spec))),
   run: (task: Task, noisy?: Tile): Promise<Attempt<Outcome>> => {
     const controller = new AbortController();
     running.set(task.id, controller);

@@ -1,3 +1,4 @@
+import { printable } from "@rayfarm/scene/error";
 import { LIMITS, outputSettingsSchema, overridesSchema, renderSettingsSchema } from "@rayfarm/scene/settings";
 import * as z from "zod";
 import { JOB_STATES, PRIORITY } from "./states.js";
@@ -13,12 +14,13 @@ export const timeSchema = z.number().describe("Milliseconds since 1970.");
 export const frameNumberSchema = z.int().min(0).max(LIMITS.frameNumber);
 export const prioritySchema = z.int().min(PRIORITY.least).max(PRIORITY.most).describe("Higher goes first.");
 
-/** Shown to people, so it holds nothing that a terminal would obey. */
+/** Shown to people, so it holds nothing that a terminal would obey, and loses any bidirectional controls. */
 export const labelSchema = z
   .string()
-  .min(1)
   .max(255)
-  .regex(/^\P{Cc}*$/u, "Expected text without control characters");
+  .regex(/^\P{Cc}*$/u, "Expected text without control characters")
+  .overwrite(printable)
+  .min(1);
 
 export const rectSchema = z
   .strictObject({
@@ -70,6 +72,7 @@ export const jobSchema = z.object({
   priority: prioritySchema,
   waiting: z.string().nullable().describe("Why no worker is on it, in plain words."),
   error: z.string().nullable().describe("Why it failed."),
+  warnings: z.array(z.string()).describe("The scene's, once a worker has opened it."),
   settings: jobSettingsSchema.nullable().describe("Null until a worker has opened the scene."),
   frameCount: z.int().describe("0 until it is known."),
   framesDone: z.int(),

@@ -84,7 +84,7 @@ export async function send(transport: Transport, request: FarmRequest): Promise<
 
 function kindOf(status: number): FarmErrorKind {
   if (status === 401 || status === 403) return "unauthorized";
-  if (status === 503) return "unreachable";
+  if (status === 503 || status === 408) return "unreachable";
   return status < 500 ? "rejected" : "broken";
 }
 

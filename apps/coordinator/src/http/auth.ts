@@ -1,7 +1,7 @@
 import { createHmac, hash, randomBytes, timingSafeEqual } from "node:crypto";
 import { FarmError, readToken, SAME_ORIGIN_HEADER, tokenFile, type Role } from "@rayfarm/protocol/node";
 import type { FastifyReply, FastifyRequest, onRequestHookHandler } from "fastify";
-import { Refusal } from "../refusal.js";
+import { HttpError } from "../http-error.js";
 import type { DataFolder } from "../store/folder.js";
 
 const SESSION_SECONDS = 30 * 24 * 3600;
@@ -37,7 +37,7 @@ export class Auth {
 
   /** The hook that lets only this role through. It runs before a body is read. */
   require(role: Role): onRequestHookHandler {
-    return (request, _reply, done) => done(this.refusal(role, request));
+    return (request, _reply, done) => done(this.check(role, request));
   }
 
   signIn(token: string, request: FastifyRequest, reply: FastifyReply): void {
@@ -56,14 +56,14 @@ export class Auth {
     reply.clearCookie(this.cookieName, { path: "/" });
   }
 
-  private refusal(role: Role, request: FastifyRequest): Refusal | undefined {
+  private check(role: Role, request: FastifyRequest): HttpError | undefined {
     const { authorization, cookie = "" } = request.headers;
     const token = authorization?.match(/^Bearer +(.*)$/i)?.[1];
     if (token !== undefined) return isSame(token, this.tokens[role]) ? undefined : this.wrongToken(role);
 
     const [expiry, signature = ""] = (request.server.parseCookie(cookie)[this.cookieName] ?? "").split(".");
     if (role !== "user" || !(Number(expiry) > Date.now()) || !isSame(signature, this.sign(expiry))) {
-      return new Refusal(401, `The farm wants a token. Set ${VARIABLES[role]} to what \`${COMMANDS[role]}\` prints.`);
+      return new HttpError(401, `The farm wants a token. Set ${VARIABLES[role]} to what \`${COMMANDS[role]}\` prints.`);
     }
     // A page on another port or subdomain is the same site to a cookie, so SameSite is not enough.
     const site = request.headers["sec-fetch-site"] ?? "none";
@@ -71,11 +71,11 @@ export class Auth {
     if ((site === "same-origin" || site === "none") && (onlyReads || SAME_ORIGIN_HEADER in request.headers)) {
       return undefined;
     }
-    return new Refusal(403, "Only the farm's own pages may use its sign-in.");
+    return new HttpError(403, "Only the farm's own pages may use its sign-in.");
   }
 
-  private wrongToken(role: Role): Refusal {
-    return new Refusal(
+  private wrongToken(role: Role): HttpError {
+    return new HttpError(
       401,
       `The farm refused the token. ${VARIABLES[role]} must be its ${role} token, which \`${COMMANDS[role]}\` prints.`,
     );

@@ -3,12 +3,12 @@ import { assetSchema, eventQuerySchema, farmEventSchema, farmSampleSchema, farmS
 import { errorSchema, hashSchema, MOST_FILES, workerSchema } from "@rayfarm/protocol";
 import * as z from "zod";
 import type { Farm } from "../farm.js";
-import { Refusal } from "../refusal.js";
+import { HttpError } from "../http-error.js";
 import { answers, BINARY, type Api } from "./api.js";
 
 const EVENT_STREAM = "text/event-stream";
 
-export function farmRoutes(api: Api, { jobs, roster, views, broadcast }: Farm): void {
+export function farmRoutes(api: Api, { jobs, registry, views, broadcast }: Farm): void {
   const tags = ["farm"];
   const workerList = answers(z.array(workerSchema));
 
@@ -23,14 +23,14 @@ export function farmRoutes(api: Api, { jobs, roster, views, broadcast }: Farm): 
   );
 
   api.get("/workers", { schema: { tags, summary: "List workers", response: workerList } }, () =>
-    roster.all().map((member) => views.worker(member)),
+    registry.all().map((worker) => views.worker(worker)),
   );
 
   const params = z.object({ worker: z.string().describe("Its id or name.") });
   api.post(
     "/workers/:worker/drain",
     { schema: { tags, summary: "Have a worker finish its bucket and exit", params, response: workerList } },
-    ({ params }) => roster.drain(params.worker).map((member) => views.worker(member)),
+    ({ params }) => registry.drain(params.worker).map((worker) => views.worker(worker)),
   );
 
   const events = { description: "Server-sent events.", content: { [EVENT_STREAM]: { schema: farmEventSchema } } };
@@ -80,13 +80,14 @@ export function assetRoutes(api: Api, { store: { assets } }: Farm): void {
     {
       schema: {
         tags,
-        summary: `Upload a file as ${BINARY}`,
+        summary: "Upload a file",
+        consumes: [BINARY],
         querystring: z.strictObject({ hash: hashSchema.optional().describe("The SHA-256 that it must have.") }),
         response: answers(assetSchema),
       },
     },
     async ({ body, raw, query, headers }) => {
-      if (body !== raw) throw new Refusal(415, `Send the file as ${BINARY}.`);
+      if (body !== raw) throw new HttpError(415, `Send the file as ${BINARY}.`);
       assets.checkSize(Number(headers["content-length"] ?? 0));
       try {
         // The connection must outlive a refusal in mid-stream, to carry the answer.

@@ -11,9 +11,10 @@ import type { Logger } from "pino";
 import * as z from "zod";
 import type { Farm } from "../farm.js";
 import type { CoordinatorOptions } from "../options.js";
-import { FULL_DISK, isFullDisk, Refusal } from "../refusal.js";
-import { answersWith, NO_ANSWER, type Api } from "./api.js";
+import { FULL_DISK, isFullDisk, HttpError } from "../http-error.js";
+import { answersWith, BINARY, NO_ANSWER, type Api } from "./api.js";
 import type { Auth } from "./auth.js";
+import { limitBodyWait } from "./body-timeout.js";
 import { assetRoutes, farmRoutes } from "./farm-routes.js";
 import { jobRoutes } from "./job-routes.js";
 import { queuePage } from "./queue-page.js";
@@ -32,11 +33,13 @@ const HEADERS = Object.entries({
 /** Longer than the largest picture takes to encode. */
 const SILENT_CONNECTION_MS = 15 * 60_000;
 
+const HEADER_TIMEOUT = { headersTimeout: 20_000, connectionsCheckingInterval: 5000 };
+
 export async function createServer(farm: Farm, auth: Auth, options: CoordinatorOptions, log: Logger): Promise<Api> {
   const { tls, dashboard } = options;
   const https = tls && { cert: await readFile(tls.cert), key: await readFile(tls.key) };
   const app: Api = Fastify({
-    ...(https && ({ https } as object)),
+    ...((https ? { https: { ...https, ...HEADER_TIMEOUT } } : { http: HEADER_TIMEOUT }) as object),
     forceCloseConnections: true,
     connectionTimeout: SILENT_CONNECTION_MS,
     routerOptions: { maxParamLength: 4096 },
@@ -47,13 +50,14 @@ export async function createServer(farm: Farm, auth: Auth, options: CoordinatorO
   app.setSerializerCompiler(() => JSON.stringify);
   // A form on another site can send plain text without asking first.
   app.removeContentTypeParser("text/plain");
-  app.addHook("onRequest", (_request, { raw }, done) => {
+  app.addHook("onRequest", (request, { raw }, done) => {
+    limitBodyWait(request.raw, raw);
     for (const [name, value] of HEADERS) raw.setHeader(name, value);
     done();
   });
   app.setNotFoundHandler((_request, reply) => reply.code(404).send({ error: "The farm has nothing at this address." }));
   app.setErrorHandler((error: FastifyError, request, reply) => {
-    const { status, message } = refusalFor(error, request.raw.errored === error);
+    const { status, message } = httpErrorFor(error, request.raw.errored === error);
     const route = request.routeOptions.url;
     if (status === 500) log.error({ err: error, route }, "Request failed");
     else if (status === 507 && farm.views.noteFullDisk()) log.error({ reason: error.message }, FULL_DISK);
@@ -67,7 +71,12 @@ export async function createServer(farm: Farm, auth: Auth, options: CoordinatorO
 
   await app.register(cookies, { hook: false });
   await app.register(swagger, {
-    transform: jsonSchemaTransform,
+    transform: (route) => {
+      const described = jsonSchemaTransform(route);
+      // Bytes pass no validator, so they have no zod schema.
+      if (route.schema?.consumes?.includes(BINARY)) described.schema.body = { type: "string", format: "binary" };
+      return described;
+    },
     openapi: {
       openapi: "3.1.0",
       info: { title: "Rayfarm", version: VERSION, description: "Paths under /api/v1/work want the worker token." },
@@ -125,10 +134,10 @@ function openRoutes(app: Api, auth: Auth): void {
   );
 }
 
-function refusalFor(error: FastifyError, isBrokenRequest: boolean): Refusal {
-  if (error instanceof Refusal) return error;
-  if (isFullDisk(error)) return new Refusal(507, FULL_DISK);
+function httpErrorFor(error: FastifyError, isBrokenRequest: boolean): HttpError {
+  if (error instanceof HttpError) return error;
+  if (isFullDisk(error)) return new HttpError(507, FULL_DISK);
   const status = isBrokenRequest ? 400 : (error.statusCode ?? 500);
-  if (status < 500) return new Refusal(status, error.message.slice(0, 1000));
-  return new Refusal(500, "The coordinator failed at this request. Its log says why.");
+  if (status < 500) return new HttpError(status, error.message.slice(0, 1000));
+  return new HttpError(500, "The coordinator failed at this request. Its log says why.");
 }

@@ -1,8 +1,9 @@
 import type { Tile } from "@rayfarm/core/tile";
-import type { Assignment } from "../dispatch/assignment.js";
+import type { SetupTask, Task } from "@rayfarm/protocol/worker";
 import type { JobRecord } from "../store/job-store.js";
+import { cellCountOf } from "./cell-grid.js";
 import type { JobWork } from "./job-work.js";
-import { Pace } from "./pace.js";
+import { ProgressRate } from "./progress-rate.js";
 
 /** A job's stored record, and what the coordinator knows of it only while it runs. */
 export class FarmJob {
@@ -10,22 +11,32 @@ export class FarmJob {
   work?: JobWork;
   /** `wanted` once someone has looked at the job. */
   preview?: "wanted" | Tile;
-  /** Its tasks that are queued or running. */
-  readonly assignments = new Set<Assignment>();
   /** The workers that have stored a bucket of it. */
   readonly servedBy = new Set<string>();
-  readonly pace = new Pace();
+  readonly rate = new ProgressRate();
   /** When a worker last started or finished one of its tasks. */
   activeAt = 0;
 
-  constructor(public record: JobRecord) {}
+  /** Only `Jobs` changes the record. */
+  constructor(readonly record: Readonly<JobRecord>) {}
 
   get isRunnable(): boolean {
     return this.record.state === "queued" || this.record.state === "rendering";
   }
 
-  /** Notes that its pictures have changed. The clock keeps revisions rising across a restart. */
-  revise(): void {
-    this.record.revision = Math.max(this.record.revision + 1, Date.now());
+  /** Whether it still lacks what this setup task finds. */
+  lacks(kind: SetupTask["kind"]): boolean {
+    if (kind === "open") return this.record.settings === null;
+    return this.work !== undefined && (kind === "meter" ? this.record.exposure === null : this.preview === "wanted");
+  }
+
+  /** How much of a task's result it has. Work that is no part of the job counts as all stored. */
+  storedPartOf(task: Task): "none" | "some" | "all" {
+    if (!("rect" in task)) return this.lacks(task.kind) ? "none" : "all";
+    const grid = this.work?.gridOf(task);
+    if (!grid?.fits(task.rect)) return "all";
+    const done = grid.doneIn(task.rect);
+    if (done === 0) return "none";
+    return done < cellCountOf(task.rect) ? "some" : "all";
   }
 }

@@ -1,14 +1,14 @@
 import { VERSION, type JobSpec } from "@rayfarm/protocol";
 import { sha256 } from "@rayfarm/protocol/worker";
-import { Refusal } from "../refusal.js";
+import { HttpError } from "../http-error.js";
 
 const ID_LENGTH = 12;
 
 /** Puts a spec's lists in one order, and refuses one that contradicts itself. */
 export function normalize({ entry, files, overrides, frames, region }: JobSpec): JobSpec {
   const names = new Set(files.map(({ name }) => name));
-  if (names.size < files.length) throw new Refusal(400, "Two of the job's files have the same name.");
-  if (!names.has(entry)) throw new Refusal(400, `The entry ${JSON.stringify(entry)} is not among the job's files.`);
+  if (names.size < files.length) throw new HttpError(400, "Two of the job's files have the same name.");
+  if (!names.has(entry)) throw new HttpError(400, `The entry ${JSON.stringify(entry)} is not among the job's files.`);
   return {
     entry,
     files: files.toSorted((a, b) => (a.name < b.name ? -1 : 1)),

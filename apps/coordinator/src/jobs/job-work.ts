@@ -1,46 +1,43 @@
-import type { Rect } from "@rayfarm/core/tile";
-import { cellsAround, tracedArea } from "@rayfarm/image";
+import { CELL_SIZE, type Rect } from "@rayfarm/core/tile";
 import type { JobSettings } from "@rayfarm/protocol";
-import type { BucketTask } from "@rayfarm/protocol/worker";
-import type { BucketFacts } from "../store/bucket-store.js";
-import { BucketSizer, type Capacity } from "./bucket-sizer.js";
+import { frameSteps, type Bucket, type FrameStep } from "@rayfarm/render/steps";
+import { bucketCells, costAfter, expectedCellMs, guessedCost } from "../scheduling/bucket-size.js";
+import type { Capacity, CellCost } from "../scheduling/bucket-size.js";
+import type { BucketRecord } from "../store/bucket-store.js";
 import { CellGrid, cellCountOf } from "./cell-grid.js";
-
-export type Bucket = Pick<BucketTask, "kind" | "frame" | "rect">;
 
 /** In pixels. These bound the size of an upload. */
 const LARGEST_BUCKET = 512;
 export const LARGEST_FIXED_BUCKET = 1024;
 
-/** Large enough that the margin which each one reads is a small share of it. */
-const DENOISE_BUCKET = 256;
-
-/** The part of a frame's progress that denoising stands for. */
-const DENOISE_SHARE = 0.1;
-
-interface FrameWork {
-  trace: CellGrid;
-  denoise?: CellGrid;
+/** A frame has one of these for each of its steps, in order. */
+interface StepWork {
+  step: FrameStep;
+  grid: CellGrid;
 }
 
-const isComplete = (grid?: CellGrid): boolean => !grid || grid.done === grid.total;
+/** The step that a frame has reached; none if it is done. */
+const currentOf = (steps: StepWork[]): StepWork | undefined => steps.find(({ grid }) => grid.done < grid.total);
 
 /** What is left to do in a job. A frame takes memory only from its first bucket to its last. */
 export class JobWork {
-  readonly sizer: BucketSizer;
+  private readonly steps: FrameStep[];
+  /** Of tracing. */
+  private cost: CellCost;
   private readonly cellsPerFrame: number;
   /** In rising order of frame, but for those that a restart brings back. */
-  private readonly begun = new Map<number, FrameWork>();
+  private readonly begun = new Map<number, StepWork[]>();
   private readonly unbegun: Set<number>;
 
   /** `frames` are those that are not done, in rising order. */
   constructor(
-    private readonly settings: JobSettings,
+    { render, area }: JobSettings,
     frames: Iterable<number>,
     private readonly fixedBucket?: number,
   ) {
-    this.sizer = new BucketSizer(settings.render.samples);
-    this.cellsPerFrame = cellCountOf(tracedArea(settings.render, settings.area));
+    this.steps = frameSteps(render, area);
+    this.cost = guessedCost(render.samples * CELL_SIZE * CELL_SIZE);
+    this.cellsPerFrame = cellCountOf(this.steps[0].area);
     this.unbegun = new Set(frames);
   }
 
@@ -59,9 +56,8 @@ export class JobWork {
   /** How many frames the finished parts of the begun ones add up to. */
   get partialFrames(): number {
     let sum = 0;
-    for (const { trace, denoise } of this.begun.values()) {
-      const traced = trace.done / trace.total;
-      sum += denoise ? traced * (1 - DENOISE_SHARE) + (denoise.done / denoise.total) * DENOISE_SHARE : traced;
+    for (const steps of this.begun.values()) {
+      for (const { step, grid } of steps) sum += (step.share * grid.done) / grid.total;
     }
     return sum;
   }
@@ -78,39 +74,39 @@ export class JobWork {
   /** The next bucket of the earliest frame that has one. */
   take(capacity: Capacity): Bucket | undefined {
     const frame = this.nextBegun() ?? this.unbegun.values().next().value;
-    const work = frame === undefined ? undefined : this.begin(frame);
-    if (frame === undefined || !work) return undefined;
-    const kind = isComplete(work.trace) ? "denoise" : "trace";
-    const rect = work[kind]?.take(kind === "trace" ? this.sizeFor(this.freeCells, capacity) : Infinity);
-    return rect && { kind, frame, rect };
+    const current = frame === undefined ? undefined : currentOf(this.begin(frame));
+    if (frame === undefined || !current) return undefined;
+    const { step, grid } = current;
+    const rect = grid.take(step.bucketSide ? Infinity : this.sizeFor(this.freeCells, capacity));
+    return rect && { kind: step.kind, frame, rect };
   }
 
   /** The grid that a bucket belongs to; none if its frame is done or is not the job's. */
   gridOf({ kind, frame }: Omit<Bucket, "rect">): CellGrid | undefined {
-    return this.begin(frame)?.[kind];
+    return this.begin(frame).find(({ step }) => step.kind === kind)?.grid;
   }
 
   isTraced(frame: number): boolean {
-    return isComplete(this.begun.get(frame)?.trace) && !this.unbegun.has(frame);
+    return currentOf(this.begun.get(frame) ?? [])?.step.kind !== "trace" && !this.unbegun.has(frame);
   }
 
   /** Counts a stored bucket, and tells whether it was the last of its frame. */
-  finish(frame: number, { kind, rect, ms, threads }: BucketFacts): boolean {
-    const work = this.begin(frame);
-    if (!work) return false;
-    work[kind]?.finish(rect);
-    if (kind === "trace") this.sizer.record(cellCountOf(rect), ms * threads);
-    return isComplete(work.trace) && isComplete(work.denoise) && this.begun.delete(frame);
+  finish(frame: number, { kind, rect, ms, threads }: BucketRecord): boolean {
+    const grid = this.gridOf({ kind, frame });
+    if (!grid) return false;
+    grid.finish(rect);
+    if (kind === "trace") this.cost = costAfter(this.cost, cellCountOf(rect), ms * threads);
+    return !currentOf(this.begin(frame)) && this.begun.delete(frame);
   }
 
   /** How long a worker with this many threads should need. */
   expectedMs(rect: Rect, threads: number): number {
-    return (cellCountOf(rect) * this.sizer.cost) / threads;
+    return (cellCountOf(rect) * expectedCellMs(this.cost)) / threads;
   }
 
   private get freeCells(): number {
     let cells = this.unbegun.size * this.cellsPerFrame;
-    for (const { trace } of this.begun.values()) cells += trace.free;
+    for (const [{ grid }] of this.begun.values()) cells += grid.free;
     return cells;
   }
 
@@ -123,24 +119,20 @@ export class JobWork {
   }
 
   private sizeFor(freeCells: number, capacity: Capacity): number {
-    return this.fixedBucket === undefined ? this.sizer.size(freeCells, capacity) : Infinity;
+    return this.fixedBucket === undefined ? bucketCells(this.cost, freeCells, capacity) : Infinity;
   }
 
   private nextBegun(): number | undefined {
-    for (const [frame, { trace, denoise }] of this.begun) {
-      if (trace.free > 0 || (isComplete(trace) && denoise && denoise.free > 0)) return frame;
-    }
+    for (const [frame, steps] of this.begun) if (currentOf(steps)?.grid.free) return frame;
     return undefined;
   }
 
-  private begin(frame: number): FrameWork | undefined {
+  /** Empty if the frame is done or is not the job's. */
+  private begin(frame: number): StepWork[] {
     if (this.unbegun.delete(frame)) {
-      const { render, area } = this.settings;
-      this.begun.set(frame, {
-        trace: new CellGrid(tracedArea(render, area), this.tileSide),
-        denoise: render.denoise ? new CellGrid(cellsAround(area, render), DENOISE_BUCKET) : undefined,
-      });
+      const work = this.steps.map((step) => ({ step, grid: new CellGrid(step.area, step.bucketSide ?? this.tileSide) }));
+      this.begun.set(frame, work);
     }
-    return this.begun.get(frame);
+    return this.begun.get(frame) ?? [];
   }
 }

@@ -5,6 +5,7 @@ import { Readable } from "node:stream";
 import type { JobSettings } from "@rayfarm/protocol";
 import { createLog } from "@rayfarm/protocol/log";
 import { afterEach, beforeEach, expect, test } from "vitest";
+import { systemClock } from "../clock.js";
 import { openStore, type Store } from "../store/store.js";
 import { Jobs } from "./jobs.js";
 
@@ -16,7 +17,7 @@ let store: Store;
 
 async function start(): Promise<Jobs> {
   store = await openStore(data, 1000);
-  const jobs = new Jobs(store, createLog({}, "silent"));
+  const jobs = new Jobs(store, systemClock, createLog({}, "silent"));
   await jobs.load();
   return jobs;
 }
@@ -30,8 +31,8 @@ async function jobWithCells(...columns: number[]) {
   const job = await jobs.submit({ entry: "a", files: [{ name: "a", hash }] });
   await jobs.open(job, SETTINGS, [1]);
   for (const x of columns) {
-    const facts = { kind: "trace" as const, rect: { ...area, x, width: 8 }, ms: 1, threads: 1, worker: "w" };
-    await store.buckets.add(job.record.serial, 1, facts, new Uint8Array(1024));
+    const info = { kind: "trace" as const, rect: { ...area, x, width: 8 }, ms: 1, threads: 1, worker: "w" };
+    await store.buckets.add(job.record.serial, 1, info, new Uint8Array(1024));
   }
   return job.record;
 }

@@ -1,25 +1,22 @@
 import { EventEmitter } from "node:events";
 import { posix } from "node:path";
-import { hasEnded, PRIORITY, VERSION, type JobAction, type JobRequest, type JobState } from "@rayfarm/protocol";
+import type { Tile } from "@rayfarm/core/tile";
+import { hasEnded, PRIORITY, VERSION, type JobAction, type JobRequest } from "@rayfarm/protocol";
 import type { JobSettings } from "@rayfarm/protocol";
+import type { Task } from "@rayfarm/protocol/worker";
+import { statedExposure } from "@rayfarm/render/steps";
 import { printable } from "@rayfarm/scene/error";
 import pLimit from "p-limit";
 import type { Logger } from "pino";
-import { Refusal } from "../refusal.js";
-import type { BucketFacts } from "../store/bucket-store.js";
+import type { Clock } from "../clock.js";
+import { HttpError } from "../http-error.js";
+import type { BucketRecord } from "../store/bucket-store.js";
 import type { JobRecord } from "../store/job-store.js";
 import type { Store } from "../store/store.js";
 import { FarmJob } from "./farm-job.js";
 import { ascending, identify, normalize } from "./identity.js";
+import { isSatisfied, nextJobState, type JobEvent } from "./job-state.js";
 import { JobWork } from "./job-work.js";
-
-/** The states in which an action does something, and those in which it has nothing left to do. */
-const ACTIONS: Record<JobAction, { from: JobState[]; needless: JobState[]; to: JobState }> = {
-  pause: { from: ["queued", "rendering"], needless: ["paused"], to: "paused" },
-  resume: { from: ["paused"], needless: ["queued", "rendering"], to: "queued" },
-  cancel: { from: ["queued", "rendering", "paused"], needless: ["cancelled"], to: "cancelled" },
-  retry: { from: ["failed", "cancelled"], needless: ["queued", "rendering"], to: "queued" },
-};
 
 const UNSTARTED = {
   version: VERSION,
@@ -49,6 +46,7 @@ export class Jobs extends EventEmitter<{
 
   constructor(
     private readonly store: Store,
+    private readonly clock: Clock,
     private readonly log: Logger,
   ) {
     super();
@@ -56,13 +54,10 @@ export class Jobs extends EventEmitter<{
 
   async load(): Promise<void> {
     for (const record of await this.store.jobs.load()) {
-      const job = new FarmJob(record);
+      const error = record.error && printable(record.error);
+      const job = new FarmJob({ ...record, name: printable(record.name), error });
       this.byId.set(record.id, job);
-      if (record.state !== "done" && record.version !== VERSION) {
-        // Pixels of two versions must not meet in one job.
-        await this.store.jobs.clear(record.serial);
-        this.update(job, UNSTARTED);
-      }
+      if (job.isRunnable) await this.dropOtherVersion(job);
       if (!hasEnded(record.state)) this.restoreWork(job);
     }
   }
@@ -81,8 +76,8 @@ export class Jobs extends EventEmitter<{
     const exact = this.byId.get(id);
     const matches = exact ? [exact] : this.all().filter((job) => id !== "" && job.record.id.startsWith(id));
     if (matches.length === 1) return matches[0];
-    if (matches.length === 0) throw new Refusal(404, `There is no job ${JSON.stringify(typed)}.`);
-    throw new Refusal(400, `${matches.length} jobs have an id that starts with ${id}. Give more of it.`);
+    if (matches.length === 0) throw new HttpError(404, `There is no job ${JSON.stringify(typed)}.`);
+    throw new HttpError(400, `${matches.length} jobs have an id that starts with ${id}. Give more of it.`);
   }
 
   submit({ name, priority, bucket, ...request }: JobRequest): Promise<FarmJob> {
@@ -90,28 +85,24 @@ export class Jobs extends EventEmitter<{
     const identity = identify(spec);
     return this.inTurn(async () => {
       const [missing] = await this.store.assets.missing(spec.files.map(({ hash }) => hash));
-      if (missing !== undefined) throw new Refusal(409, `Upload the file with the hash ${missing} first.`);
+      if (missing !== undefined) throw new HttpError(409, `Upload the file with the hash ${missing} first.`);
 
       const known = this.byId.get(identity.id);
       if (known) {
-        if (ACTIONS.retry.from.includes(known.record.state)) await this.act(known, "retry");
+        if (nextJobState(known.record.state, "retry")) await this.act(known, "retry");
         if (priority !== undefined && !hasEnded(known.record.state)) await this.setPriority(known, priority);
         return known;
       }
       const fields = {
         ...identity,
         ...UNSTARTED,
-        name:
-          name ??
-          printable(posix.basename(spec.entry) || "scene")
-            .replaceAll("\n", " ")
-            .slice(0, 255),
+        name: name ?? (printable(posix.basename(spec.entry)).replaceAll("\n", " ").slice(0, 255) || "scene"),
         priority: priority ?? PRIORITY.usual,
         bucket,
         state: "queued" as const,
         frameCount: spec.frames?.length ?? 0,
         error: null,
-        createdAt: Date.now(),
+        createdAt: this.clock.now(),
         endedAt: null,
       };
       const job = new FarmJob(await this.store.jobs.create(fields, spec));
@@ -122,13 +113,12 @@ export class Jobs extends EventEmitter<{
   }
 
   async act(job: FarmJob, action: JobAction): Promise<void> {
-    const { from, needless, to } = ACTIONS[action];
-    const { id, state } = job.record;
-    if (needless.includes(state)) return;
-    if (!from.includes(state)) throw new Refusal(409, `Cannot ${action} job ${id}: its state is ${state}.`);
-    this.update(job, { state: to, error: null, endedAt: hasEnded(to) ? Date.now() : null });
-    if (!job.work && job.isRunnable) this.restoreWork(job);
-    this.announce(job);
+    const { id, state, version } = job.record;
+    if (isSatisfied(state, action)) return;
+    const next = nextJobState(state, action);
+    if (!next) throw new HttpError(409, `Cannot ${action} job ${id}: its state is ${state}.`);
+    if (next === "queued" && version !== VERSION) await this.dropOtherVersion(job);
+    this.transition(job, action);
     this.endIfComplete(job);
     await this.store.database.sync();
   }
@@ -143,8 +133,8 @@ export class Jobs extends EventEmitter<{
     return this.inTurn(async () => {
       if (this.byId.get(job.record.id) !== job) return;
       this.byId.delete(job.record.id);
-      if (!hasEnded(job.record.state)) job.record.state = "cancelled";
-      this.announce(job, "removed");
+      this.transition(job, "cancel");
+      this.log.info({ job: job.record.id }, "Job removed");
       this.emit("removed", job);
       await this.store.buckets.idle();
       await this.store.jobs.remove(job.record.serial);
@@ -159,9 +149,8 @@ export class Jobs extends EventEmitter<{
       const frames = ascending(found);
       await this.borrowFrames(job, frames);
       if (!isWanted()) return;
-      const { exposure } = settings.output;
       this.store.jobs.setFrames(job.record.serial, frames);
-      this.update(job, { settings, frameCount: frames.length, exposure: exposure === "auto" ? null : exposure });
+      this.update(job, { settings, frameCount: frames.length, exposure: statedExposure(settings.output) });
       this.restoreWork(job);
     });
   }
@@ -172,32 +161,61 @@ export class Jobs extends EventEmitter<{
     this.noteProgress(job);
   }
 
+  setPreview(job: FarmJob, preview: Tile): void {
+    job.preview = preview;
+    this.revise(job);
+  }
+
   /** A worker has started one of its tasks. */
-  begin(job: FarmJob): void {
-    job.activeAt = Date.now();
-    if (job.record.state === "queued") {
-      this.updateInPassing(job, { state: "rendering", startedAt: job.record.startedAt ?? Date.now() });
+  start(job: FarmJob, kind: Task["kind"]): void {
+    job.activeAt = this.clock.now();
+    if (kind === "trace" || kind === "denoise") {
+      if (!job.rate.isStarted) job.rate.mark(job.record.progress, job.activeAt);
     }
+    this.transition(job, "start");
     this.emit("changed", job);
   }
 
   /** Counts a bucket that is on the disk. */
-  finishBucket(job: FarmJob, frame: number, facts: BucketFacts): void {
-    job.activeAt = Date.now();
-    job.record.workerMs += facts.ms;
-    if (job.work?.finish(frame, facts)) this.finishFrame(job, frame);
+  finishBucket(job: FarmJob, frame: number, info: BucketRecord): void {
+    job.activeAt = this.clock.now();
+    assign(job, { workerMs: job.record.workerMs + info.ms });
+    if (job.work?.finish(frame, info)) this.finishFrame(job, frame);
     this.noteProgress(job);
-    job.pace.mark(job.record.progress);
+    job.rate.mark(job.record.progress, job.activeAt);
   }
 
   fail(job: FarmJob, reason: string): void {
-    if (hasEnded(job.record.state)) return;
-    this.updateInPassing(job, { state: "failed", error: printable(reason), endedAt: Date.now() });
-    this.announce(job);
+    this.transition(job, "fail", printable(reason));
   }
 
   isFrameDone(job: FarmJob, frame: number): boolean {
     return job.record.exposure !== null && this.store.buckets.isDone(job.record.serial, frame);
+  }
+
+  /** The only place where a job's state changes: it is stored, logged and announced. Other events are ignored. */
+  private transition(job: FarmJob, event: JobEvent, error: string | null = null): void {
+    const state = nextJobState(job.record.state, event);
+    if (!state) return;
+    const now = this.clock.now();
+    const startedAt = job.record.startedAt ?? (event === "start" ? now : null);
+    const changes = { state, error, startedAt, endedAt: hasEnded(state) ? now : null };
+
+    if (event === "start" || event === "finish" || event === "fail") this.updateEvenIfFull(job, changes);
+    else if (this.byId.get(job.record.id) !== job && event === "cancel") assign(job, changes);
+    else this.update(job, changes);
+
+    if (state === "queued" && !job.work) this.restoreWork(job);
+    if (event !== "start") this.announce(job);
+  }
+
+  /** Pixels of two versions must not meet in one job. Until it is to run again, it keeps what it has. */
+  private async dropOtherVersion(job: FarmJob): Promise<void> {
+    if (job.record.version === VERSION) return;
+    await this.store.jobs.clear(job.record.serial);
+    if (job.record.version === VERSION) return;
+    job.work = undefined;
+    this.update(job, UNSTARTED);
   }
 
   /** Takes over the frames that jobs of the same scene and settings have finished. */
@@ -224,7 +242,7 @@ export class Jobs extends EventEmitter<{
     const left = jobs.frames(serial).filter((frame) => !done.has(frame));
     const work = (job.work = new JobWork(settings, left, bucket));
     for (const frame of buckets.unfinishedFrames(serial)) {
-      for (const facts of buckets.list(serial, frame)) if (work.finish(frame, facts)) this.finishFrame(job, frame);
+      for (const info of buckets.list(serial, frame)) if (work.finish(frame, info)) this.finishFrame(job, frame);
     }
     this.noteProgress(job);
   }
@@ -250,30 +268,35 @@ export class Jobs extends EventEmitter<{
     const { record, work } = job;
     if (!work) return;
     const finished = record.frameCount - work.framesLeft;
-    record.framesDone = record.exposure === null ? 0 : finished;
-    record.progress = Math.min(1, (finished + work.partialFrames) / record.frameCount);
-    record.coverFrame = work.firstFrame ?? this.store.jobs.frames(record.serial)[0];
-    job.revise();
-    this.emit("changed", job);
+    assign(job, {
+      framesDone: record.exposure === null ? 0 : finished,
+      progress: Math.min(1, (finished + work.partialFrames) / record.frameCount),
+      coverFrame: work.firstFrame ?? this.store.jobs.frames(record.serial)[0],
+    });
+    this.revise(job);
     this.endIfComplete(job);
   }
 
   private endIfComplete(job: FarmJob): void {
-    if (job.work?.framesLeft !== 0 || job.record.exposure === null || hasEnded(job.record.state)) return;
-    this.updateInPassing(job, { state: "done", endedAt: Date.now() });
-    this.announce(job);
+    if (job.work?.framesLeft === 0 && job.record.exposure !== null) this.transition(job, "finish");
+  }
+
+  /** Notes that its pictures have changed. The clock keeps revisions rising across a restart. */
+  private revise(job: FarmJob): void {
+    assign(job, { revision: Math.max(job.record.revision + 1, this.clock.now()) });
+    this.emit("changed", job);
   }
 
   /** Changes nothing unless the disk takes it. */
   private update(job: FarmJob, changes: Partial<JobRecord>): void {
-    if (this.byId.get(job.record.id) !== job) throw new Refusal(404, `Job ${job.record.id} was removed.`);
+    if (this.byId.get(job.record.id) !== job) throw new HttpError(404, `Job ${job.record.id} was removed.`);
     this.store.jobs.save({ ...job.record, ...changes });
-    Object.assign(job.record, changes);
+    assign(job, changes);
   }
 
   /** For changes that a restart would arrive at again. */
-  private updateInPassing(job: FarmJob, changes: Partial<JobRecord>): void {
-    Object.assign(job.record, changes);
+  private updateEvenIfFull(job: FarmJob, changes: Partial<JobRecord>): void {
+    assign(job, changes);
     try {
       this.store.jobs.save(job.record);
     } catch (err) {
@@ -281,10 +304,10 @@ export class Jobs extends EventEmitter<{
     }
   }
 
-  private announce(job: FarmJob, news: string = job.record.state): void {
+  private announce(job: FarmJob): void {
     const { id, name, state, priority, error } = job.record;
-    this.log.info({ job: id, jobName: name, priority, reason: error ?? undefined }, `Job ${news}`);
-    if (!job.isRunnable) job.pace.reset();
+    this.log.info({ job: id, jobName: name, priority, reason: error ?? undefined }, `Job ${state}`);
+    if (!job.isRunnable) job.rate.reset();
     this.emit("rescheduled", job);
     if (hasEnded(state)) {
       job.work = job.preview = undefined;
@@ -292,4 +315,9 @@ export class Jobs extends EventEmitter<{
     }
     this.emit("changed", job);
   }
+}
+
+/** In memory only. */
+function assign(job: FarmJob, changes: Partial<JobRecord>): void {
+  Object.assign(job.record, changes);
 }

@@ -1,8 +1,10 @@
 import type { Writable } from "node:stream";
 import { hasEnded, type FarmEvent, type FarmSample, type FarmStatus, type Job } from "@rayfarm/protocol";
-import type { Roster } from "../dispatch/roster.js";
+import type { Clock } from "../clock.js";
 import type { FarmJob } from "../jobs/farm-job.js";
 import type { Jobs } from "../jobs/jobs.js";
+import type { TaskTable } from "../tasks/task-table.js";
+import type { WorkerRegistry } from "../workers/worker-registry.js";
 import type { Views } from "./views.js";
 
 const JOB_EVENT_MS = 150;
@@ -29,8 +31,8 @@ export class Broadcast {
   /** What listeners were last told. */
   private readonly reasons = new WeakMap<FarmJob, string | null>();
   private workers = new Map<string, string>();
-  private readonly timers: NodeJS.Timeout[];
-  private pendingFlush?: NodeJS.Timeout;
+  private readonly stopTimers: (() => void)[];
+  private cancelFlush?: () => void;
   private flushedAt = 0;
   private buckets = 0;
   private bucketsPerSecond = 0;
@@ -38,11 +40,13 @@ export class Broadcast {
   constructor(
     private readonly views: Views,
     private readonly jobs: Jobs,
-    private readonly roster: Roster,
+    private readonly tasks: TaskTable,
+    private readonly registry: WorkerRegistry,
+    private readonly clock: Clock,
   ) {
     jobs.on("changed", (job) => this.note(this.changed, job));
     jobs.on("removed", (job) => this.note(this.removed, job));
-    this.timers = [setInterval(() => this.sample(), STATUS_MS), setInterval(() => this.poll(), STATUS_MS / 2)];
+    this.stopTimers = [clock.every(STATUS_MS, () => this.sample()), clock.every(STATUS_MS / 2, () => this.poll())];
   }
 
   status(): FarmStatus {
@@ -62,8 +66,8 @@ export class Broadcast {
   }
 
   close(): void {
-    this.timers.forEach(clearInterval);
-    clearTimeout(this.pendingFlush);
+    for (const stop of this.stopTimers) stop();
+    this.cancelFlush?.();
     for (const { stream } of this.listeners) stream.end();
     this.listeners.clear();
   }
@@ -73,15 +77,15 @@ export class Broadcast {
     jobs.add(job);
     // Someone may be waiting to download a job that has ended.
     const isUrgent = hasEnded(job.record.state);
-    if (this.pendingFlush && !isUrgent) return;
-    clearTimeout(this.pendingFlush);
-    const delayMs = isUrgent ? 0 : Math.max(0, this.flushedAt + JOB_EVENT_MS - Date.now());
-    this.pendingFlush = setTimeout(() => this.flush(), delayMs);
+    if (this.cancelFlush && !isUrgent) return;
+    this.cancelFlush?.();
+    const delayMs = isUrgent ? 0 : this.flushedAt + JOB_EVENT_MS - this.clock.now();
+    this.cancelFlush = this.clock.after(Math.max(1, delayMs), () => this.flush());
   }
 
   private flush(): void {
-    this.pendingFlush = undefined;
-    this.flushedAt = Date.now();
+    this.cancelFlush = undefined;
+    this.flushedAt = this.clock.now();
     const whyWaiting = this.views.waitingReasons();
     const changed = new Map<FarmJob, Job>();
     for (const job of this.changed) {
@@ -109,7 +113,7 @@ export class Broadcast {
     for (const job of this.jobs.all()) {
       if (!job.isRunnable) continue;
       const reason = whyWaiting(job);
-      if (reason !== null && !job.assignments.size) job.pace.reset();
+      if (reason !== null && this.tasks.of(job).size === 0) job.rate.reset();
       if (this.reasons.get(job) !== reason) this.note(this.changed, job);
       this.reasons.set(job, reason);
     }
@@ -117,7 +121,7 @@ export class Broadcast {
     const watchers = [...this.listeners].filter(({ workers }) => workers);
     if (watchers.length === 0) return;
     const before = this.workers;
-    const all = this.roster.all().map((member) => this.views.worker(member));
+    const all = this.registry.all().map((worker) => this.views.worker(worker));
     this.workers = new Map(all.map((worker) => [worker.id, JSON.stringify(worker)]));
     const changed = all.filter(({ id }) => before.get(id) !== this.workers.get(id));
     const removed = [...before.keys()].filter((id) => !this.workers.has(id));

@@ -1,14 +1,14 @@
 import type { FarmStatus } from "@rayfarm/protocol";
 import { Counter, exponentialBuckets, Gauge, Histogram, Registry } from "prom-client";
-import type { Dispatcher } from "../dispatch/dispatcher.js";
-import type { Results } from "../dispatch/results.js";
+import type { Results } from "../tasks/results.js";
+import type { TaskTable } from "../tasks/task-table.js";
 
 /** The farm's figures in Prometheus's text format. */
 export class Metrics {
   private readonly registry = new Registry();
   private readonly gauges: ((status: FarmStatus) => void)[] = [];
 
-  constructor(dispatcher: Dispatcher, results: Results) {
+  constructor(tasks: TaskTable, results: Results) {
     const registers = [this.registry];
     const counter = (name: string, help: string, labelNames: string[] = []): Counter =>
       new Counter({ name: `rayfarm_${name}_total`, help, labelNames, registers });
@@ -24,7 +24,7 @@ export class Metrics {
     });
     retries.inc({ reason: "failed" }, 0);
     seconds.zero({ kind: "trace" });
-    dispatcher.on("retried", (reason) => retries.inc({ reason }));
+    tasks.on("retried", (reason) => retries.inc({ reason }));
     results.on("repeated", () => repeats.inc());
     results.on("stored", ({ kind, ms }, count) => {
       seconds.observe({ kind }, ms / 1000);
@@ -32,7 +32,7 @@ export class Metrics {
     });
 
     this.gauge("queue_depth", "Buckets that wait, sliced or not.", ({ load }) => load.queueDepth);
-    this.gauge("buckets_queued", "Tasks that wait in Redis.", () => dispatcher.ledger.queued.size);
+    this.gauge("buckets_queued", "Tasks that wait in Redis.", () => tasks.waiting);
     this.gauge("buckets_running", "Tasks on workers.", ({ load }) => load.running);
     this.gauge("samples_per_second", "Of all busy workers.", ({ load }) => load.samplesPerSecond);
     this.gauge("threads", "Of all connected workers.", ({ threads }) => threads);

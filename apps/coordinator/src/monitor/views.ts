@@ -1,15 +1,17 @@
 import { areaOf } from "@rayfarm/image";
 import { hasEnded, JOB_STATES, VERSION, WORKER_STATES } from "@rayfarm/protocol";
-import type { FarmSample, FarmStatus, FarmWorker, FrameList, Job, JobPage, JobQuery } from "@rayfarm/protocol";
-import type { Dispatcher } from "../dispatch/dispatcher.js";
-import { isBucket } from "../dispatch/ledger.js";
-import type { Member } from "../dispatch/member.js";
-import type { Roster } from "../dispatch/roster.js";
-import type { TaskQueue } from "../dispatch/task-queue.js";
+import type { FarmSample, FarmStatus, FarmWorker, FrameList, Job, JobPage, JobQuery, WorkerState } from "@rayfarm/protocol";
+import { printable } from "@rayfarm/scene/error";
+import type { Clock } from "../clock.js";
 import type { FarmJob } from "../jobs/farm-job.js";
 import type { Jobs } from "../jobs/jobs.js";
-import { FULL_DISK } from "../refusal.js";
+import { FULL_DISK } from "../http-error.js";
 import type { Store } from "../store/store.js";
+import type { Dispatcher } from "../tasks/dispatcher.js";
+import type { TaskQueue } from "../tasks/task-queue.js";
+import type { TaskTable } from "../tasks/task-table.js";
+import type { WorkerRecord } from "../workers/worker-record.js";
+import type { WorkerRegistry } from "../workers/worker-registry.js";
 
 /** A job is not said to wait in the gap between two of its buckets. */
 const GAP_MS = 3000;
@@ -17,7 +19,7 @@ const GAP_MS = 3000;
 /** Workers keep trying a full disk, so it has room again when none has been refused for this long. */
 const FULL_DISK_MS = 2000;
 
-function tally<State extends string>(states: readonly State[], found: State[]): Record<State, number> {
+function countByState<State extends string>(states: readonly State[], found: State[]): Record<State, number> {
   const counts = Object.fromEntries(states.map((state) => [state, 0])) as Record<State, number>;
   for (const state of found) counts[state]++;
   return counts;
@@ -30,20 +32,22 @@ export class Views {
   constructor(
     private readonly store: Store,
     private readonly jobs: Jobs,
-    private readonly roster: Roster,
+    private readonly tasks: TaskTable,
+    private readonly registry: WorkerRegistry,
     private readonly dispatcher: Dispatcher,
     private readonly queue: TaskQueue,
+    private readonly clock: Clock,
   ) {}
 
   /** Tells whether this is news. */
   noteFullDisk(): boolean {
-    const isNews = Date.now() - this.diskFullAt > FULL_DISK_MS;
-    this.diskFullAt = Date.now();
+    const isNews = this.clock.now() - this.diskFullAt > FULL_DISK_MS;
+    this.diskFullAt = this.clock.now();
     return isNews;
   }
 
   problems(): string[] {
-    const disk = Date.now() - this.diskFullAt < FULL_DISK_MS ? FULL_DISK : undefined;
+    const disk = this.clock.now() - this.diskFullAt < FULL_DISK_MS ? FULL_DISK : undefined;
     return [disk, this.queue.problem].filter((problem) => problem !== undefined);
   }
 
@@ -51,16 +55,16 @@ export class Views {
   waitingReasons(): (job: FarmJob) => string | null {
     const [problem] = this.problems();
     const shortage = this.shortage();
-    const seated = this.dispatcher.scheduler.seated();
+    const active = this.dispatcher.planner.active;
     return (job) => {
       const { state, priority } = job.record;
       if (!job.isRunnable) return state === "paused" ? "It is paused." : null;
       if (problem) return problem;
-      for (const { worker } of job.assignments) if (worker) return null;
+      for (const { worker } of this.tasks.of(job)) if (worker) return null;
       if (shortage) return shortage;
-      if (Date.now() - job.activeAt < GAP_MS) return null;
-      if (priority < seated[0]?.record.priority) return "Jobs of a higher priority come first.";
-      if (seated.length > 0 && !seated.includes(job)) return "Other jobs of its priority are having their turn.";
+      if (this.clock.now() - job.activeAt < GAP_MS) return null;
+      if (priority < active[0]?.record.priority) return "Jobs of a higher priority come first.";
+      if (active.length > 0 && !active.includes(job)) return "Other jobs of its priority are having their turn.";
       return "It gets the next free worker.";
     };
   }
@@ -69,9 +73,9 @@ export class Views {
     const { id, name, state, progress, priority, error, settings, frameCount, framesDone } = job.record;
     const { coverFrame, revision, workerMs, createdAt, startedAt, endedAt } = job.record;
     const waiting = whyWaiting(job);
-    const rate = waiting === null ? job.pace.rate : 0;
-    const workers = new Set<Member>();
-    for (const { worker } of job.assignments) if (worker) workers.add(worker);
+    const rate = waiting === null ? job.rate.rate : 0;
+    const workers = new Set<WorkerRecord>();
+    for (const { worker } of this.tasks.of(job)) if (worker) workers.add(worker);
     const samples = settings ? areaOf(settings.area) * settings.render.samples * frameCount : 0;
     return {
       id,
@@ -81,6 +85,7 @@ export class Views {
       priority,
       waiting,
       error,
+      warnings: settings?.warnings.map(printable) ?? [],
       settings,
       frameCount,
       framesDone,
@@ -120,23 +125,23 @@ export class Views {
     };
   }
 
-  worker(member: Member): FarmWorker {
-    const { id, name, state, threads, bucketsDone, joinedAt, lastSeenAt } = member;
-    const [current] = member.assignments;
+  worker(worker: WorkerRecord): FarmWorker {
+    const { id, name, threads, bucketsDone, joinedAt, lastSeenAt } = worker;
+    const [current] = this.tasks.of(worker);
     return {
       id,
       name,
-      state,
-      problem: member.complaint ?? member.lastFailure ?? null,
+      state: this.stateOf(worker),
+      problem: worker.problem ?? worker.lastFailure ?? null,
       threads,
-      samplesPerSecond: rateOf(member),
+      samplesPerSecond: this.rateOf(worker),
       bucketsDone,
       task: current
         ? {
             kind: current.task.kind,
             job: current.task.job,
             jobName: current.job.record.name,
-            ...(isBucket(current.task) && { frame: current.task.frame, rect: current.task.rect }),
+            ...("rect" in current.task && { frame: current.task.frame, rect: current.task.rect }),
             since: current.since,
           }
         : null,
@@ -146,52 +151,58 @@ export class Views {
   }
 
   load(bucketsPerSecond: number): FarmSample {
-    const { ledger, scheduler } = this.dispatcher;
     const capacity = this.dispatcher.capacity();
-    const members = this.roster.all().filter(({ isLost }) => !isLost);
-    const unsliced = scheduler.runnable.reduce((sum, { work }) => sum + (work?.bucketsLeft(capacity) ?? 1), 0);
+    const workers = this.registry.all().filter(({ isLost }) => !isLost);
+    const unsliced = this.dispatcher.planner.runnable.reduce((sum, { work }) => sum + (work?.bucketsLeft(capacity) ?? 1), 0);
     return {
-      time: Date.now(),
-      samplesPerSecond: members.reduce((sum, member) => sum + rateOf(member), 0),
+      time: this.clock.now(),
+      samplesPerSecond: workers.reduce((sum, worker) => sum + this.rateOf(worker), 0),
       bucketsPerSecond,
-      queueDepth: ledger.queued.size + unsliced,
-      running: ledger.running,
-      workers: members.length,
+      queueDepth: this.tasks.waiting + unsliced,
+      running: this.tasks.of("running").size,
+      workers: workers.length,
     };
   }
 
   status(bucketsPerSecond: number): FarmStatus {
-    const members = this.roster.all();
+    const workers = this.registry.all();
     return {
       version: VERSION,
       problems: this.problems(),
-      jobs: tally(
+      jobs: countByState(
         JOB_STATES,
         this.jobs.all().map(({ record }) => record.state),
       ),
-      workers: tally(
+      workers: countByState(
         WORKER_STATES,
-        members.map(({ state }) => state),
+        workers.map((worker) => this.stateOf(worker)),
       ),
-      threads: members.reduce((sum, { isLost, threads }) => sum + (isLost ? 0 : threads), 0),
+      threads: workers.reduce((sum, { isLost, threads }) => sum + (isLost ? 0 : threads), 0),
       load: this.load(bucketsPerSecond),
       maxUploadBytes: this.store.assets.maxBytes,
     };
   }
 
   private shortage(): string | undefined {
-    const present = this.roster.all().filter(({ isLost }) => !isLost);
-    if (present.some((member) => member.takesWork && !member.complaint)) return undefined;
+    const present = this.registry.all().filter(({ isLost }) => !isLost);
+    if (present.some((worker) => worker.takesWork && !worker.problem)) return undefined;
     if (present.length === 0) return "No workers are connected. Start one with `rayfarm worker`.";
-    const troubled = present.find((member) => member.complaint ?? member.lastFailure);
+    const troubled = present.find((worker) => worker.problem ?? worker.lastFailure);
     if (!troubled) return "No workers take work: all are draining.";
-    return `No workers can take work. ${troubled.name} says: ${troubled.complaint ?? troubled.lastFailure}`;
+    return `No workers can take work. ${troubled.name} says: ${troubled.problem ?? troubled.lastFailure}`;
   }
-}
 
-/** That of its latest buckets, unless the oldest that it holds has already taken too long for that. */
-function rateOf({ assignments: [oldest], samplesPerSecond }: Member): number {
+  private stateOf(worker: WorkerRecord): WorkerState {
+    if (worker.isLost) return "lost";
+    if (worker.mode !== "work") return worker.mode;
+    return this.tasks.of(worker).size > 0 ? "busy" : "idle";
+  }
+
+  /** That of its latest buckets, unless the oldest that it holds has already taken too long for that. */
+  private rateOf(worker: WorkerRecord): number {
+  const [oldest] = this.tasks.of(worker);
   if (oldest?.task.kind !== "trace") return 0;
   const samples = areaOf(oldest.task.rect) * (oldest.job.record.settings?.render.samples ?? 0);
-  return Math.round(Math.min(samplesPerSecond, (1000 * samples) / Math.max(1, Date.now() - oldest.since)));
+  return Math.round(Math.min(worker.samplesPerSecond, (1000 * samples) / Math.max(1, this.clock.now() - oldest.since)));
+}
 }

@@ -2,7 +2,7 @@ import { Worker } from "node:worker_threads";
 import { createBirpc, type BirpcReturn } from "birpc";
 import pLimit, { type LimitFunction } from "p-limit";
 import type { PictureFunctions } from "../picture-thread.js";
-import { Refusal } from "../refusal.js";
+import { HttpError } from "../http-error.js";
 import type { BucketStore } from "../store/bucket-store.js";
 import { PICTURE_THREAD } from "../thread-entry.js";
 
@@ -30,7 +30,7 @@ export class PictureThreads {
 
   run<T>(work: (functions: Thread["functions"]) => Promise<T>): Promise<T> {
     return this.limit(async () => {
-      if (this.isClosed) throw new Refusal(503, "The coordinator is stopping.");
+      if (this.isClosed) throw new HttpError(503, "The coordinator is stopping.");
       let thread = this.idle.pop();
       while (thread && !this.all.has(thread)) thread = this.idle.pop();
       thread ??= this.start();

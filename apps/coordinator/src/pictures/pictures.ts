@@ -6,12 +6,12 @@ import { areaOf } from "@rayfarm/image";
 import { encodeLive, type LiveHeader, type LiveQuery, type PictureQuery } from "@rayfarm/protocol";
 import { PREVIEW_SAMPLES, PREVIEW_SIZE } from "@rayfarm/protocol/worker";
 import { LRUCache } from "lru-cache";
-import { isBucket } from "../dispatch/ledger.js";
 import type { FarmJob } from "../jobs/farm-job.js";
 import type { Jobs } from "../jobs/jobs.js";
-import { FULL_DISK, Refusal } from "../refusal.js";
+import { FULL_DISK, HttpError } from "../http-error.js";
 import type { Store } from "../store/store.js";
-import type { Darkroom, FileFormat, FrameSource } from "./darkroom.js";
+import type { TaskTable } from "../tasks/task-table.js";
+import type { FileFormat, FrameEncoder, FrameSource } from "./frame-encoder.js";
 import { PictureThreads } from "./picture-threads.js";
 
 const MOST_ENCODERS = 4;
@@ -19,7 +19,7 @@ const MOST_ENCODERS = 4;
 /** A frame of fewer samples than this is done too soon to need a preview. */
 const PREVIEW_WORTH = 16 * PREVIEW_SIZE * PREVIEW_SIZE * PREVIEW_SAMPLES;
 
-type Stored = Awaited<ReturnType<Darkroom["live"]>>;
+type Stored = Awaited<ReturnType<FrameEncoder["live"]>>;
 
 /** A cache that also makes those who ask at the same time share one answer. */
 function sharedAnswers<T extends object>(bytesOf: (value: T) => number): LRUCache<string, T, () => Promise<T>> {
@@ -45,6 +45,7 @@ export class Pictures {
   constructor(
     private readonly store: Store,
     private readonly jobs: Jobs,
+    private readonly tasks: TaskTable,
   ) {
     this.encoders = new PictureThreads(store.buckets, Math.min(MOST_ENCODERS, availableParallelism()));
     this.viewer = new PictureThreads(store.buckets, 1);
@@ -60,12 +61,12 @@ export class Pictures {
     const { id, state } = job.record;
     const source = this.sourceOf(job, frame);
     if (!this.jobs.isFrameDone(job, frame)) {
-      throw new Refusal(409, `Frame ${frame} of job ${id} is not done; the job's state is ${state}.`);
+      throw new HttpError(409, `Frame ${frame} of job ${id} is not done; the job's state is ${state}.`);
     }
     const type: FileFormat = format === "png" ? { type: format, depth: bitDepth } : { type: format, half };
     const path = this.store.folder.scratchFile();
     try {
-      if (!(await this.encoders.run((thread) => thread.encode(source, type, path)))) throw new Refusal(507, FULL_DISK);
+      if (!(await this.encoders.run((thread) => thread.encode(source, type, path)))) throw new HttpError(507, FULL_DISK);
       const file = await open(path);
       return { bytes: (await file.stat()).size, stream: file.createReadStream({ highWaterMark: 1 << 20 }) };
     } finally {
@@ -75,7 +76,7 @@ export class Pictures {
 
   noisy(job: FarmJob, frame: number, rect: Rect): Promise<Float32Array> {
     const source = this.sourceOf(job, frame);
-    if (!job.work?.isTraced(frame)) throw new Refusal(409, `Frame ${frame} is not waiting to be denoised.`);
+    if (!job.work?.isTraced(frame)) throw new HttpError(409, `Frame ${frame} is not waiting to be denoised.`);
     return this.encoders.run((thread) => thread.noisy(source, rect));
   }
 
@@ -102,8 +103,8 @@ export class Pictures {
             context: () => this.viewer.run((thread) => thread.live(source, query)),
           });
     const running: LiveHeader["running"] = [];
-    for (const { task, worker } of job.assignments) {
-      if (worker && isBucket(task) && task.frame === frame) {
+    for (const { task, worker } of this.tasks.of(job)) {
+      if (worker && "rect" in task && task.frame === frame) {
         running.push({ kind: task.kind, rect: task.rect, worker: worker.name });
       }
     }
@@ -121,10 +122,10 @@ export class Pictures {
 
   private sourceOf(job: FarmJob, frame: number): FrameSource {
     const { id, serial, settings, exposure, coverFrame } = job.record;
-    if (!settings) throw new Refusal(404, `Job ${id} has no pictures yet: no worker has opened its scene.`);
+    if (!settings) throw new HttpError(404, `Job ${id} has no pictures yet: no worker has opened its scene.`);
     const isKnown = frame === coverFrame || this.store.buckets.isDone(serial, frame);
     if (!isKnown && !this.store.jobs.frames(serial).includes(frame)) {
-      throw new Refusal(404, `Job ${id} has no frame ${frame}.`);
+      throw new HttpError(404, `Job ${id} has no frame ${frame}.`);
     }
     const [path, lutPath] = [this.store.folder.pixels(serial, frame), this.lutPathOf(job)];
     return { serial, frame, settings, exposure: exposure ?? 0, path, lutPath };
@@ -135,7 +136,7 @@ export class Pictures {
     const name = settings?.output.lut?.file;
     if (name === undefined) return undefined;
     const hash = this.lutHashes.get(job) ?? this.store.jobs.spec(serial).files.find((file) => file.name === name)?.hash;
-    if (hash === undefined) throw new Refusal(404, `The LUT of job ${id} is not among its files.`);
+    if (hash === undefined) throw new HttpError(404, `The LUT of job ${id} is not among its files.`);
     this.lutHashes.set(job, hash);
     return this.store.assets.path(hash);
   }

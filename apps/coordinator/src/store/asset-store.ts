@@ -2,7 +2,7 @@ import { createHash } from "node:crypto";
 import { readdir, rm, stat } from "node:fs/promises";
 import { join } from "node:path";
 import type { Asset } from "@rayfarm/protocol";
-import { Refusal } from "../refusal.js";
+import { HttpError } from "../http-error.js";
 import type { Database } from "./database.js";
 import type { DataFolder } from "./folder.js";
 
@@ -29,7 +29,7 @@ export class AssetStore {
   checkSize(bytes: number): void {
     if (bytes <= this.maxBytes) return;
     const limit = this.maxBytes.toLocaleString("en-US");
-    throw new Refusal(
+    throw new HttpError(
       413,
       `A file is over this farm's limit of ${limit} bytes. The coordinator's --max-upload sets it.`,
     );
@@ -73,7 +73,7 @@ export class AssetStore {
     }
     asset.hash = hash.digest("hex");
     if (expected !== undefined && asset.hash !== expected) {
-      throw new Refusal(422, "An upload does not match its hash. Did the file change while it was sent?");
+      throw new HttpError(422, "An upload does not match its hash. Did the file change while it was sent?");
     }
   }
 }

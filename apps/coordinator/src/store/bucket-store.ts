@@ -5,7 +5,7 @@ import type { BucketTask } from "@rayfarm/protocol/worker";
 import type { Database } from "./database.js";
 import { syncFolder, type DataFolder } from "./folder.js";
 
-export interface BucketFacts {
+export interface BucketRecord {
   kind: BucketTask["kind"];
   rect: Rect;
   ms: number;
@@ -13,7 +13,7 @@ export interface BucketFacts {
   worker: string;
 }
 
-export interface StoredBucket extends BucketFacts {
+export interface StoredBucket extends BucketRecord {
   /** Rises in the order of storing. */
   id: number;
   /** In bytes, into the frame's file. */
@@ -26,7 +26,7 @@ const GATHER_MS = 10;
 interface Arrival {
   job: number;
   frame: number;
-  facts: BucketFacts;
+  info: BucketRecord;
   pixels: Uint8Array;
   resolve: () => void;
   reject: (error: unknown) => void;
@@ -47,9 +47,9 @@ export class BucketStore {
   ) {}
 
   /** Resolves once it is durable. Those that arrive while the disk is busy share the next wait for it. */
-  add(job: number, frame: number, facts: BucketFacts, pixels: Uint8Array): Promise<void> {
+  add(job: number, frame: number, info: BucketRecord, pixels: Uint8Array): Promise<void> {
     const written = new Promise<void>((resolve, reject) => {
-      this.arrivals.push({ job, frame, facts, pixels, resolve, reject });
+      this.arrivals.push({ job, frame, info, pixels, resolve, reject });
     });
     this.unsettled.add(written);
     if (!this.isWriting) void this.writeAll();
@@ -158,8 +158,8 @@ export class BucketStore {
   private index(batch: Arrival[], start: number): void {
     this.database.transaction(() => {
       let offset = start;
-      for (const { job, frame, facts, pixels } of batch) {
-        const bucket = JSON.stringify({ ...facts, offset });
+      for (const { job, frame, info, pixels } of batch) {
+        const bucket = JSON.stringify({ ...info, offset });
         this.database.run("INSERT INTO buckets (job, frame, bucket) VALUES (?, ?, ?)", job, frame, bucket);
         offset += pixels.length;
       }

@@ -2,8 +2,8 @@ import { hash } from "node:crypto";
 import type { JobSpec, Rect } from "../job.js";
 import { nodeTransport } from "../node/transport.js";
 import { apiPath, jsonBody, readBytes, readJson, send, type FarmRequest, type Transport } from "../transport.js";
-import type { BucketTask, Failure, Finding, Heartbeat, JoinReply, JoinRequest, Orders } from "./messages.js";
-import type { Task, Verdict } from "./messages.js";
+import type { BucketTask, Failure, SetupResult, Heartbeat, JoinReply, JoinRequest, HeartbeatReply } from "./messages.js";
+import type { Task, StartDecision } from "./messages.js";
 
 /** For calls that wait on the coordinator's disk or on its own test render. */
 const SLOW_MS = 60_000;
@@ -28,25 +28,26 @@ export class WorkerClient {
     return this.post("/work", { ...request, id: this.id }, { signal, silenceMs: SLOW_MS });
   }
 
-  heartbeat(beat: Heartbeat, options: Pick<FarmRequest, "signal" | "silenceMs">): Promise<Orders> {
+  heartbeat(beat: Heartbeat, options: Pick<FarmRequest, "signal" | "silenceMs">): Promise<HeartbeatReply> {
     return this.post(`${this.root}/heartbeat`, beat, options);
   }
 
-  /** Hands back all its tasks. */
   leave(signal?: AbortSignal): Promise<void> {
     return this.post(`${this.root}/leave`, undefined, { signal });
   }
 
-  async claim(task: string, signal?: AbortSignal): Promise<Verdict> {
-    return (await this.post<{ verdict: Verdict }>(`${this.root}/tasks/${task}/claim`, undefined, { signal })).verdict;
+  /** Says that it has a task's lock, and asks whether the task is still wanted. */
+  async start(task: string, signal?: AbortSignal): Promise<StartDecision> {
+    const path = `${this.root}/tasks/${task}/start`;
+    return (await this.post<{ decision: StartDecision }>(path, undefined, { signal })).decision;
   }
 
   fail(task: Task, failure: Failure, signal?: AbortSignal): Promise<void> {
     return this.post(`${this.root}/tasks/${task.id}/failure`, failure, { signal });
   }
 
-  report(task: Task, finding: Finding, signal?: AbortSignal): Promise<void> {
-    return this.post(`${this.root}/jobs/${task.job}/findings`, finding, { signal });
+  report(task: Task, result: SetupResult, signal?: AbortSignal): Promise<void> {
+    return this.post(`${this.root}/jobs/${task.job}/setup`, result, { signal });
   }
 
   /** Resolves once the pixels are on the coordinator's disk. */

@@ -14,19 +14,25 @@ export const bucketTaskSchema = z.strictObject({
 export type BucketTask = z.infer<typeof bucketTaskSchema>;
 
 /** Done once for a job: `open` finds its settings, `meter` its exposure, and `preview` a coarse picture. */
-export const errandTaskSchema = z.strictObject({
+export const setupTaskSchema = z.strictObject({
   id: idSchema,
   job: idSchema,
   kind: z.enum(["open", "meter", "preview"]),
 });
-export type ErrandTask = z.infer<typeof errandTaskSchema>;
+export type SetupTask = z.infer<typeof setupTaskSchema>;
 
-/** The data of a BullMQ job, whose id is the task's. A worker claims it from the coordinator before it starts. */
-export const taskSchema = z.discriminatedUnion("kind", [bucketTaskSchema, errandTaskSchema]);
+/** The data of a BullMQ job, whose id is the task's. Its lock is the lease on the task. */
+export const taskSchema = z.discriminatedUnion("kind", [bucketTaskSchema, setupTaskSchema]);
 export type Task = z.infer<typeof taskSchema>;
 
 /** How many jobs of one priority share the farm at a time. A worker can keep this many scenes loaded, and one more. */
-export const SEATS = 4;
+export const MOST_ACTIVE_JOBS = 4;
+
+/** BullMQ gives up on a task that has crashed the tracer this often. */
+export const MOST_ATTEMPTS = 6;
+
+/** Either side takes the other to be gone after this many leases without a word. */
+export const SILENT_LEASES = 3;
 
 const MOST_HELD = 64;
 
@@ -43,35 +49,35 @@ export type JoinRequest = z.infer<typeof joinRequestSchema>;
 export const joinReplySchema = z.object({
   redis: z.string(),
   queue: z.string(),
-  leaseMs: z.number().describe("A worker that is silent for this long loses its tasks."),
+  leaseMs: z.number().describe("The duration of a task's lock."),
 });
 export type JoinReply = z.infer<typeof joinReplySchema>;
 
 export const heartbeatSchema = z.strictObject({
   tasks: z.array(idSchema).max(MOST_HELD),
   jobs: z.array(idSchema).max(MOST_HELD).describe("Those whose scenes it has loaded."),
-  mode: z.enum(["work", "rest", "drain"]).describe("The mode that it was last given."),
+  mode: z.enum(["work", "set-aside", "draining"]).describe("The mode that it was last given."),
   problem: z.string().max(1000).optional().describe("What keeps it from taking tasks."),
 });
 export type Heartbeat = z.infer<typeof heartbeatSchema>;
 
 /** The answer to a heartbeat, which the coordinator holds back until it has news or the next one is due. */
-export const ordersSchema = z.object({
+export const heartbeatReplySchema = z.object({
   abort: z.array(idSchema),
   unload: z.array(idSchema),
   mode: heartbeatSchema.shape.mode,
 });
-export type Orders = z.infer<typeof ordersSchema>;
+export type HeartbeatReply = z.infer<typeof heartbeatReplySchema>;
 
 /** `skip`: nobody needs it any more. `return`: it goes back in the queue for another worker. */
-export const verdictSchema = z.enum(["go", "skip", "return"]);
-export type Verdict = z.infer<typeof verdictSchema>;
+export const startDecisionSchema = z.enum(["run", "skip", "return"]);
+export type StartDecision = z.infer<typeof startDecisionSchema>;
 
 /** The longest side of a coarse preview. */
 export const PREVIEW_SIZE = 128;
 export const PREVIEW_SAMPLES = 4;
 
-export const findingSchema = z.discriminatedUnion("kind", [
+export const setupResultSchema = z.discriminatedUnion("kind", [
   z.strictObject({
     kind: z.literal("open"),
     settings: jobSettingsSchema,
@@ -85,7 +91,7 @@ export const findingSchema = z.discriminatedUnion("kind", [
     pixels: z.base64().describe("The whole first frame, as linear RGBA in 32-bit floats."),
   }),
 ]);
-export type Finding = z.infer<typeof findingSchema>;
+export type SetupResult = z.infer<typeof setupResultSchema>;
 
 export const failureSchema = z.strictObject({
   /** `scene` fails the job and `worker` counts against the machine. A `crash` may be the fault of either. */

@@ -1,11 +1,28 @@
+import { isIP } from "node:net";
 import { FarmError } from "../transport.js";
 
 /** Longer than a worker ever blocks on the queue. */
 const SILENT_SOCKET_MS = 12_000;
 
-/** The ioredis options of coordinator and workers alike. Its own back-off would leave a farm idle for many seconds. */
-export function redisOptions(): { retryStrategy: () => number; connectTimeout: number; socketTimeout: number } {
-  return { retryStrategy: () => 200 + 300 * Math.random(), connectTimeout: 5000, socketTimeout: SILENT_SOCKET_MS };
+interface RedisOptions {
+  retryStrategy: () => number;
+  connectTimeout: number;
+  socketTimeout: number;
+  tls?: { servername: string };
+}
+
+/** The ioredis options of coordinator and workers alike. */
+export function redisOptions(url: string): RedisOptions {
+  const { protocol, hostname } = new URL(url);
+  // Hosted services route by SNI, which ioredis leaves out. RFC 6066 allows no address there.
+  const isNamed = protocol === "rediss:" && !hostname.startsWith("[") && !isIP(hostname);
+  return {
+    // Its own back-off would leave a farm idle for many seconds.
+    retryStrategy: () => 200 + 300 * Math.random(),
+    connectTimeout: 5000,
+    socketTimeout: SILENT_SOCKET_MS,
+    ...(isNamed && { tls: { servername: hostname.replace(/\.$/, "") } }),
+  };
 }
 
 /** The message leaves the address out, since it may hold a password. */

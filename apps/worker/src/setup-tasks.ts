@@ -1,26 +1,24 @@
-import { areaOf, intersect, rectOf, stitch } from "@rayfarm/image";
+import { areaOf, rectOf, stitch } from "@rayfarm/image";
 import type { JobSpec } from "@rayfarm/protocol";
-import { PREVIEW_SAMPLES, PREVIEW_SIZE, type Finding } from "@rayfarm/protocol/worker";
+import { PREVIEW_SAMPLES, PREVIEW_SIZE, type SetupResult } from "@rayfarm/protocol/worker";
 import { withSettings, type Tracer } from "@rayfarm/render";
-import { SceneError, type Scene } from "@rayfarm/scene";
+import { shownArea } from "@rayfarm/render/steps";
+import type { Scene } from "@rayfarm/scene";
 
 const MOST_WARNINGS = 100;
 const LONGEST_WARNING = 2000;
 
-/** What the coordinator must know of a scene to slice it. */
-export function describe(scene: Scene, { entry, region, frames = scene.frames }: JobSpec): Finding {
+/** What the coordinator must know of a scene to cut it into tasks. */
+export function describe(scene: Scene, { region, frames = scene.frames }: JobSpec): SetupResult {
   const { render, output, fps } = scene;
-  const area = region ?? rectOf(render);
-  if (areaOf(intersect(area, rectOf(render))) !== areaOf(area)) {
-    throw new SceneError(
-      `${entry}: the region reaches outside the picture, which is ${render.width}x${render.height}.`,
-    );
-  }
+  const area = shownArea(render, region);
   const warnings = scene.warnings.slice(0, MOST_WARNINGS).map((line) => line.slice(0, LONGEST_WARNING));
+  const unlisted = scene.warnings.length - (MOST_WARNINGS - 1);
+  if (unlisted > 1) warnings[MOST_WARNINGS - 1] = `There are ${unlisted} more warnings. \`rayfarm check\` lists them.`;
   return { kind: "open", settings: { render, output, fps, area, warnings }, frames };
 }
 
-export async function preview(tracer: Tracer, scene: Scene, frame: number, signal: AbortSignal): Promise<Finding> {
+export async function preview(tracer: Tracer, scene: Scene, frame: number, signal: AbortSignal): Promise<SetupResult> {
   const scale = Math.min(1, PREVIEW_SIZE / Math.max(scene.render.width, scene.render.height));
   const width = Math.max(1, Math.round(scene.render.width * scale));
   const height = Math.max(1, Math.round(scene.render.height * scale));

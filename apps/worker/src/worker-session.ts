@@ -1,21 +1,22 @@
 import { EventEmitter, once, setMaxListeners } from "node:events";
 import { isDeepStrictEqual } from "node:util";
 import { FarmError, VERSION } from "@rayfarm/protocol/client";
-import type { JoinReply, Orders, Task, WorkerClient } from "@rayfarm/protocol/worker";
+import { SILENT_LEASES } from "@rayfarm/protocol/worker";
+import type { Failure, HeartbeatReply, JoinReply, Task, WorkerClient } from "@rayfarm/protocol/worker";
 import type { Logger } from "pino";
 import { failureOf, type Executor, type Outcome } from "./executor.js";
 import type { RunningWorker } from "./options.js";
-import { TaskSource, type Ticket } from "./task-source.js";
-import { MUST_JOIN, pause, persist } from "./waiting.js";
+import { TaskSource, type LockedTask } from "./task-source.js";
+import { backOff, MUST_JOIN, retryUntilAvailable, unlessAborted } from "./retry.js";
 
 /** One being traced, the next, and one more while an upload is slow. */
 const MOST_HELD = 3;
 
 const UPLOAD_ATTEMPTS = 3;
 const DAMAGED_UPLOAD = 422;
-const FAREWELL_MS = 1000;
+const LEAVE_MS = 1000;
 
-export interface ShiftSettings {
+export interface SessionSettings {
   name: string;
   threads: number;
   /** Used in place of the coordinator's address for Redis. */
@@ -25,30 +26,30 @@ export interface ShiftSettings {
 }
 
 interface Held {
-  task: Task;
+  lock: LockedTask;
   controller: AbortController;
-  isClaimed: boolean;
+  isStarted: boolean;
 }
 
 /** A worker's dealings with the farm, from joining to leaving: one loop of heartbeats, and one of tasks. */
-export class Shift implements RunningWorker {
+export class WorkerSession implements RunningWorker {
   readonly stopped: Promise<void>;
   private readonly stopping = new AbortController();
-  private readonly held = new Set<Held>();
+  private readonly held = new Map<string, Held>();
   private readonly changes = new EventEmitter();
   private source?: TaskSource;
   private isConnected = false;
-  private mode: Orders["mode"] = "work";
+  private mode: HeartbeatReply["mode"] = "work";
 
   constructor(
-    private readonly settings: ShiftSettings,
+    private readonly settings: SessionSettings,
     private readonly client: WorkerClient,
     private readonly executor: Executor,
     private readonly log: Logger,
   ) {
     const { signal } = this.stopping;
     setMaxListeners(0, signal);
-    this.stopped = Promise.race([this.keepInTouch(signal), this.takeTasks(signal), this.awaitDrained(signal)])
+    this.stopped = Promise.race([this.stayJoined(signal), this.takeTasks(signal), this.awaitDrained(signal)])
       .catch((error: unknown) => {
         if (!signal.aborted) throw error;
       })
@@ -61,31 +62,31 @@ export class Shift implements RunningWorker {
     return this.stopped.catch(() => {});
   }
 
-  private async keepInTouch(signal: AbortSignal): Promise<never> {
+  private async stayJoined(signal: AbortSignal): Promise<never> {
     const proof = await this.executor.prove().catch((cause: unknown) => {
       throw new FarmError("broken", `This machine fails its test render. ${failureOf(cause).message}`, { cause });
     });
     const { name, threads, redis } = this.settings;
-    let lastComplaint: string | undefined;
+    let lastProblem: string | undefined;
     for (;;) {
       try {
-        const tasks = this.claimed();
+        const tasks = this.started();
         const terms = await this.client.join({ name, threads, version: VERSION, proof, tasks }, signal);
         this.log.info({ threads }, "Joined the farm");
-        lastComplaint = undefined;
-        await this.followOrders({ ...terms, redis: redis ?? terms.redis }, signal);
+        lastProblem = undefined;
+        await this.sendHeartbeats({ ...terms, redis: redis ?? terms.redis }, signal);
       } catch (error) {
         if (!(error instanceof FarmError) || error.kind === "unauthorized") throw error;
         if (error.kind === "rejected" && error.status !== MUST_JOIN) throw error;
         this.isConnected = false;
-        if (error.message !== lastComplaint) this.log.warn(`${error.message} Trying again until it works.`);
-        lastComplaint = error.message;
-        await pause(signal);
+        if (error.message !== lastProblem) this.log.warn(`${error.message} Trying again until it works.`);
+        lastProblem = error.message;
+        await backOff(signal);
       }
     }
   }
 
-  private async followOrders(terms: JoinReply, signal: AbortSignal): Promise<never> {
+  private async sendHeartbeats(terms: JoinReply, signal: AbortSignal): Promise<never> {
     if (!isDeepStrictEqual(terms, this.source?.terms)) {
       this.source?.close();
       this.source = new TaskSource(terms, this.log);
@@ -93,11 +94,11 @@ export class Shift implements RunningWorker {
     for (this.isConnected = true; ;) {
       this.changes.emit("change");
       this.settings.onContact?.();
-      const tasks = this.claimed().map(({ id }) => id);
+      const tasks = this.started().map(({ id }) => id);
       const beat = { tasks, jobs: this.executor.loaded, mode: this.mode, problem: this.source?.problem };
-      const { abort, unload, mode } = await this.client.heartbeat(beat, { signal, silenceMs: terms.leaseMs });
-      for (const { task, controller } of this.held) {
-        if (abort.includes(task.id) || unload.includes(task.job)) controller.abort();
+      const { abort, unload, mode } = await this.client.heartbeat(beat, { signal, silenceMs: SILENT_LEASES * terms.leaseMs });
+      for (const [id, { lock, controller }] of this.held) {
+        if (abort.includes(id) || unload.includes(lock.task.job)) controller.abort();
       }
       for (const job of unload) this.executor.unload(job);
       if (mode !== this.mode) this.log.info({ mode }, "The coordinator changed this worker's mode");
@@ -110,46 +111,48 @@ export class Shift implements RunningWorker {
       !signal.aborted && this.isConnected && this.mode === "work" && this.held.size < MOST_HELD;
     for (;;) {
       await this.until(isReady, signal);
-      let next = await this.source?.next().catch(() => pause(signal));
-      while (next) {
-        const ticket: Ticket = next;
-        await new Promise<void>((wantNext) => void this.perform(ticket, wantNext));
-        // Its tracing is all but done. From here to its upload, the coordinator's lease alone covers it.
-        if (!isReady()) {
-          ticket.finish();
-          break;
-        }
-        next = await ticket.exchange();
-      }
+      const lock = await this.source?.next().catch(() => backOff(signal));
+      if (lock) await new Promise<void>((wantNext) => void this.perform(lock, wantNext));
     }
   }
 
   private async awaitDrained(signal: AbortSignal): Promise<void> {
-    await this.until(() => this.mode === "drain" && this.held.size === 0, signal);
+    await this.until(() => this.mode === "draining" && this.held.size === 0, signal);
   }
 
   /** Never rejects. It calls `wantNext`, perhaps more than once, when the next task should be fetched. */
-  private async perform(ticket: Ticket, wantNext: () => void): Promise<void> {
-    const { task } = ticket;
-    const held = { task, controller: new AbortController(), isClaimed: false };
-    const { signal } = held.controller;
-    this.held.add(held);
-    const verdict = await this.client.claim(task.id, signal).catch(() => "return");
-    let hasFailed = false;
-    if (verdict === "go") {
-      held.isClaimed = true;
-      hasFailed = !(await this.attempt(task, signal, wantNext));
+  private async perform(lock: LockedTask, wantNext: () => void): Promise<void> {
+    const { task } = lock;
+    const earlier = this.held.get(task.id);
+    if (earlier) {
+      // Its lock lapsed while Redis was away, and it has come back to the worker that is still on it.
+      void earlier.lock.release();
+      earlier.lock = lock;
+      await this.client.start(task.id, earlier.controller.signal).catch(() => {});
+      return wantNext();
     }
-    if (verdict === "return") ticket.giveBack();
-    this.held.delete(held);
+    const held = { lock, controller: new AbortController(), isStarted: false };
+    const { signal } = held.controller;
+    this.held.set(task.id, held);
+    const decision = await this.client.start(task.id, signal).catch(() => "return");
+    held.isStarted = decision === "run";
+    const failure = held.isStarted ? await this.attempt(task, signal, wantNext) : undefined;
+    if (this.stopping.signal.aborted) return;
+
+    // A bad scene has failed its job, and a bad machine says nothing about the task: only a crash costs an attempt.
+    const isForOthers = decision === "return" || failure?.blame === "worker";
+    if (isForOthers) void held.lock.release();
+    else if (failure?.blame === "crash") void held.lock.fail(failure.message);
+    else void held.lock.complete();
+    this.held.delete(task.id);
     this.changes.emit("change");
     // Let a healthy worker be the one to take it next.
-    if (hasFailed || verdict === "return") await pause(this.stopping.signal).catch(() => {});
+    if (isForOthers || failure?.blame === "crash") await backOff(this.stopping.signal).catch(() => {});
     wantNext();
   }
 
-  /** False if it failed. */
-  private async attempt(task: Task, signal: AbortSignal, wantNext: () => void): Promise<boolean> {
+  /** Runs a task and delivers its result. One that is aborted has not failed. */
+  private async attempt(task: Task, signal: AbortSignal, wantNext: () => void): Promise<Failure | undefined> {
     const fields = { job: task.job, frame: "frame" in task ? task.frame : undefined, bucket: task.id };
     try {
       this.log.debug({ ...fields, task }, "Task started");
@@ -157,29 +160,30 @@ export class Shift implements RunningWorker {
       if ("rect" in task) wantNext();
       await this.deliver(task, outcome, signal);
       this.log.debug({ ...fields, task }, "Task acknowledged");
-      return true;
+      return undefined;
     } catch (error) {
-      if (signal.aborted || this.stopping.signal.aborted) return true;
+      if (signal.aborted || this.stopping.signal.aborted) return undefined;
       const failure = failureOf(error);
       this.log.warn({ ...fields, blame: failure.blame, reason: failure.message }, "Task failed");
-      await persist(() => this.client.fail(task, failure, signal), signal).catch(() => {});
-      return failure.blame === "scene";
+      await retryUntilAvailable(() => this.client.fail(task, failure, signal), signal).catch(() => {});
+      return failure;
     }
   }
 
   private async deliver(task: Task, outcome: Outcome, signal: AbortSignal): Promise<void> {
-    if ("kind" in outcome) return persist(() => this.client.report(task, outcome, signal), signal);
+    if ("kind" in outcome) return retryUntilAvailable(() => this.client.report(task, outcome, signal), signal);
     for (let attempt = 1; "rect" in task; attempt++) {
       try {
-        return await persist(() => this.client.upload(task, outcome.pixels, outcome.ms, signal), signal);
+        return await retryUntilAvailable(() => this.client.upload(task, outcome.pixels, outcome.ms, signal), signal);
       } catch (error) {
         if (!(error instanceof FarmError && error.status === DAMAGED_UPLOAD && attempt < UPLOAD_ATTEMPTS)) throw error;
       }
     }
   }
 
-  private claimed(): Task[] {
-    return [...this.held].filter((held) => held.isClaimed && !held.controller.signal.aborted).map(({ task }) => task);
+  private started(): Task[] {
+    const running = [...this.held.values()].filter((held) => held.isStarted && !held.controller.signal.aborted);
+    return running.map(({ lock }) => lock.task);
   }
 
   private async until(isReady: () => boolean, signal: AbortSignal): Promise<void> {
@@ -189,9 +193,14 @@ export class Shift implements RunningWorker {
 
   private async leave(): Promise<void> {
     this.stopping.abort();
-    for (const { controller } of this.held) controller.abort();
+    const held = [...this.held.values()];
+    for (const { controller } of held) controller.abort();
     this.executor.close();
-    if (this.isConnected) await this.client.leave(AbortSignal.timeout(FAREWELL_MS)).catch(() => {});
+    const deadline = AbortSignal.timeout(LEAVE_MS);
+    await Promise.allSettled([
+      this.isConnected && this.client.leave(deadline),
+      ...held.map(({ lock }) => unlessAborted(lock.release(), deadline)),
+    ]);
     this.source?.close();
     this.log.info("Worker stopped");
   }

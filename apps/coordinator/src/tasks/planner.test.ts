@@ -1,11 +1,13 @@
+import { createLog } from "@rayfarm/protocol/log";
 import { expect, test } from "vitest";
 import { cellCountOf } from "../jobs/cell-grid.js";
 import { FarmJob } from "../jobs/farm-job.js";
 import { JobWork } from "../jobs/job-work.js";
 import type { JobRecord } from "../store/job-store.js";
-import { isBucket, Ledger } from "./ledger.js";
-import { Member } from "./member.js";
-import { Scheduler } from "./scheduler.js";
+import { ManualClock } from "../testing/manual-clock.js";
+import { WorkerRecord } from "../workers/worker-record.js";
+import { Planner } from "./planner.js";
+import { TaskTable } from "./task-table.js";
 
 const BUCKET_MS = 1000;
 const CELL_MS = 10;
@@ -27,25 +29,33 @@ function jobOf(id: string, side: number, priority = 50): FarmJob {
 
 /** Workers that take turns, each doing the task that BullMQ would give it. */
 function farmOf(workers: number, jobs: FarmJob[]) {
-  const ledger = new Ledger({ discard: () => {} }, BUCKET_MS);
-  const scheduler = new Scheduler(ledger);
-  const capacity = { workers, threads: 1, bucketMs: BUCKET_MS };
-  const worker = new Member("w", "w", 1);
-  const refill = (idle = 0) => (scheduler.rank(jobs, capacity), scheduler.refill(capacity, idle));
+  const clock = new ManualClock();
+  const tasks = new TaskTable(clock, createLog({}, "silent"));
+  const planner = new Planner(tasks);
+  const worker = new WorkerRecord("w", "w", 1, 0);
+  /** Gives the new tasks. */
+  const refill = (idle = 0) => {
+    const capacity = { workers, idle, threads: 1, bucketMs: BUCKET_MS };
+    planner.order(jobs, capacity);
+    planner.plan(capacity, clock.now());
+    const pending = [...tasks.of("pending")];
+    for (const record of pending) tasks.enqueued(record);
+    return pending;
+  };
   const step = () => {
     refill();
-    const [assignment] = [...ledger.queued].sort((a, b) => a.rank - b.rank);
-    const { task, job } = assignment;
-    if (!isBucket(task)) throw new Error("These jobs have no errands.");
-    ledger.claim(task.id, worker);
+    const [record] = [...tasks.of("queued")].sort((a, b) => a.queuePriority - b.queuePriority);
+    const { task, job } = record;
+    if (!("rect" in task)) throw new Error("These jobs have no setup tasks.");
+    tasks.start(record, worker);
     refill();
     const ms = cellCountOf(task.rect) * CELL_MS;
-    ledger.close(assignment);
+    tasks.complete(record);
     job.work!.finish(1, { ...task, ms, threads: 1, worker: "w" });
-    job.record.workerMs += ms;
+    Object.assign(job.record, { workerMs: job.record.workerMs + ms });
     return ms;
   };
-  return { ledger, worker, refill, step, run: (steps: number) => Array.from({ length: steps }, step) };
+  return { clock, tasks, worker, refill, step, run: (steps: number) => Array.from({ length: steps }, step) };
 }
 
 test("buckets settle at about the target time, and shrink toward the end", () => {
@@ -62,7 +72,7 @@ test.each([2, 4, 7])("%i equal jobs get about equal time, and a lower priority n
   const low = jobOf("low", 8192, 49);
   farmOf(2, [low, ...equals]).run(700);
   const shares = equals.map(({ record }) => record.workerMs);
-  // With more jobs than seats, turns grow fourfold so that scenes are seldom loaded again.
+  // With more jobs than can be active, turns grow fourfold so that scenes are seldom loaded again.
   expect(Math.max(...shares) / Math.min(...shares)).toBeLessThan(count > 4 ? 4.5 : 1.1);
   expect(low.record.workerMs).toBe(0);
 });
@@ -80,20 +90,20 @@ test("a small job is done before huge ones get another bucket", () => {
 
 test("thousands of waiting jobs put only a few tasks in the queue", () => {
   const unopened = Array.from({ length: 3000 }, (_, index) => jobOf(`job${index}`, 64));
-  for (const job of unopened) job.record.settings = job.work = null as never;
+  for (const job of unopened) Object.assign(job, { work: undefined, record: { ...job.record, settings: null } });
   const farm = farmOf(3, unopened);
   for (let round = 0; round < 5; round++) farm.refill(3);
-  expect(farm.ledger.queued.size).toBe(4);
+  expect(farm.tasks.waiting).toBe(4);
 });
 
-test("idle workers repeat an overdue bucket, up to three copies", () => {
+test("idle workers repeat an overdue bucket, up to three copies", async () => {
   const farm = farmOf(10, [jobOf("a", 8)]);
   let copies = 0;
   for (let round = 0; round < 6; round++) {
-    for (const assignment of farm.refill(9)) {
-      farm.ledger.claim(assignment.task.id, farm.worker);
+    for (const record of farm.refill(9)) {
+      farm.tasks.start(record, farm.worker);
       expect(farm.refill(9)).toEqual([]);
-      assignment.since -= 10 * BUCKET_MS;
+      await farm.clock.advance(10 * BUCKET_MS);
       expect(farm.refill(0)).toEqual([]);
       copies++;
     }

@@ -1,7 +1,7 @@
 import { VERSION } from "@rayfarm/protocol";
 import type { JoinRequest } from "@rayfarm/protocol/worker";
 import { PictureThreads } from "../pictures/picture-threads.js";
-import { Refusal } from "../refusal.js";
+import { HttpError } from "../http-error.js";
 import type { Store } from "../store/store.js";
 
 const LOOPBACK = /^(localhost|127(\.\d+){3}|\[::1\])$/i;
@@ -18,7 +18,7 @@ export class Admission {
 
   async check({ name, proof }: JoinRequest): Promise<void> {
     if (proof === this.store.database.note(this.note) || proof === (await this.prove())) return;
-    throw new Refusal(
+    throw new HttpError(
       403,
       `The test render of worker ${name} differs from the coordinator's, though both say they are Rayfarm ${VERSION}. ` +
         "Install the same build on both. If it is the same, that machine miscalculates.",
@@ -48,7 +48,7 @@ export class Admission {
 export function checkVersion(request: unknown): void {
   const version = (request as { version?: unknown } | null | undefined)?.version;
   if (typeof version !== "string" || version === VERSION) return;
-  throw new Refusal(
+  throw new HttpError(
     403,
     `This worker is Rayfarm ${JSON.stringify(version.slice(0, 40))} and the coordinator is Rayfarm "${VERSION}". ` +
       "Pictures depend on the version, so install the same one on both.",

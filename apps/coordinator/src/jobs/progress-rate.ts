@@ -2,10 +2,10 @@ const WINDOW_MS = 20_000;
 const MARK_MS = 250;
 
 /** How fast a job's progress has grown of late. */
-export class Pace {
+export class ProgressRate {
   private marks: { time: number; progress: number }[] = [];
 
-  mark(progress: number, time = Date.now()): void {
+  mark(progress: number, time: number): void {
     const { marks } = this;
     if (marks.length > 2 && time - marks[marks.length - 2].time < MARK_MS) marks.pop();
     marks.push({ time, progress });

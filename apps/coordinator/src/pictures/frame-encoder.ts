@@ -12,6 +12,7 @@ import {
 } from "@rayfarm/image";
 import type { DisplayTransform } from "@rayfarm/image";
 import type { JobSettings, LiveHeader } from "@rayfarm/protocol";
+import { frameSteps } from "@rayfarm/render/steps";
 import { type Lut, parseCube } from "@rayfarm/scene/lut";
 import { LRUCache } from "lru-cache";
 import type { StoredBucket } from "../store/bucket-store.js";
@@ -36,7 +37,7 @@ export type ListBuckets = (serial: number, frame: number, after: number) => Prom
 const LIVE_PIXELS = 1 << 20;
 
 /** Makes pictures from stored buckets. It runs on a thread of its own. */
-export class Darkroom {
+export class FrameEncoder {
   /** Thumbnails in the making, so that each bucket is read once however often one is asked for. */
   private readonly drafts = new LRUCache<string, { tile: Tile; painted: Tile; cursor: number }>({
     maxSize: 96 << 20,
@@ -55,7 +56,8 @@ export class Darkroom {
   async encode(source: FrameSource, type: FileFormat, path: string): Promise<void> {
     const format = type.type === "png" ? { ...type, display: await this.displayOf(source) } : type;
     const { render, area } = source.settings;
-    const buckets = (await this.buckets(source)).filter(({ kind }) => kind === (render.denoise ? "denoise" : "trace"));
+    const last = frameSteps(render, area).at(-1);
+    const buckets = (await this.buckets(source)).filter(({ kind }) => kind === last?.kind);
     await reading(source, (file) =>
       writeImage(path, { settings: render, region: area, read: file.stitcher(buckets) }, format),
     );

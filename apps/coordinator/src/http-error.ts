@@ -1,5 +1,5 @@
 /** An answer for the caller, with its HTTP status. Any other error is logged and kept from them. */
-export class Refusal extends Error {
+export class HttpError extends Error {
   constructor(
     readonly status: number,
     message: string,

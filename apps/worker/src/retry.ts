@@ -2,7 +2,7 @@ import { setTimeout } from "node:timers/promises";
 import { FarmError } from "@rayfarm/protocol/client";
 
 /** With some jitter, so that a farm's workers do not all come back at the same moment. */
-export function pause(signal: AbortSignal): Promise<void> {
+export function backOff(signal: AbortSignal): Promise<void> {
   return setTimeout(200 + 300 * Math.random(), undefined, { signal });
 }
 
@@ -21,7 +21,7 @@ export const MUST_JOIN = 410;
 const FULL_DISK = 507;
 
 /** Repeats a call for as long as the coordinator is away, has forgotten this worker, or has a full disk. */
-export async function persist<T>(call: () => Promise<T>, signal: AbortSignal): Promise<T> {
+export async function retryUntilAvailable<T>(call: () => Promise<T>, signal: AbortSignal): Promise<T> {
   for (;;) {
     try {
       return await call();
@@ -30,7 +30,7 @@ export async function persist<T>(call: () => Promise<T>, signal: AbortSignal): P
         error instanceof FarmError &&
         (error.kind === "unreachable" || error.status === MUST_JOIN || error.status === FULL_DISK);
       if (!mayPass) throw error;
-      await pause(signal);
+      await backOff(signal);
     }
   }
 }

@@ -1,0 +1,44 @@
+import type { Failure } from "@rayfarm/protocol/worker";
+import { printable } from "@rayfarm/scene/error";
+import type { Logger } from "pino";
+import type { Jobs } from "../jobs/jobs.js";
+import { shouldSetAside } from "../scheduling/placement.js";
+import type { WorkerRecord } from "../workers/worker-record.js";
+import type { WorkerRegistry } from "../workers/worker-registry.js";
+import { logFieldsOf, type TaskRecord, type TaskTable } from "./task-table.js";
+
+/** What a failed task means for its job and its worker. Trying it again is BullMQ's part. */
+export class Failures {
+  constructor(
+    private readonly jobs: Jobs,
+    private readonly tasks: TaskTable,
+    private readonly registry: WorkerRegistry,
+    private readonly log: Logger,
+  ) {}
+
+  reported(worker: WorkerRecord, id: string, { blame, message }: Failure): void {
+    const record = this.tasks.get(id);
+    if (record?.worker !== worker) return;
+    const { job } = record;
+    this.log.warn({ ...logFieldsOf(record), blame, reason: message }, "Task failed");
+    this.tasks.retry(record, "failed");
+    if (blame === "scene") return this.jobs.fail(job, message);
+
+    if (blame === "crash") record.crashedOn.push(worker);
+    worker.failuresInARow++;
+    worker.lastFailure = printable(message);
+    const othersManage = [...job.servedBy].some((other) => other !== worker.id);
+    if (shouldSetAside(worker.failuresInARow, blame, othersManage)) this.registry.setAside(worker, job.record.id);
+  }
+
+  /** BullMQ has given up on a task, so the job is at fault and not its workers. */
+  exhausted({ job, task, crashedOn }: TaskRecord, { attempts, reason }: { attempts: number; reason: string }): void {
+    const place = "rect" in task ? `frame ${task.frame} at pixel ${task.rect.x}, ${task.rect.y}` : "loading the scene";
+    this.jobs.fail(job, `Gave up on ${place} after ${attempts} attempts. ${reason}`);
+    for (const worker of this.registry.all()) {
+      if (worker.setAside?.job === job.record.id || (!worker.setAside && crashedOn.includes(worker))) {
+        this.registry.reinstate(worker);
+      }
+    }
+  }
+}

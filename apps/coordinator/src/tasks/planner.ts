@@ -1,0 +1,97 @@
+import type { FarmJob } from "../jobs/farm-job.js";
+import type { Capacity } from "../scheduling/bucket-size.js";
+import { activeJobs, compareJobs, nextJob, queuePriorityOf, type Demand } from "../scheduling/fair-share.js";
+import { isStraggler, mayCopy } from "../scheduling/speculation.js";
+import type { TaskRecord, TaskTable, Work } from "./task-table.js";
+
+/** How many idle workers open a new job's scene at once, so as to be ready for its buckets. */
+const MOST_OPENERS = 16;
+
+const SETUP_KINDS = ["open", "meter", "preview"] as const;
+
+/** Cuts jobs into pending tasks, as the functions in `scheduling/` decide. */
+export class Planner {
+  private ordered: FarmJob[] = [];
+
+  constructor(private readonly tasks: TaskTable) {}
+
+  /** Call when a job's state or priority changes, and now and then. */
+  order(jobs: FarmJob[], { workers }: Capacity): void {
+    this.ordered = jobs.filter((job) => job.isRunnable).sort((a, b) => compareJobs(a.record, b.record, workers));
+  }
+
+  get runnable(): readonly FarmJob[] {
+    return this.ordered;
+  }
+
+  get active(): FarmJob[] {
+    return activeJobs(this.demands()).map(({ job }) => job);
+  }
+
+  plan(capacity: Capacity, now: number): void {
+    this.planFairShares(capacity);
+
+    // Workers that would still be idle take any job's work, then load scenes ahead, then race stragglers.
+    const isAnyoneIdle = (): boolean => this.tasks.waiting < capacity.idle;
+    const giveToIdle = (job: FarmJob, work?: Work): boolean => isAnyoneIdle() && !!this.create(job, capacity, work);
+    for (const job of this.ordered) {
+      if (!isAnyoneIdle()) return;
+      while (giveToIdle(job));
+    }
+    for (const job of this.ordered) {
+      while (job.lacks("open") && this.tasks.of(job).size < MOST_OPENERS && giveToIdle(job, { kind: "open" }));
+      for (const straggler of [...this.tasks.of(job)].filter((record) => isOverdue(record, capacity, now))) {
+        if (!isAnyoneIdle()) return;
+        const { task } = straggler;
+        if (!mayCopy(task, Array.from(this.tasks.of(job), (record) => record.task))) continue;
+        this.tasks.speculate(straggler);
+        if (!("rect" in task)) giveToIdle(job, { kind: task.kind });
+        while (giveToIdle(job));
+      }
+    }
+  }
+
+  private planFairShares(capacity: Capacity): void {
+    const queued = new Map<number, number>();
+    const count = ({ queuePriority }: TaskRecord): unknown =>
+      queued.set(queuePriority, (queued.get(queuePriority) ?? 0) + 1);
+    for (const state of ["pending", "queued"] as const) this.tasks.of(state).forEach(count);
+
+    // A lower priority waits for the next plan, in which it gets only what the higher one has left idle.
+    const priority = this.active[0]?.record.priority;
+    for (;;) {
+      const next = nextJob(activeJobs(this.demands()), queued, capacity);
+      const record = next && next.priority === priority && this.create(next.job, capacity);
+      if (!record) return;
+      count(record);
+    }
+  }
+
+  /** A task of this work, or else of the job's next. */
+  private create(job: FarmJob, capacity: Capacity, wanted?: Work): TaskRecord | undefined {
+    const work = wanted ?? this.nextSetup(job) ?? job.work?.take(capacity);
+    return work && this.tasks.create(job, work, queuePriorityOf(job.record, capacity.bucketMs));
+  }
+
+  private nextSetup(job: FarmJob): Work | undefined {
+    const hasTask = (kind: string): boolean => [...this.tasks.of(job)].some(({ task }) => task.kind === kind);
+    const kind = SETUP_KINDS.find((kind) => job.lacks(kind) && !hasTask(kind));
+    return kind && { kind };
+  }
+
+  /** Lazy, since only the first few of thousands are looked at. */
+  private *demands(): Generator<Demand & { job: FarmJob }> {
+    for (const job of this.ordered) {
+      const { priority, workerMs } = job.record;
+      const hasWork = job.work?.hasFreeCells === true || this.nextSetup(job) !== undefined;
+      yield { job, priority, workerMs, hasWork, taskCount: this.tasks.of(job).size, isOpening: job.lacks("open") };
+    }
+  }
+}
+
+function isOverdue(record: TaskRecord, { threads, bucketMs }: Capacity, now: number): boolean {
+  const { task, job, state, since, isSpeculated } = record;
+  if (state !== "running" || isSpeculated) return false;
+  const expectedMs = task.kind === "trace" ? (job.work?.expectedMs(task.rect, threads) ?? 0) : bucketMs;
+  return isStraggler(now - since, expectedMs, bucketMs);
+}

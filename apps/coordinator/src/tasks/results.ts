@@ -1,0 +1,109 @@
+import { EventEmitter } from "node:events";
+import { channelsOf } from "@rayfarm/core/tile";
+import { areaOf, intersect, rectOf } from "@rayfarm/image";
+import { VERSION } from "@rayfarm/protocol";
+import { sha256, type SetupResult } from "@rayfarm/protocol/worker";
+import type { Bucket } from "@rayfarm/render/steps";
+import { printable } from "@rayfarm/scene/error";
+import type { Logger } from "pino";
+import { cellCountOf } from "../jobs/cell-grid.js";
+import type { FarmJob } from "../jobs/farm-job.js";
+import type { Jobs } from "../jobs/jobs.js";
+import { FULL_DISK, HttpError } from "../http-error.js";
+import { overlap } from "../scheduling/speculation.js";
+import type { BucketRecord, BucketStore } from "../store/bucket-store.js";
+import type { WorkerRecord } from "../workers/worker-record.js";
+import type { Dispatcher } from "./dispatcher.js";
+import type { TaskTable } from "./task-table.js";
+
+const FLOAT_BYTES = 4;
+
+export interface Upload extends Bucket {
+  task: string;
+  ms: number;
+  hash: string;
+  pixels: Uint8Array;
+}
+
+/** Checks and takes in what workers send. Anything may come twice; the first wins. */
+export class Results extends EventEmitter<{ stored: [BucketRecord, samples: number]; repeated: [] }> {
+  constructor(
+    private readonly jobs: Jobs,
+    private readonly tasks: TaskTable,
+    private readonly dispatcher: Pick<Dispatcher, "refill">,
+    private readonly buckets: BucketStore,
+    private readonly log: Logger,
+  ) {
+    super();
+  }
+
+  /** Resolves once the pixels are durable, whether from this upload or an earlier one. */
+  async bucket(worker: WorkerRecord, job: FarmJob, upload: Upload): Promise<void> {
+    const { kind, frame, rect, ms, pixels } = upload;
+    const { settings, serial, id, state } = job.record;
+    if (!settings) throw new HttpError(409, "The job has not been opened.");
+    const expectedBytes = areaOf(rect) * channelsOf(settings.render).length * FLOAT_BYTES;
+    if (pixels.length !== expectedBytes) {
+      throw new HttpError(422, `The bucket has ${pixels.length} bytes, and should have ${expectedBytes}.`);
+    }
+    if (sha256(pixels) !== upload.hash) throw new HttpError(422, "The bucket does not match its hash.");
+    if (job.record.version !== VERSION) throw new HttpError(409, `Job ${id} was begun by another version.`);
+    if (job.isRunnable && !job.work) throw new HttpError(507, FULL_DISK);
+    if (!job.work && state !== "done") throw new HttpError(409, `Job ${id} takes no buckets: its state is ${state}.`);
+    const grid = job.work?.gridOf(upload);
+    if (grid && !grid.fits(rect)) throw new HttpError(400, "The bucket is not made of the frame's cells.");
+
+    if (grid && grid.doneIn(rect) < cellCountOf(rect)) {
+      const info = { kind, rect, ms, threads: worker.threads, worker: worker.name };
+      await this.buckets.add(serial, frame, info, pixels);
+      const samples = kind === "trace" ? areaOf(rect) * settings.render.samples : 0;
+      worker.countBucket(samples, ms);
+      job.servedBy.add(worker.id);
+      this.log.debug({ job: id, frame, bucket: upload.task, worker: worker.name, ms }, "Bucket stored");
+      this.emit("stored", info, samples);
+      this.complete(worker, upload.task);
+      this.jobs.finishBucket(job, frame, info);
+      this.withdrawOvertaken(job, upload);
+    } else {
+      this.emit("repeated");
+      this.complete(worker, upload.task);
+    }
+    void this.dispatcher.refill();
+  }
+
+  async setup(worker: WorkerRecord, job: FarmJob, result: SetupResult): Promise<void> {
+    if (result.kind === "open") {
+      const { settings, frames } = result;
+      if (areaOf(intersect(settings.area, rectOf(settings.render))) !== areaOf(settings.area)) {
+        throw new HttpError(400, "The area lies outside the picture.");
+      }
+      await this.jobs.open(job, { ...settings, warnings: settings.warnings.map(printable) }, frames);
+    } else if (result.kind === "meter") {
+      this.jobs.setExposure(job, result.exposure);
+    } else if (job.preview === "wanted") {
+      const bytes = Uint8Array.from(Buffer.from(result.pixels, "base64"));
+      if (bytes.length !== areaOf(result) * 4 * FLOAT_BYTES) throw new HttpError(422, "The preview has the wrong size.");
+      this.jobs.setPreview(job, { rect: rectOf(result), pixels: new Float32Array(bytes.buffer) });
+    }
+    for (const record of this.tasks.of(job)) {
+      if (record.task.kind !== result.kind) continue;
+      if (record.worker === worker) this.tasks.complete(record);
+      else this.tasks.withdraw(record);
+    }
+    // The worker takes its next task on our answer, and that should be this job's, which it has loaded.
+    await this.dispatcher.refill();
+  }
+
+  private complete(worker: WorkerRecord, id: string): void {
+    const record = this.tasks.get(id);
+    if (record?.worker === worker) this.tasks.complete(record);
+  }
+
+  /** The running tasks that a stored bucket makes needless, and any waiting one that would repeat part of it. */
+  private withdrawOvertaken(job: FarmJob, stored: Bucket): void {
+    for (const record of this.tasks.of(job)) {
+      if (!overlap(stored, record.task)) continue;
+      if (record.state !== "running" || job.storedPartOf(record.task) === "all") this.tasks.withdraw(record);
+    }
+  }
+}
