@@ -1,5 +1,6 @@
 import { spawnSync } from "node:child_process";
 import { setTimeout as sleep } from "node:timers/promises";
+import { isDeepStrictEqual } from "node:util";
 import { writeScene } from "../test/farm/scenes.js";
 import { until } from "../test/farm/service.js";
 import type { TestFarm } from "../test/farm/test-farm.js";
@@ -52,6 +53,23 @@ async function takeBack(farm: TestFarm, scene: string, signal: NodeJS.Signals): 
   return time;
 }
 
+/** From the kill of w1 to the start of its bucket on w2, which has buckets of its own meanwhile. */
+async function takeOver(farm: TestFarm, scene: string): Promise<number> {
+  const { id } = await farm.submit(scene, { ...HUGE, seed: 1 });
+  await reach(farm, id, ({ workerSeconds }) => workerSeconds > 8);
+  const { rect } = await until("a fresh bucket", async () => {
+    const task = (await farm.worker("w1"))?.task;
+    return task?.kind === "trace" && Date.now() - task.since < 300 && task;
+  });
+  farm.workers.get("w1")?.signal("SIGKILL");
+  const time = await seconds(() =>
+    until("the bucket", async () => isDeepStrictEqual((await farm.worker("w2"))?.task?.rect, rect)),
+  );
+  await farm.client.remove(id);
+  await farm.startWorker({ name: "w1" });
+  return time;
+}
+
 async function cancel(farm: TestFarm, scene: string): Promise<number> {
   const { id } = await farm.submit(scene, { ...HUGE, samples: 100_000 }, { bucket: 256 });
   await until("a bucket", async () => (await farm.worker("w1"))?.task?.kind === "trace");
@@ -80,10 +98,11 @@ export default {
 
       await longList(farm, scene);
       report("cancel, until no tracer runs", `${(await cancel(farm, scene)).toFixed(3)} s`, "1 s");
+      report("a killed worker's bucket runs on a busy one", `${(await takeOver(farm, scene)).toFixed(3)} s`, "5 s");
       for (const [signal, goal] of [
         ["SIGTERM", "at once"],
-        ["SIGKILL", "20 s"],
-        ["SIGSTOP", "20 s"],
+        ["SIGKILL", "a lease, 3 s"],
+        ["SIGSTOP", "a lease, 3 s"],
       ] as const) {
         const time = await takeBack(farm, scene, signal);
         report(`a bucket is taken back after ${signal}`, `${time.toFixed(3)} s`, goal);

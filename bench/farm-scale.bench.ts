@@ -57,6 +57,7 @@ async function measure(farm: TestFarm, workers: number, bucketMs: number, spanSe
     const memory = snapshots.map(({ usage }) => mebibytes(usage[index].bytes)).join(", ");
     report(name, `${cores.toFixed(2)} cores; memory ${memory}`);
   }
+  report("tasks taken back", String(farm.coordinator.log("Task taken back").length));
   report("workers lost", String(farm.coordinator.log("Worker lost").length));
 }
 

@@ -113,18 +113,21 @@ test("a second coordinator cannot share a data folder, nor read one of another f
   expect(newer.stderr).toContain('data format "999"');
 });
 
-test("with the default timings, a frozen worker's buckets go back and another finishes them", async () => {
+test("with the default timings, BullMQ gives a killed worker's bucket to one that has other work", async () => {
   const { farm } = rig;
   expect(await farm.coordinator.kill("SIGTERM")).toBe(0);
-  farm.coordinatorArgs = [];
+  farm.coordinatorArgs = ["--log-level", "debug"];
   await farm.startCoordinator();
-  const job = await rig.midJob();
-  rig.worker("a").signal("SIGSTOP");
-  await farm.coordinator.printed("Worker lost");
-  const { time } = await until("a bucket to go back", () => farm.coordinator.log("Task taken back")[0]);
-  // By the coordinator's own clock, from the last word that it had of the worker.
-  expect(Number(time) - (await farm.worker("a"))!.lastSeenAt).toBeLessThan(20_000);
+  // One bucket for the first job; the second keeps the other worker from being idle, and so from speculating.
+  rig.allowUploads(0);
+  const { id } = await farm.submit(rig.scene, {}, { bucket: 128 });
+  await until("the bucket", () => rig.relay("a").uploadsWaiting > 0);
+  const { bucket } = farm.coordinator.log("Task started").at(-1)!;
+  await farm.client.drain("a");
+  await farm.submit(rig.scene, { width: 4096, height: 4096, samples: 64 }, { bucket: 32 });
   await rig.startWorker("b");
-  await rig.expectLocalBytes(job);
   await rig.worker("a").kill();
+  await rig.expectLocalBytes(id);
+  expect(farm.coordinator.log("Task taken back")).toMatchObject([{ bucket, worker: "a", reason: "worker-lost" }]);
+  expect(farm.coordinator.log("Task started")).toContainEqual(expect.objectContaining({ bucket, worker: "b" }));
 });

@@ -67,7 +67,21 @@ export async function openFarm(store: Store, options: CoordinatorOptions, log: L
     registry.close();
     await Promise.all([queue.close(), pictures.close(), admission.close(), store.buckets.idle()]);
   }
-  return { store, jobs, registry, queue, dispatcher, failures, results, admission, pictures, views, broadcast, metrics, close };
+  return {
+    store,
+    jobs,
+    registry,
+    queue,
+    dispatcher,
+    failures,
+    results,
+    admission,
+    pictures,
+    views,
+    broadcast,
+    metrics,
+    close,
+  };
 }
 
 /** Each data folder has its own queue, so that farms can share a Redis. */

@@ -33,5 +33,10 @@ export function startWorker(options: WorkerOptions): RunningWorker {
       log.warn({ err }, "Cannot note its health"),
     );
   };
-  return new WorkerSession({ name, threads, redis, onContact }, client, new Scenes({ threads, loadTimeoutMs }, client, cache, log), log);
+  return new WorkerSession(
+    { name, threads, redis, onContact },
+    client,
+    new Scenes({ threads, loadTimeoutMs }, client, cache, log),
+    log,
+  );
 }

@@ -106,7 +106,8 @@ async function renderBucket(scene: Scene, task: BucketTask, signal: AbortSignal,
 
 const functions = {
   prove: (): Promise<Attempt<string>> => attempt(() => prove(tracer)),
-  open: (id: string, spec: JobSpec): Promise<Attempt<Scene["render"]>> => attempt(() => usage.loading(() => open(id, spec))),
+  open: (id: string, spec: JobSpec): Promise<Attempt<Scene["render"]>> =>
+    attempt(() => usage.loading(() => open(id, spec))),
   run: (task: Task, noisy?: Tile): Promise<Attempt<Outcome>> => {
     const controller = new AbortController();
     running.set(task.id, controller);

@@ -96,7 +96,10 @@ export class WorkerSession implements RunningWorker {
       this.settings.onContact?.();
       const tasks = this.started().map(({ id }) => id);
       const beat = { tasks, jobs: this.executor.loaded, mode: this.mode, problem: this.source?.problem };
-      const { abort, unload, mode } = await this.client.heartbeat(beat, { signal, silenceMs: SILENT_LEASES * terms.leaseMs });
+      const { abort, unload, mode } = await this.client.heartbeat(beat, {
+        signal,
+        silenceMs: SILENT_LEASES * terms.leaseMs,
+      });
       for (const [id, { lock, controller }] of this.held) {
         if (abort.includes(id) || unload.includes(lock.task.job)) controller.abort();
       }

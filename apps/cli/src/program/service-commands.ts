@@ -47,7 +47,7 @@ export function declareServiceCommands(program: Command): void {
     .option("--tls-cert <file>", "serve HTTPS with this PEM certificate")
     .option("--tls-key <file>", "the certificate's PEM key")
     .option("--max-upload <size>", "for one file (default: 2G)", values.byteSize)
-    .option("--lease <seconds>", "a worker silent for this long loses its buckets (default: 10)", values.seconds)
+    .option("--lease <seconds>", "a dead worker's buckets go to others after this long (default: 3)", values.seconds)
     .option("--bucket-time <seconds>", "how long a bucket should take (default: 1)", values.seconds)
     .addOption(logLevelOption("info"));
 
@@ -61,6 +61,7 @@ export function declareServiceCommands(program: Command): void {
     .option("--name <name>", "as the farm shows it (default: this machine's name)")
     .option("--cache <dir>", "for scenes' files (default: ~/.rayfarm/cache)")
     .option("--cache-size <size>", "(default: 20G)", values.byteSize)
+    .option("--load-timeout <seconds>", "time to load a tiny scene; larger ones get more (default: 30)", values.seconds)
     .addOption(new Option("--redis <url>", "in place of what the coordinator says").env("RAYFARM_WORKER_REDIS_URL"))
     .addOption(new Option("--health-file <file>", "written every few seconds while joined").env("RAYFARM_HEALTH_FILE"))
     .addOption(logLevelOption("info"));

@@ -41,7 +41,15 @@ export function workRoutes(api: Api, farm: Farm, options: CoordinatorOptions): v
 
   api.post(
     "/work/:worker/heartbeat",
-    { schema: { tags, summary: "Wait for news", params, body: heartbeatSchema, response: answers(heartbeatReplySchema) } },
+    {
+      schema: {
+        tags,
+        summary: "Wait for news",
+        params,
+        body: heartbeatSchema,
+        response: answers(heartbeatReplySchema),
+      },
+    },
     ({ params, body }, { raw }) => {
       const worker = registry.present(params.worker);
       raw.once("close", () => {
@@ -70,7 +78,15 @@ export function workRoutes(api: Api, farm: Farm, options: CoordinatorOptions): v
 
   api.post(
     "/work/:worker/tasks/:task/failure",
-    { schema: { tags, summary: "Report that a task failed", params: taskParams, body: failureSchema, response: NO_ANSWER } },
+    {
+      schema: {
+        tags,
+        summary: "Report that a task failed",
+        params: taskParams,
+        body: failureSchema,
+        response: NO_ANSWER,
+      },
+    },
     ({ params, body }, reply) => {
       failures.reported(registry.present(params.worker), params.task, body);
       reply.code(204).send();
@@ -110,7 +126,13 @@ export function workRoutes(api: Api, farm: Farm, options: CoordinatorOptions): v
     "/work/:worker/jobs/:job/setup",
     {
       bodyLimit: 4 << 20,
-      schema: { tags, summary: "Report a setup task's result", params: jobParams, body: setupResultSchema, response: NO_ANSWER },
+      schema: {
+        tags,
+        summary: "Report a setup task's result",
+        params: jobParams,
+        body: setupResultSchema,
+        response: NO_ANSWER,
+      },
     },
     async ({ params, body }, reply) => {
       await results.setup(registry.present(params.worker), jobs.find(params.job), body);

@@ -130,7 +130,10 @@ export class JobWork {
   /** Empty if the frame is done or is not the job's. */
   private begin(frame: number): StepWork[] {
     if (this.unbegun.delete(frame)) {
-      const work = this.steps.map((step) => ({ step, grid: new CellGrid(step.area, step.bucketSide ?? this.tileSide) }));
+      const work = this.steps.map((step) => ({
+        step,
+        grid: new CellGrid(step.area, step.bucketSide ?? this.tileSide),
+      }));
       this.begun.set(frame, work);
     }
     return this.begun.get(frame) ?? [];

@@ -1,6 +1,15 @@
 import { areaOf } from "@rayfarm/image";
 import { hasEnded, JOB_STATES, VERSION, WORKER_STATES } from "@rayfarm/protocol";
-import type { FarmSample, FarmStatus, FarmWorker, FrameList, Job, JobPage, JobQuery, WorkerState } from "@rayfarm/protocol";
+import type {
+  FarmSample,
+  FarmStatus,
+  FarmWorker,
+  FrameList,
+  Job,
+  JobPage,
+  JobQuery,
+  WorkerState,
+} from "@rayfarm/protocol";
 import { printable } from "@rayfarm/scene/error";
 import type { Clock } from "../clock.js";
 import type { FarmJob } from "../jobs/farm-job.js";
@@ -153,7 +162,10 @@ export class Views {
   load(bucketsPerSecond: number): FarmSample {
     const capacity = this.dispatcher.capacity();
     const workers = this.registry.all().filter(({ isLost }) => !isLost);
-    const unsliced = this.dispatcher.planner.runnable.reduce((sum, { work }) => sum + (work?.bucketsLeft(capacity) ?? 1), 0);
+    const unsliced = this.dispatcher.planner.runnable.reduce(
+      (sum, { work }) => sum + (work?.bucketsLeft(capacity) ?? 1),
+      0,
+    );
     return {
       time: this.clock.now(),
       samplesPerSecond: workers.reduce((sum, worker) => sum + this.rateOf(worker), 0),
@@ -200,9 +212,11 @@ export class Views {
 
   /** That of its latest buckets, unless the oldest that it holds has already taken too long for that. */
   private rateOf(worker: WorkerRecord): number {
-  const [oldest] = this.tasks.of(worker);
-  if (oldest?.task.kind !== "trace") return 0;
-  const samples = areaOf(oldest.task.rect) * (oldest.job.record.settings?.render.samples ?? 0);
-  return Math.round(Math.min(worker.samplesPerSecond, (1000 * samples) / Math.max(1, this.clock.now() - oldest.since)));
-}
+    const [oldest] = this.tasks.of(worker);
+    if (oldest?.task.kind !== "trace") return 0;
+    const samples = areaOf(oldest.task.rect) * (oldest.job.record.settings?.render.samples ?? 0);
+    return Math.round(
+      Math.min(worker.samplesPerSecond, (1000 * samples) / Math.max(1, this.clock.now() - oldest.since)),
+    );
+  }
 }

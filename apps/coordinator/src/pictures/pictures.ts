@@ -66,7 +66,8 @@ export class Pictures {
     const type: FileFormat = format === "png" ? { type: format, depth: bitDepth } : { type: format, half };
     const path = this.store.folder.scratchFile();
     try {
-      if (!(await this.encoders.run((thread) => thread.encode(source, type, path)))) throw new HttpError(507, FULL_DISK);
+      if (!(await this.encoders.run((thread) => thread.encode(source, type, path))))
+        throw new HttpError(507, FULL_DISK);
       const file = await open(path);
       return { bytes: (await file.stat()).size, stream: file.createReadStream({ highWaterMark: 1 << 20 }) };
     } finally {

@@ -15,7 +15,9 @@ export function isStraggler(elapsedMs: number, expectedMs: number, bucketMs: num
 /** `tasks` are all of its job's, itself among them. A copy is one that does the start of the same work. */
 export function mayCopy(task: Task, tasks: Task[]): boolean {
   const isCopy = (other: Task): boolean =>
-    "rect" in task ? overlap({ ...task, rect: { ...task.rect, width: 1, height: 1 } }, other) : task.kind === other.kind;
+    "rect" in task
+      ? overlap({ ...task, rect: { ...task.rect, width: 1, height: 1 } }, other)
+      : task.kind === other.kind;
   return tasks.filter(isCopy).length < MOST_COPIES;
 }
 

@@ -43,7 +43,13 @@ export class Planner {
       for (const straggler of [...this.tasks.of(job)].filter((record) => isOverdue(record, capacity, now))) {
         if (!isAnyoneIdle()) return;
         const { task } = straggler;
-        if (!mayCopy(task, Array.from(this.tasks.of(job), (record) => record.task))) continue;
+        if (
+          !mayCopy(
+            task,
+            Array.from(this.tasks.of(job), (record) => record.task),
+          )
+        )
+          continue;
         this.tasks.speculate(straggler);
         if (!("rect" in task)) giveToIdle(job, { kind: task.kind });
         while (giveToIdle(job));

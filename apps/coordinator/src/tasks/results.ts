@@ -82,7 +82,8 @@ export class Results extends EventEmitter<{ stored: [BucketRecord, samples: numb
       this.jobs.setExposure(job, result.exposure);
     } else if (job.preview === "wanted") {
       const bytes = Uint8Array.from(Buffer.from(result.pixels, "base64"));
-      if (bytes.length !== areaOf(result) * 4 * FLOAT_BYTES) throw new HttpError(422, "The preview has the wrong size.");
+      if (bytes.length !== areaOf(result) * 4 * FLOAT_BYTES)
+        throw new HttpError(422, "The preview has the wrong size.");
       this.jobs.setPreview(job, { rect: rectOf(result), pixels: new Float32Array(bytes.buffer) });
     }
     for (const record of this.tasks.of(job)) {

@@ -131,7 +131,8 @@ export class TaskTable extends EventEmitter<{
   }
 
   private newId({ record }: FarmJob, work: Work): string {
-    const place = "rect" in work ? `-${work.frame}-${work.rect.x}-${work.rect.y}-${work.rect.width}x${work.rect.height}` : "";
+    const place =
+      "rect" in work ? `-${work.frame}-${work.rect.x}-${work.rect.y}-${work.rect.width}x${work.rect.height}` : "";
     return `${record.id}-${work.kind}${place}-${this.run}${(this.serial++).toString(36)}`;
   }
 

@@ -2,7 +2,15 @@ import { hash } from "node:crypto";
 import type { JobSpec, Rect } from "../job.js";
 import { nodeTransport } from "../node/transport.js";
 import { apiPath, jsonBody, readBytes, readJson, send, type FarmRequest, type Transport } from "../transport.js";
-import type { BucketTask, Failure, SetupResult, Heartbeat, JoinReply, JoinRequest, HeartbeatReply } from "./messages.js";
+import type {
+  BucketTask,
+  Failure,
+  SetupResult,
+  Heartbeat,
+  JoinReply,
+  JoinRequest,
+  HeartbeatReply,
+} from "./messages.js";
 import type { Task, StartDecision } from "./messages.js";
 
 /** For calls that wait on the coordinator's disk or on its own test render. */
