@@ -1,12 +1,11 @@
 /** Puts a frame into the shared memory, keeping what the frame before had too, and says what kernel it needs. */
 import { type HostFields, WORD } from "@rayfarm/jit";
-import type { Environment, Frame, RenderSettings } from "@rayfarm/scene/frame";
-import { IDENTITY, scale } from "@rayfarm/scene/math";
+import type { Frame, RenderSettings } from "@rayfarm/scene/frame";
+import { scale } from "@rayfarm/scene/math";
 import { TreeBuilder } from "./bvh/build.js";
 import { stackBytes } from "./bvh/traversal.js";
 import { storeCamera } from "./camera/record.js";
 import { channelsOf } from "./film/channels.js";
-import { storeKeys } from "./geometry/affine.js";
 import { type SceneObject, objectsOf, chooseOrigin, type ObjectMaterial, movedBy } from "./geometry/scene-object.js";
 import { Part } from "./geometry/layout.js";
 import { type PlacedPart, type World, WorldBuilder } from "./geometry/world.js";
@@ -17,7 +16,7 @@ import { emitterCountOf, emittersOf } from "./lights/emitters.js";
 import { type LightEntry } from "./lights/light.js";
 import { type LightTable, storeLights } from "./lights/light-table.js";
 import { describeLight } from "./lights/registry.js";
-import { storeSkyMap } from "./lights/sky-map.js";
+import { SkyStore } from "./lights/sky-record.js";
 import { candidatesAmong } from "./lights/tree.js";
 import { Arena, GLOBALS_ADDRESS, type Heap } from "./runtime/heap.js";
 import { Memo } from "./runtime/memo.js";
@@ -37,7 +36,7 @@ export class FrameLoader {
   readonly #world: WorldBuilder;
   readonly #images: ImageStore;
   readonly #lights: Memo<Lights>;
-  readonly #skyMap: Memo<number>;
+  readonly #sky: SkyStore;
   readonly #sobol: Memo<number>;
   /** For what is written anew for each frame. */
   readonly #arena: Arena;
@@ -49,7 +48,8 @@ export class FrameLoader {
     this.#trees = new TreeBuilder(heap, pool);
     this.#world = new WorldBuilder(this.#trees);
     this.#images = new ImageStore(heap);
-    [this.#lights, this.#skyMap, this.#sobol] = [new Memo(heap), new Memo(heap), new Memo(heap)];
+    this.#sky = new SkyStore(heap);
+    [this.#lights, this.#sobol] = [new Memo(heap), new Memo(heap)];
     this.#arena = new Arena(heap);
   }
 
@@ -95,6 +95,8 @@ export class FrameLoader {
     const storedCamera = storeCamera(this.#arena, movedBy(camera, shift), settings);
     this.#set({ camera: storedCamera.address });
     await this.#loadSettings(settings);
+    const sky = await this.#sky.load(this.#arena, environment);
+    this.#set(sky.globals);
 
     return {
       strategy,
@@ -102,7 +104,7 @@ export class FrameLoader {
       meshInstances: world.parts.some(({ shape, instance }) => shape.type === "mesh" && instance !== 0),
       motion: camera.motion !== undefined || objects.some(({ motion }) => motion !== undefined),
       camera: storedCamera.features,
-      sky: await this.#loadSky(environment),
+      sky: sky.features,
       nearLights: { kinds: lights.nearKinds, candidates: candidatesAmong(lights.nearCount) },
       distantLights: { kinds: lights.distantKinds, count: lights.distantCount },
       transparent: settings.transparent,
@@ -140,23 +142,5 @@ export class FrameLoader {
       return address;
     });
     this.#set({ width, height, samples, maxBounces, seed, noise, sobol, sobolBits });
-  }
-
-  async #loadSky(sky: Environment): Promise<KernelFeatures["sky"]> {
-    const map = sky.type === "image" && sky.intensity > 0 ? sky : undefined;
-    const skyMap = await this.#skyMap.get([map?.image], (arena) =>
-      map === undefined ? 0 : storeSkyMap(arena, map.image),
-    );
-    this.#set({
-      skyMap,
-      skyIntensity: map?.intensity ?? 0,
-      skyRotation: storeKeys(this.#arena, [map?.toMap ?? IDENTITY]),
-    });
-    if (map !== undefined) return "image";
-    const black = [0, 0, 0];
-    const [skyBottom, skyTop] =
-      sky.type === "gradient" ? [sky.bottom, sky.top] : sky.type === "color" ? [sky.color, sky.color] : [black, black];
-    this.#set({ skyBottom, skyTop });
-    return [...skyBottom, ...skyTop].some((channel) => channel > 0) ? "gradient" : "black";
   }
 }

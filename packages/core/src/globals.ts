@@ -27,13 +27,11 @@ export const Globals = struct({
   lightTree: "int",
   distantLights: "int",
   distantLightsEnd: "int",
-
-  skyBottom: "vec3",
-  skyTop: "vec3",
-  skyMap: "int",
-  skyIntensity: "float",
-  /** An `AffineRows`: from the world to the map. */
-  skyRotation: "int",
+  crossableLights: "int",
+  crossableLightsEnd: "int",
+  /** The addresses of two `SkyRecord`s: for scattered rays, and for the camera's. */
+  sky: "int",
+  backdrop: "int",
 
   workspaces: "int",
   workspaceSize: "int",

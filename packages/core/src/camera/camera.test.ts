@@ -145,3 +145,75 @@ describe("motion blur", () => {
     );
   });
 });
+
+describe("Blender's filters, 1.5 pixels wide", () => {
+  const cosine = (x: number, n: number) => Math.cos(n * Math.PI * (x / 1.5 + 1));
+  test.each([
+    ["blackman-harris", 1.5, (x: number) => 0.35875 - 0.48829 * cosine(x, 1) + 0.14128 * cosine(x, 2) - 0.01168 * cosine(x, 3)],
+    ["gaussian", 2.25, (x: number) => Math.exp(-(x * x) / (2 * 0.375 * 0.375))],
+  ] as const)("%s", async (filter, reach, profile) => {
+    const area = (from: number) => (from >= reach ? 0 : (reach - from) * integral((t) => profile(from + t * (reach - from))));
+    const picture = await render({ ...TALL, camera: CAMERAS.orthographic, instances: [rightOf(0.3)], filter });
+    expectColumns(picture, (x) => area(Math.max(0.3 - (x - 3.5), -reach)) / area(-reach));
+  });
+});
+
+test.each(Object.entries(CAMERAS))("an %s camera shifts its view, and widens its pixels", async (_, plain) => {
+  const camera = { ...plain, shift: [1 / 64, 0], pixelAspect: 2 } as const;
+  expectColumns(await render({ ...TALL, camera, instances: [rightOf(1.5)] }), (x) => (x === 4 ? 0.75 : Number(x > 4)));
+});
+
+test.each(Object.entries(CAMERAS))("an %s camera clips along its axis, and depth counts from it", async (_, plain) => {
+  const instances = [8, 4, 1].map((z) => place(SQUARE, unlit(z / 10), at([0, 0, z], 100)));
+  const seen = await render({ camera: { ...plain, near: 3, far: 7 }, instances, passes: true, samples: 1 });
+  expectColor(seen, 0.4);
+  expect(seen.Z).toEqual(closeTo(seen.Z.map(() => 6)));
+  expectColor(await render({ camera: { ...plain, near: 3, far: 5.9 }, instances, passes: true, samples: 1 }), 0);
+});
+
+test.each([
+  ["a square", 0, 1, (x: number) => 0.5 - x / (3 * Math.SQRT2)],
+  ["a diamond", 45, 1, (x: number) => (x > 0 ? (1 - x / 3) ** 2 / 2 : 1 - (1 + x / 3) ** 2 / 2)],
+  ["a narrowed square", 0, 2, (x: number) => 0.5 - (2 * x) / (3 * Math.SQRT2)],
+])("an aperture that is %s blurs an edge by its outline", async (_, rotation, ratio, beyond) => {
+  const lens = { lensRadius: 3, focusDistance: 1e9, aperture: { blades: 4, rotation, ratio } };
+  for (const edge of [-0.9, 0.5]) {
+    const picture = await render({ camera: { ...overhead(0), ...lens }, instances: [rightOf(edge)], samples: 256 });
+    expectColor(picture, beyond(edge));
+  }
+});
+
+describe("a panorama", () => {
+  // The gradient tells a direction's y, and a turn of the camera makes that any of its axes.
+  const environment = { type: "gradient", bottom: [0, 0, 0], top: [1, 1, 1] } as const;
+  const TURNS = [rotation([0, 0, 1], 90), translation([0, 0, 0]), rotation([1, 0, 0], -90)];
+  const degrees = Math.PI / 180;
+  const fisheye = (angle: number, x: number, y: number) => [x, y].map((part) => (Math.sin(angle) * part) / Math.hypot(x, y)).concat(-Math.cos(angle));
+
+  test.each([
+    [
+      { type: "equirectangular", longitude: [-90, 180], latitude: [-30, 90] },
+      (x: number, y: number) => {
+        const [around, up] = [(45 + 135 * x) * degrees, (30 + 60 * y) * degrees];
+        return [Math.sin(around) * Math.cos(up), Math.sin(up), -Math.cos(around) * Math.cos(up)];
+      },
+    ],
+    [{ type: "fisheye", fov: 240 }, (x: number, y: number) => Math.hypot(x, y) <= 1 && fisheye(Math.hypot(x, y) * 120 * degrees, x, y)],
+    [
+      { type: "fisheye", fov: 180, focalLength: 0.3 },
+      (x: number, y: number) => {
+        const angle = 2 * Math.asin(Math.hypot(x, y) / 1.2);
+        return angle <= Math.PI / 2 && fisheye(angle, x, y);
+      },
+    ],
+  ] as const)("%j", async (lens, directionAt) => {
+    for (const [axis, transform] of TURNS.entries()) {
+      const { R } = await render({ camera: { ...lens, transform }, environment, filterWidth: 1e-4, samples: 1 });
+      const expected = R.map((_, i) => {
+        const direction = directionAt(((i % 8) - 3.5) / 4, (3.5 - (i >> 3)) / 4);
+        return direction ? (direction[axis] + 1) / 2 : 0;
+      });
+      expect(R).toEqual(closeTo(expected, 3));
+    }
+  });
+});

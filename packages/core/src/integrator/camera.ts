@@ -10,7 +10,10 @@ import { globals } from "../globals.js";
 import { Sampler } from "../sampler/sampler.js";
 import { GROUPS } from "../sampler/sobol-table.js";
 import type { KernelFeatures } from "./features.js";
-import type { CameraRay } from "./state.js";
+import { type CameraRay, pathState } from "./state.js";
+
+/** Whether the sample lies outside a fisheye's circle. */
+export const Blind = pathState({ blind: "bool" }, ({ distance }) => ({ blind: float(distance).eq(0) }));
 
 /** A panorama's lens faces along each ray, with its width as near to the camera's x as can be. */
 function lensBasis(toward: Vec3): Basis {

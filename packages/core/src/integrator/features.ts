@@ -1,5 +1,6 @@
 import type { CameraFeatures } from "../camera/record.js";
 import type { LightGroup, LightKind } from "../lights/light.js";
+import type { SkyFeatures } from "../lights/sky-record.js";
 import type { ShaderVariant } from "../shading/variants.js";
 
 /** Which ways of finding light are used. Either alone gives the same picture as both, with more noise. */
@@ -13,7 +14,7 @@ export interface KernelFeatures {
   /** Whether any instance, or the camera, moves while the shutter is open. */
   motion: boolean;
   camera: CameraFeatures;
-  sky: "black" | "gradient" | "image";
+  sky: SkyFeatures;
   nearLights: { kinds: readonly LightKind[]; candidates: LightGroup["candidates"] };
   distantLights: { kinds: readonly LightKind[]; count: number };
   transparent: boolean;

@@ -16,7 +16,7 @@ import { Radiance } from "../film/radiance.js";
 import { globals } from "../globals.js";
 import type { ShaderVariant } from "../shading/variants.js";
 import { sampleLights, traceShadowRays, weighLightSamples } from "./direct-light.js";
-import { emissionMisWeight, weightedSkyRadiance } from "./emission.js";
+import { backdropRadiance, crossedRadiance, emissionMisWeight, rayTypeOf, weightedSkyRadiance } from "./emission.js";
 import { hasFirstHitChannels, recordFirstHit } from "./first-hit.js";
 import { lightMisWeight } from "./mis.js";
 import type { StagedScene } from "./scene.js";
@@ -37,12 +37,14 @@ export function onMiss(steps: Steps): void {
     () => steps.run(showBackground),
     () => steps.run(addSkyEmission),
   );
+  crossLights(steps);
 }
 
 /** The path's ray has hit a surface. */
 export function onHit(steps: Steps, variant: ShaderVariant): void {
   const { scene, depth } = steps;
   const { shader } = variant.code;
+  crossLights(steps);
   steps.run(findVertex, variant.shape, variant.instanced, tangentUvSetOf(variant));
   if (hasFirstHitChannels(scene)) when(depth.eq(0), () => steps.run(recordFirstHit, variant));
 
@@ -64,16 +66,27 @@ function addLight(path: Path, light: Vec3): void {
   path.write(Radiance, { radiance: radiance.add(finite(light)), alpha });
 }
 
+/** Area and sphere lights block nothing: a ray takes their light on its way. */
+function crossLights(steps: Steps): void {
+  const lights = steps.scene.nearLights;
+  if (!lights?.crossable) return;
+  when(steps.depth.gt(0).or(lights.kinds.some((kind) => kind.seenByCamera)), () => steps.run(addCrossedLights));
+}
+
+function addCrossedLights(path: Path): void {
+  addLight(path, path.read(Transport).throughput.mul(crossedRadiance(path)));
+}
+
 function showBackground(path: Path): void {
-  const { sky, features } = path.scene;
-  if (features.transparent) path.write(Radiance, { radiance: 0, alpha: 0 });
-  else path.write(Radiance, { radiance: finite(sky.seen(path.intersection().direction).radiance), alpha: 1 });
+  if (path.scene.features.transparent) path.write(Radiance, { radiance: 0, alpha: 0 });
+  else path.write(Radiance, { radiance: finite(backdropRadiance(path, path.intersection().direction)), alpha: 1 });
 }
 
 function addSkyEmission(path: Path): void {
   const { throughput, bsdfPdf } = path.read(Transport);
   const { direction } = path.intersection();
-  addLight(path, throughput.mul(weightedSkyRadiance(path.scene, direction, bsdfPdf, path.depth.sub(1))));
+  const radiance = weightedSkyRadiance(path.scene, direction, bsdfPdf, path.depth.sub(1), () => rayTypeOf(path));
+  addLight(path, throughput.mul(radiance));
 }
 
 function addEmission(path: Path, variant: ShaderVariant): void {

@@ -1,7 +1,7 @@
 import type { Module } from "@rayfarm/jit";
 import { DistantLights, NearLights } from "../lights/groups.js";
 import type { LightGroup } from "../lights/light.js";
-import { gradientSky, imageSky, type Sky } from "../lights/sky.js";
+import { type Sky, stagedSky } from "../lights/sky.js";
 import { SurfaceProbe } from "../shading/variants.js";
 import { textureReader } from "../textures/texture.js";
 import type { KernelFeatures } from "./features.js";
@@ -10,6 +10,8 @@ import type { KernelFeatures } from "./features.js";
 export class StagedScene {
   readonly surfaces: SurfaceProbe;
   readonly sky: Sky;
+  /** What the camera sees of it. */
+  readonly backdrop: Sky;
   readonly nearLights: NearLights | undefined;
   readonly distantLights: DistantLights | undefined;
   /** Those that are sampled, with one shadow ray each at every vertex. */
@@ -30,7 +32,8 @@ export class StagedScene {
     const { variants, nearLights: near, distantLights: distant } = features;
     const shaders = variants.map(({ code }) => code.shader);
     this.surfaces = new SurfaceProbe(variants, textureReader(module));
-    this.sky = features.sky === "image" ? imageSky : gradientSky;
+    this.sky = stagedSky(features.sky.type, "sky", features.sky.visibleTo);
+    this.backdrop = stagedSky(features.sky.backdrop, "backdrop");
     this.nearLights = near.kinds.length > 0 ? new NearLights(near.kinds, near.candidates, this.surfaces) : undefined;
     this.distantLights = distant.count > 0 ? new DistantLights(distant.kinds, distant.count, this.surfaces) : undefined;
     const groups = [this.nearLights, this.distantLights, this.sky.lights].filter((group) => group !== undefined);
@@ -39,8 +42,8 @@ export class StagedScene {
     this.absorbs = shaders.some(({ absorption }) => absorption !== undefined);
     this.instanced = variants.some(({ instanced }) => instanced);
     this.hasVisibleLight =
-      features.sky !== "black" ||
+      features.sky.type !== "black" ||
       shaders.some(({ emission }) => emission !== undefined) ||
-      distant.kinds.some((kind) => kind.seen !== undefined);
+      [this.nearLights, this.distantLights].some((group) => group?.crossable);
   }
 }

@@ -12,7 +12,7 @@ import type { ObjectMaterial, SceneObject } from "../geometry/scene-object.js";
 import { lambertian } from "../materials/lambertian.js";
 import type { ShaderVariant } from "../shading/variants.js";
 import { sampleLights, traceShadowRays } from "./direct-light.js";
-import { weightedSkyRadiance } from "./emission.js";
+import { backdropRadiance, weightedSkyRadiance } from "./emission.js";
 import type { KernelFeatures } from "./features.js";
 import { type Path, pathState, type Steps } from "./state.js";
 import { finite, Scattered } from "./transport.js";
@@ -63,7 +63,7 @@ function measureShadow(path: Path): void {
   const fades = scene.features.variants.some((variant) => isShadowCatcher(variant) && variant.shape.hasColors);
   path.write(Radiance, { radiance: 0, alpha: 0 });
   path.write(Backdrop, {
-    backdrop: scene.features.transparent ? 0 : finite(scene.sky.seen(vertex.direction).radiance),
+    backdrop: scene.features.transparent ? 0 : finite(backdropRadiance(path, vertex.direction)),
     caught: fades ? vertex.vertexAlpha : 1,
   });
   const unblocked = luminance([...lights, fromSky].reduce((sum, light) => sum.add(light)));

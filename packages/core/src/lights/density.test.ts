@@ -2,7 +2,7 @@
 import { bool, type Float, float, int, type Vec3, vec3 } from "@rayfarm/jit";
 import type { Matrix, Vector } from "@rayfarm/scene/frame";
 import { add, cross, invert, normalize, rotation, scale, scaling, subtract, transformPoint } from "@rayfarm/scene/math";
-import { expect, test } from "vitest";
+import { describe, expect, test } from "vitest";
 import { FrameLoader } from "../frame-loader.js";
 import { Part } from "../geometry/layout.js";
 import { Globals } from "../globals.js";
@@ -11,6 +11,7 @@ import { GLOBALS_ADDRESS, Heap } from "../runtime/heap.js";
 import { Pool } from "../runtime/pool.js";
 import { assertFollowsDensity } from "../testing/chi-square.js";
 import { at, chain, colorOf, frameOf, type FrameParts, glowing, lamp, matte, place, sun } from "../testing/frames.js";
+import { areaLight, sphereLight } from "../testing/lights.js";
 import { mapSky } from "../testing/images.js";
 import { meshOf, randomSource, SPHERE } from "../testing/shapes.js";
 import type { Receiver } from "./light.js";
@@ -20,6 +21,7 @@ const receiver = (transmits = false): Receiver => ({
   position: spread([0, 0, 0]),
   normal: spread([0, 0, 1]),
   transmits: bool(transmits),
+  depth: int(0),
   time: undefined,
 });
 
@@ -119,7 +121,7 @@ test.each([
   // Each has radiance 1, so scaling that by its density gives the density.
   const lights = sines.map((sine, index) => sun([1, 2, 3 - index], Math.PI * sine * sine, sine));
   const { stages, check } = await load({ lights });
-  check((direction) => stages.distantLights?.seen(direction, (pdf) => pdf).x ?? float(0));
+  check((direction) => stages.distantLights?.seen({ receiver: receiver(), direction }, (pdf) => pdf).x ?? float(0));
 });
 
 test.each([
@@ -129,4 +131,28 @@ test.each([
 ])("an environment map of %s", async (_, environment) => {
   const { stages, check } = await load({ environment });
   check((direction) => stages.sky.seen(direction).pdf);
+});
+
+describe("lights that rays pass through follow the density that a crossing reports", () => {
+  const tilted = { direction: normalize([0.6, 0, -0.8]), up: [0, 1, 0] } as const;
+  test.each([
+    ["a near rectangle, by solid angle", areaLight([0.3, 0.2, 1], [3, 1])],
+    ["a tilted rectangle off to one side", areaLight([-2, 3, 1.5], [2, 3], tilted)],
+    ["a rectangle that nearly fills the sky", areaLight([1, 0, 0.1], [9, 12])],
+    ["a far rectangle, by area", areaLight([1, 1, 6], [1, 2])],
+    ["an ellipse", areaLight([0.5, 0, 2], [3, 1], { shape: "ellipse" })],
+    ["a beam that lies on its light", areaLight([0.2, 0, 2], [3, 3], { shape: "ellipse", spread: 40 })],
+    ["a sphere", sphereLight([1, 2, 3], 2)],
+    ["a sphere from inside", sphereLight([0.2, 0, 0.3], 2)],
+    ["a disk that faces the point", sphereLight([1, 0, 2], 1.5, { softFalloff: true })],
+  ])("%s", async (_, light) => {
+    const { scene, check } = await load({ lights: [light] });
+    check((direction) => {
+      const crossed = (weigh: (pdf: Float) => Float) =>
+        scene.nearLights!.crossed({ receiver: receiver(), direction }, [float(0), float(1e9)], (_, pdf) =>
+          vec3(weigh(pdf)),
+        ).x;
+      return direction.z.gt(0).select(crossed((pdf) => pdf).div(crossed(() => float(1))).max(0), 0);
+    });
+  });
 });

@@ -34,10 +34,11 @@ const sun: LightKind<Fields> = {
       pdf: reach.gt(0).select(conePdf(height), Infinity),
     };
   },
-  seen({ toward, sinSquared, irradiance, reach }, direction) {
+  intersect({ toward, sinSquared, irradiance, reach }, _receiver, direction) {
     const height = coneHeight(sinSquared);
     const inside = direction.sub(toward).lengthSquared().le(height.mul(2)).and(reach.gt(0));
-    return { radiance: irradiance.div(sinSquared.mul(Math.PI)).where(inside, vec3(0)), pdf: conePdf(height) };
+    const radiance = irradiance.div(sinSquared.mul(Math.PI)).where(inside, vec3(0));
+    return { distance: float(FAR), radiance, pdf: conePdf(height) };
   },
 };
 
@@ -55,5 +56,6 @@ export function directional(light: Light & { type: "directional" }): LightEntry<
       reach: shadows ? FAR : 0,
     },
     power: meanOf(intensity),
+    omitsShadows: true,
   };
 }

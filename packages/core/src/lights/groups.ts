@@ -4,6 +4,7 @@ import {
   float,
   forRange,
   type Int,
+  int,
   type StagedFields,
   variable,
   type Vec3,
@@ -12,10 +13,12 @@ import {
 } from "@rayfarm/jit";
 import { globals } from "../globals.js";
 import type { SurfaceProbe } from "../shading/variants.js";
+import { forEachCrossable } from "./crossable.js";
 import { type LightGroup, LightHeader, type LightHit, type LightKind } from "./light.js";
-import type { LightSample, Receiver } from "./light.js";
+import type { LightCrossing, LightSample, Receiver } from "./light.js";
 import { strideOf } from "./light-table.js";
 import { chanceOfLight, chooseLight } from "./tree.js";
+import { isAmong, visibilityOf } from "./visibility.js";
 
 /** Stages `each` for the lanes whose light is of each kind in turn. Address 0 is no light. */
 function forEachKind(
@@ -29,6 +32,9 @@ function forEachKind(
   });
 }
 
+const isRestricted = ({ restricted = false }: LightKind): boolean => restricted;
+const isCrossable = (kind: LightKind): boolean => kind.intersect !== undefined;
+
 function sampleChosen(
   kinds: readonly LightKind[],
   { light, chance }: { light: Int; chance: Float },
@@ -38,14 +44,30 @@ function sampleChosen(
 ): LightSample {
   const [direction, weight] = [variable(vec3(0, 0, 1)), variable(vec3(0))];
   const [distance, pdf] = [variable(float(0)), variable(float(Infinity))];
+  const visibleTo = kinds.some(isRestricted) ? variable(int(0)) : undefined;
   forEachKind(kinds, light, (kind, fields) => {
     const sample = kind.sample(fields, receiver, u.x, u.y, surfaces);
     direction.set(sample.direction);
     distance.set(sample.distance);
     weight.set(sample.weight.div(chance));
-    pdf.set(kind.intersect ? Infinity : sample.pdf.mul(chance));
+    pdf.set(sample.pdf.mul(chance));
+    visibleTo?.set(visibilityOf(sample));
   });
-  return { direction: direction.get(), distance: distance.get(), weight: weight.get(), pdf: pdf.get() };
+  return { direction: direction.get(), distance: distance.get(), weight: weight.get(), pdf: pdf.get(), visibleTo: visibleTo?.get() };
+}
+
+/** A ray that looks for lights. */
+export interface LightRay {
+  receiver: Receiver;
+  direction: Vec3;
+  /** A bit of `RAY_TYPES`; absent for any scattered ray. */
+  type?: Int;
+}
+
+function crossingOf(kind: LightKind, light: StagedFields<Fields>, ray: LightRay): LightCrossing | undefined {
+  const crossing = kind.intersect?.(light, ray.receiver, ray.direction);
+  if (crossing === undefined || ray.type === undefined) return crossing;
+  return { ...crossing, radiance: crossing.radiance.where(isAmong(ray.type, visibilityOf(crossing)), 0) };
 }
 
 /** The lights that have a place, chosen through the tree. */
@@ -59,6 +81,14 @@ export class NearLights implements LightGroup {
     readonly surfaces: SurfaceProbe,
   ) {}
 
+  get restricted(): boolean {
+    return this.kinds.some(isRestricted);
+  }
+
+  get crossable(): boolean {
+    return this.kinds.some(isCrossable);
+  }
+
   sample(receiver: Receiver, u: Vec3): LightSample {
     return sampleChosen(this.kinds, chooseLight(globals().get("lightTree"), receiver, u.z), receiver, u, this.surfaces);
   }
@@ -71,6 +101,30 @@ export class NearLights implements LightGroup {
       .get()
       .mul(chanceOfLight(light, globals().get("lightTree"), receiver))
       .max(0);
+  }
+
+  /**
+   * The sum of what a ray sees of the lights that it passes through, between two distances from the receiver. Each is
+   * scaled by `weigh` of its distance and the density of one candidate there.
+   */
+  crossed(ray: LightRay, [start, end]: [Float, Float], weigh: (distance: Float, pdf: Float) => Vec3): Vec3 {
+    const sum = variable(vec3(0));
+    forEachCrossable(ray.receiver.position, ray.direction, end, (light) => {
+      const [radiance, distance, pdf] = [variable(vec3(0)), variable(float(0)), variable(float(0))];
+      forEachKind(this.kinds, light, (kind, fields) => {
+        const crossing = crossingOf(kind, fields, ray);
+        if (crossing === undefined) return;
+        radiance.set(crossing.radiance);
+        distance.set(crossing.distance);
+        pdf.set(crossing.pdf);
+      });
+      when(radiance.get().sum().gt(0).and(distance.get().gt(start)).and(distance.get().lt(end)), () => {
+        const chance = chanceOfLight(light.spread(), globals().get("lightTree"), ray.receiver);
+        const weight = weigh(distance.get(), pdf.get().mul(chance).max(0));
+        sum.update((old) => old.add(radiance.get().mul(weight)));
+      });
+    });
+    return sum.get();
   }
 }
 
@@ -87,6 +141,14 @@ export class DistantLights implements LightGroup {
 
   get candidates(): LightGroup["candidates"] {
     return [Math.min(this.count, 4), Math.min(this.count, 2)];
+  }
+
+  get restricted(): boolean {
+    return this.kinds.some(isRestricted);
+  }
+
+  get crossable(): boolean {
+    return this.kinds.some(isCrossable);
   }
 
   #forEach(step: (light: Int) => void): void {
@@ -106,13 +168,14 @@ export class DistantLights implements LightGroup {
   }
 
   /** What a ray that leaves the scene sees of them all, each scaled by its MIS weight, given the density of one candidate. */
-  seen(direction: Vec3, misWeight: (pdf: Float) => Float): Vec3 {
-    if (this.kinds.every((kind) => kind.seen === undefined)) return vec3(0);
+  seen(ray: LightRay, misWeight: (pdf: Float) => Float): Vec3 {
+    if (!this.crossable) return vec3(0);
     const sum = variable(vec3(0));
     this.#forEach((light) => {
       forEachKind(this.kinds, light, (kind, fields) => {
-        if (kind.seen === undefined) return;
-        const { radiance, pdf } = kind.seen(fields, direction);
+        const crossing = crossingOf(kind, fields, ray);
+        if (crossing === undefined) return;
+        const { radiance, pdf } = crossing;
         sum.update((old) => old.add(radiance.mul(misWeight(pdf.mul(LightHeader.at(light).get("chance"))))));
       });
     });

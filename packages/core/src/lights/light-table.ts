@@ -1,5 +1,6 @@
 import type { TreeBuilder } from "../bvh/build.js";
 import type { Arena, Heap } from "../runtime/heap.js";
+import { type CrossableLight, storeCrossable } from "./crossable.js";
 import { EMITTER_BYTES } from "./emitter-kinds.js";
 import { type LightEntry, LightHeader, type LightKind, recordBytesOf } from "./light.js";
 import { buildLightTree, TreeLights } from "./tree.js";
@@ -13,7 +14,7 @@ export interface LightTable {
   /** How many are in the tree. */
   nearCount: number;
   distantCount: number;
-  globals: { lightTree: number; distantLights: number; distantLightsEnd: number };
+  globals: Record<"lightTree" | `${"distant" | "crossable"}Lights${"" | "End"}`, number>;
 }
 
 /** The lights of one emitting part, which are made only as they are stored. */
@@ -85,7 +86,12 @@ export async function storeLights(
     for (const light of entries) add(light, EMITTER_BYTES);
     return first;
   });
-  for (const lamp of lamps) add(lamp, recordBytesOf(lamp.kind));
+  const withSize: CrossableLight[] = [];
+  for (const lamp of lamps) {
+    if (lamp.kind.intersect && lamp.bounds && lamp.power > 0) withSize.push({ address: next, bounds: lamp.bounds });
+    add(lamp, recordBytesOf(lamp.kind));
+  }
+  const crossable = storeCrossable(arena, withSize);
   return {
     firstLights,
     nearKinds: lit.count > 0 ? near.kinds : [],
@@ -96,6 +102,8 @@ export async function storeLights(
       lightTree: lit.count > 0 ? await buildLightTree(arena, trees, lit) : 0,
       distantLights: distant.start,
       distantLightsEnd: distant.end,
+      crossableLights: crossable.start,
+      crossableLightsEnd: crossable.end,
     },
   };
 }

@@ -13,6 +13,8 @@ export interface Receiver {
   /** Light from behind it is not wanted, unless it `transmits`. */
   normal: Vec3;
   transmits: Bool;
+  /** How many vertices lie before it on its path. */
+  depth: Int;
   /** Absent if nothing in the scene is blurred by motion. */
   time: Float | undefined;
   /** Leaves out what emits but also scatters light, as parts of models do. */
@@ -28,6 +30,8 @@ export interface LightSample {
   weight: Vec3;
   /** Per solid angle. Infinite if no scattered ray can find the light. */
   pdf: Float;
+  /** Bits of `RAY_TYPES`, for the scatterings that get it. Absent: all. */
+  visibleTo?: Int;
 }
 
 /** Where a scattered ray met a light's surface. */
@@ -42,6 +46,8 @@ export interface LightCrossing {
   radiance: Vec3;
   /** The density with which `sample` gives the ray's direction. */
   pdf: Float;
+  /** Bits of `RAY_TYPES`. Absent: all but the camera. */
+  visibleTo?: Int;
 }
 
 /** The staged side of one kind of light. `light` holds the fields of its record. */
@@ -49,14 +55,15 @@ export interface LightKind<F extends Fields = Fields> {
   /** Lights of one name share their code. */
   readonly name: string;
   readonly record: Struct<F>;
+  /** Whether its results have `visibleTo`, and whether that includes the camera. */
+  readonly restricted?: boolean;
+  readonly seenByCamera?: boolean;
   /** `u` and `v` are uniform in [0, 1). */
   sample(light: StagedFields<F>, receiver: Receiver, u: Float, v: Float, surfaces: SurfaceProbe): LightSample;
   /** For a light with a surface: the density with which `sample` gives that point. */
   pdf?(light: StagedFields<F>, receiver: Receiver, hit: LightHit): Float;
-  /** For a light with a size but no body: what a ray from the receiver sees of it. */
+  /** For a light that has a size but blocks nothing, near or distant: what a ray from the receiver sees of it. */
   intersect?(light: StagedFields<F>, receiver: Receiver, direction: Vec3): LightCrossing;
-  /** For a distant light with a size: what a ray that leaves the scene sees of it, and the density of `sample` there. */
-  seen?(light: StagedFields<F>, direction: Vec3): { radiance: Vec3; pdf: Float };
 }
 
 /** One light, as the host describes it. */
@@ -65,6 +72,8 @@ export interface LightEntry<F extends Fields = Fields> {
   fields: Required<HostFields<F>>;
   /** About the irradiance that it gives, at distance 1 if it has bounds. It is sampled in proportion. */
   power: number;
+  /** Whether its own fields already say that it casts no shadows, if it does not. */
+  omitsShadows?: boolean;
   /** Absent for a distant light. */
   bounds?: Box;
   /** Anything of it that rays can hit. */
@@ -119,6 +128,8 @@ export interface LightGroup {
   /** For resampled importance sampling: how many samples are drawn at a path's first vertex, and later, to keep one. */
   readonly candidates: readonly [first: number, later: number];
   readonly distant: boolean;
+  /** Whether its samples have `visibleTo`. */
+  readonly restricted: boolean;
   /** False if it is one light, and has no use for `u.z`. */
   readonly choosesLights: boolean;
   /** `u.x` and `u.y` are stratified together, and `u.z` is for choosing a light. */

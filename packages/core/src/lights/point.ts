@@ -119,6 +119,7 @@ export function point(light: PointLight): LightEntry<Fields> {
       falloff: FALLOFFS[falloff],
     },
     power: meanOf(intensity),
+    omitsShadows: true,
     bounds: boxAround(position, [radius, radius, radius]),
     objects: [
       ...(marker > 0 ? [object(marker, { type: "unlit", color: { value: intensity } }, RayKind.camera)] : []),

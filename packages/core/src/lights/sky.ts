@@ -5,8 +5,9 @@ import { FAR } from "../bvh/ray.js";
 import { Affine } from "../geometry/affine.js";
 import { sphereUv, type Uv } from "../geometry/attributes.js";
 import { globals } from "../globals.js";
-import type { LightGroup, LightSample, Receiver } from "./light.js";
+import type { LightGroup, LightSample } from "./light.js";
 import { SkyMap } from "./sky-map.js";
+import { SkyRecord, type SkyType } from "./sky-record.js";
 
 /** What rays that leave the scene see. `pdf` is that of the sky's light samples, if it has any. */
 export interface Sky {
@@ -14,26 +15,19 @@ export interface Sky {
   seen(direction: Vec3): { radiance: Vec3; pdf: Float };
 }
 
-/** A plain colour is a gradient too. Scattered rays sample such skies better than light samples could. */
-export const gradientSky: Sky = {
-  seen(direction) {
-    const { skyBottom, skyTop } = globals().read("skyBottom", "skyTop");
-    return { radiance: skyBottom.mix(skyTop, direction.y.mul(0.5).add(0.5)), pdf: float(0) };
-  },
-};
+type Stored = jit.StagedFields<typeof SkyRecord.fields>;
 
 const Pixel = struct({ color: "vec3" });
 const Quarters = struct({ topLeft: "float", topRight: "float", bottomLeft: "float", bottomRight: "float" });
 
-const skyMap = (): jit.StagedFields<typeof SkyMap.fields> => SkyMap.at(globals().get("skyMap")).read();
-
-function rotation(): Basis {
-  const [x, y, z] = Affine.at(globals().get("skyRotation")).rows;
+function rotationOf({ rotation }: Stored): Basis {
+  const [x, y, z] = Affine.at(rotation).rows;
   return new Basis(x, y, z);
 }
 
-function radianceAt({ u, v }: Uv): Vec3 {
-  const { pixels, width, height } = skyMap();
+/** By bilinear interpolation. */
+function radianceAt({ map, gain }: Stored, { u, v }: Uv): Vec3 {
+  const { pixels, width, height } = SkyMap.at(map).read();
   const [x, y] = [u.clamp(0, 1).mul(width.toFloat()).sub(0.5), v.clamp(0, 1).mul(height.toFloat()).sub(0.5)];
   const [left, top] = [x.floor().toInt(), y.floor().toInt()];
   const columns = [left.lt(0).select(width.sub(1), left), left.add(1).lt(width).select(left.add(1), 0)];
@@ -49,12 +43,12 @@ function radianceAt({ u, v }: Uv): Vec3 {
     );
     return a.mix(b, x.sub(x.floor()));
   });
-  return upper.mix(lower, y.sub(y.floor())).mul(globals().get("skyIntensity"));
+  return upper.mix(lower, y.sub(y.floor())).mul(gain);
 }
 
 /** Per solid angle, in a cell of the weights' grid, where the sine of the angle from +y is `sine`. */
-function pdfIn(column: Int, row: Int, sine: Float): Float {
-  const { weights, levels } = skyMap();
+function pdfIn({ map }: Stored, column: Int, row: Int, sine: Float): Float {
+  const { weights, levels } = SkyMap.at(map).read();
   return jit.loadFloat(row.shl(levels).add(column).shl(2).add(weights)).div(sine.max(1e-6).mul(2 * Math.PI * Math.PI));
 }
 
@@ -66,8 +60,8 @@ function choose(first: Float, second: Float, u: Float): { taken: jit.Bool; rest:
 }
 
 /** Clarberg et al. 2005, "Wavelet Importance Sampling": warping down the pyramid keeps samples stratified. */
-function sampleMap(_receiver: Receiver, random: Vec3): LightSample {
-  const { pyramid, levels } = skyMap();
+function sampleMap(sky: Stored, random: Vec3): LightSample {
+  const { pyramid, levels } = SkyMap.at(sky.map).read();
   const [entry, column, row] = [variable(int(0)), variable(int(0)), variable(int(0))];
   const [u, v] = [variable(random.x), variable(random.y)];
   jit.forRange(0, levels, 1, () => {
@@ -84,22 +78,43 @@ function sampleMap(_receiver: Receiver, random: Vec3): LightSample {
   const at = (index: Int, within: Float): Float => index.toFloat().add(within.clamp(0, 1)).mul(cell);
   const uv = { u: at(column.get(), u.get()), v: at(row.get(), v.get()) };
   const [around, polar] = [jit.sinCosTurns(uv.u.sub(0.5)), jit.sinCosTurns(uv.v.mul(0.5))];
-  const pdf = pdfIn(column.get(), row.get(), polar.sin);
+  const pdf = pdfIn(sky, column.get(), row.get(), polar.sin);
   return {
-    direction: rotation().toWorld(vec3(around.cos.mul(polar.sin), polar.cos, around.sin.mul(polar.sin))),
+    direction: rotationOf(sky).toWorld(vec3(around.cos.mul(polar.sin), polar.cos, around.sin.mul(polar.sin))),
     distance: float(FAR),
-    weight: radianceAt(uv).div(pdf),
+    weight: radianceAt(sky, uv).div(pdf),
     pdf,
   };
 }
 
-export const imageSky: Sky = {
-  lights: { candidates: [4, 2], distant: true, choosesLights: false, sample: sampleMap },
-  seen(direction) {
-    const local = rotation().toLocal(direction);
-    const uv = sphereUv(local);
-    const side = int(1).shl(skyMap().levels);
-    const [column, row] = [uv.u, uv.v].map((x) => x.mul(side.toFloat()).toInt().clamp(0, side.sub(1)));
-    return { radiance: radianceAt(uv), pdf: pdfIn(column, row, local.x.square().add(local.z.square()).sqrt()) };
-  },
-};
+function seenInMap(sky: Stored, direction: Vec3): ReturnType<Sky["seen"]> {
+  const local = rotationOf(sky).toLocal(direction);
+  const uv = sphereUv(local);
+  const side = int(1).shl(SkyMap.at(sky.map).get("levels"));
+  const [column, row] = [uv.u, uv.v].map((x) => x.mul(side.toFloat()).toInt().clamp(0, side.sub(1)));
+  const sine = local.x.square().add(local.z.square()).sqrt();
+  return { radiance: radianceAt(sky, uv), pdf: pdfIn(sky, column, row, sine) };
+}
+
+/** `visibleTo` goes with its light samples. */
+export function stagedSky(type: SkyType, which: "sky" | "backdrop", visibleTo?: number): Sky {
+  const stored = (): Stored => SkyRecord.at(globals().get(which)).read();
+  if (type === "image") {
+    const sample: LightGroup["sample"] = (_receiver, random) => ({
+      ...sampleMap(stored(), random),
+      visibleTo: visibleTo === undefined ? undefined : int(visibleTo),
+    });
+    const restricted = visibleTo !== undefined;
+    return {
+      lights: { candidates: [4, 2], distant: true, choosesLights: false, restricted, sample },
+      seen: (direction) => seenInMap(stored(), direction),
+    };
+  }
+  // A plain colour is a gradient too. Scattered rays sample such skies better than light samples could.
+  return {
+    seen(direction) {
+      const { bottom, top } = stored();
+      return { radiance: bottom.mix(top, direction.y.mul(0.5).add(0.5)), pdf: float(0) };
+    },
+  };
+}

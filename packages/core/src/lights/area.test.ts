@@ -1,0 +1,130 @@
+/** Lights that rays pass through: areas, and Blender's point and spot lights. */
+import type { Light } from "@rayfarm/scene/frame";
+import { describe, expect, test } from "vitest";
+import { at, FLOOR, lamp, matte, MIRROR, onFloor, place, probe, probeFloor, sun, unlit } from "../testing/frames.js";
+import { areaLight, DOWNWARD, sphereLight } from "../testing/lights.js";
+import { deviation, expectColor, integral, useRenderer } from "../testing/pictures.js";
+import { SQUARE } from "../testing/shapes.js";
+
+const render = useRenderer();
+const byScattering = useRenderer({ strategy: "scattering" });
+
+const MIRROR_FLOOR = place(SQUARE, MIRROR, at([0, 0, 0], 50));
+const onTheFloor = (...lights: Light[]) => ({ instances: [FLOOR], lights, samples: 256 });
+
+/** At the origin, from a light that faces straight down, by the midpoint rule over its surface. */
+function irradiance({ position: [x0, y0, z], size, shape, spread }: Light & { type: "area" }): number {
+  const half = (spread * Math.PI) / 360;
+  const grid = (tangent: number) =>
+    spread === 180 ? 1 : Math.max(Math.tan(half) - tangent, 0) / (Math.tan(half) - half);
+  const each = (u: number, v: number) => {
+    if (shape === "ellipse" && Math.hypot(u - 0.5, v - 0.5) > 0.5) return 0;
+    const across = Math.hypot(x0 + (u - 0.5) * size[0], y0 + (v - 0.5) * size[1]);
+    return (grid(across / z) * z * z) / (across * across + z * z) ** 2;
+  };
+  return size[0] * size[1] * integral((u) => integral((v) => each(u, v), 500), 500);
+}
+
+describe.each(["rectangle", "ellipse"] as const)("an area light's %s", (shape) => {
+  test.each([
+    [180, 0.5, 1],
+    [180, 3, 8],
+    [120, 1, 1],
+    [40, 0.1, 1],
+    [40, 1.5, 2],
+    [40, 0.3, 9],
+  ])("with a spread of %d, at x = %d and z = %d", async (spread, x, z) => {
+    const light = areaLight([x, 0.2, z], [3, 2], { shape, spread }) as Light & { type: "area" };
+    expectColor(await render(onTheFloor(light)), onFloor(irradiance(light)), { slack: 2e-3 });
+  });
+
+  test.each([0, 0.02, 1])("with a spread of %d gives all its power straight across, with no noise", async (spread) => {
+    const light = areaLight([0.5, 0, 3], [3, 2], { shape, spread });
+    const picture = await render({ ...onTheFloor(light), samples: 1 });
+    expectColor(picture, onFloor(Math.PI), { slack: 2e-3 });
+    expect(deviation(picture.R)).toBeLessThan(1e-3);
+    expectColor(await render({ ...onTheFloor(light), camera: probeFloor(3) }), 0);
+  });
+});
+
+test("scattered rays alone find the same light, through several lights in a row", async () => {
+  const lights = Array.from({ length: 11 }, (_, i) => areaLight([i / 4 - 1, 0, 1 + i / 8], [2, 3]));
+  const expected = onFloor(lights.reduce((sum, light) => sum + irradiance(light as Light & { type: "area" }), 0));
+  for (const way of [render, byScattering]) expectColor(await way(onTheFloor(...lights)), expected, { slack: 1e-3 });
+});
+
+describe("an area light", () => {
+  const light = areaLight([0, 0, 2], [2, 2], { intensity: [3, 2, 1] });
+
+  test("shines to one side, and casts no shadow", async () => {
+    const upward = areaLight([0, 0, 2], [2, 2], { direction: [0, 0, 1] });
+    expectColor(await render(onTheFloor(upward, lamp([0, 0, 4], 16))), onFloor(1));
+  });
+
+  test("shows its radiance in a mirror, unless something is in the way", async () => {
+    expectColor(await render({ instances: [MIRROR_FLOOR], lights: [light] }), [3, 2, 1]);
+    const screen = place(SQUARE, unlit(0), at([0, 0, 1]));
+    expectColor(await render({ instances: [MIRROR_FLOOR, screen], lights: [light] }), 0);
+  });
+
+  test("is unseen by the camera unless it asks to be", async () => {
+    const camera = probe([0, 0, 1], [0, 0, 2]);
+    expectColor(await render({ camera, lights: [light] }), 0);
+    expectColor(await render({ camera, lights: [{ ...light, visibleTo: ["camera"] }] }), [3, 2, 1]);
+  });
+});
+
+describe("a sphere light", () => {
+  test.each([0, 0.001, 1.5])("of radius %d lights a point as its centre would", async (radius) => {
+    expectColor(await render(onTheFloor(sphereLight([3, 0, 4], radius))), onFloor(0.8 / 25));
+  });
+
+  test("surrounds a point inside it with its radiance", async () => {
+    expectColor(await render(onTheFloor(sphereLight([1, 0, 0.5], 2))), onFloor(1 / 4));
+  });
+
+  test("with soft falloff gives 1 / (d² + r²)", async () => {
+    expectColor(await render(onTheFloor(sphereLight([0, 0, 1], 2, { softFalloff: true }))), onFloor(1 / 5));
+  });
+
+  test.each([false, true])("shows in a mirror (soft falloff: %s)", async (softFalloff) => {
+    const lights = [sphereLight([0.2, 0, 3], 0.5, { softFalloff })];
+    expectColor(await render({ instances: [MIRROR_FLOOR], lights }), 4 / Math.PI);
+  });
+
+  test("fades by smoothstep across a stretched cone", async () => {
+    const cone = { ...DOWNWARD, cosOuter: 0.7, cosInner: 0.9, scale: [2, 1] } as const;
+    const t = (0.8 - 0.7) / 0.2;
+    const picture = await render(onTheFloor(sphereLight([6, 0, 4], 0, { cone })));
+    expectColor(picture, onFloor((t * t * (3 - 2 * t) * 4) / 52 ** 1.5));
+    expectColor(await render(onTheFloor(sphereLight([0, 6, 4], 0, { cone }))), 0);
+  });
+
+  test("takes a falloff, smoothed close up", async () => {
+    const light = sphereLight([0, 0, 2], 0, { falloff: "inverse", smooth: 1 });
+    expectColor(await render(onTheFloor(light)), onFloor((1 / 2) * (4 / 5)));
+  });
+});
+
+describe("a light's switches", () => {
+  const light = areaLight([0, 0, 2], [4, 4]) as Light & { type: "area" };
+  const lit = onFloor(irradiance(light));
+
+  test("without shadows, none of a large light is blocked", async () => {
+    const instances = [FLOOR, place(SQUARE, matte(0.5), at([0, 0, 1], 9))];
+    expectColor(await render({ instances, lights: [{ ...light, shadows: false }], samples: 256 }), lit);
+  });
+
+  test("without MIS it lights as much, and no mirror shows it", async () => {
+    expectColor(await render(onTheFloor({ ...light, mis: false })), lit);
+    expectColor(await render({ instances: [MIRROR_FLOOR], lights: [{ ...light, mis: false }] }), 0);
+  });
+
+  test.each([light, lamp([0, 0, 2], 1), sun([1, 0, 0.3], 1, 0.2)])("maxBounces limits a $type light", async (each) => {
+    const wall = place(SQUARE, matte(0.5), [0, 0, 1, -1, 0, 1, 0, 0, -1, 0, 0, 1]);
+    const frame = { instances: [FLOOR, wall], samples: 256 };
+    const { R } = await render({ ...frame, lights: [each] });
+    const limited = await render({ ...frame, lights: [{ ...each, maxBounces: 0 }], maxBounces: 3 });
+    expectColor(limited, R.reduce((sum, value) => sum + value) / R.length, { slack: 2e-3 });
+  });
+});
