@@ -149,10 +149,15 @@ describe("motion blur", () => {
 describe("Blender's filters, 1.5 pixels wide", () => {
   const cosine = (x: number, n: number) => Math.cos(n * Math.PI * (x / 1.5 + 1));
   test.each([
-    ["blackman-harris", 1.5, (x: number) => 0.35875 - 0.48829 * cosine(x, 1) + 0.14128 * cosine(x, 2) - 0.01168 * cosine(x, 3)],
+    [
+      "blackman-harris",
+      1.5,
+      (x: number) => 0.35875 - 0.48829 * cosine(x, 1) + 0.14128 * cosine(x, 2) - 0.01168 * cosine(x, 3),
+    ],
     ["gaussian", 2.25, (x: number) => Math.exp(-(x * x) / (2 * 0.375 * 0.375))],
   ] as const)("%s", async (filter, reach, profile) => {
-    const area = (from: number) => (from >= reach ? 0 : (reach - from) * integral((t) => profile(from + t * (reach - from))));
+    const area = (from: number) =>
+      from >= reach ? 0 : (reach - from) * integral((t) => profile(from + t * (reach - from)));
     const picture = await render({ ...TALL, camera: CAMERAS.orthographic, instances: [rightOf(0.3)], filter });
     expectColumns(picture, (x) => area(Math.max(0.3 - (x - 3.5), -reach)) / area(-reach));
   });
@@ -167,7 +172,7 @@ test.each(Object.entries(CAMERAS))("an %s camera clips along its axis, and depth
   const instances = [8, 4, 1].map((z) => place(SQUARE, unlit(z / 10), at([0, 0, z], 100)));
   const seen = await render({ camera: { ...plain, near: 3, far: 7 }, instances, passes: true, samples: 1 });
   expectColor(seen, 0.4);
-  expect(seen.Z).toEqual(closeTo(seen.Z.map(() => 6)));
+  expect(seen["depth.Z"]).toEqual(closeTo(seen["depth.Z"].map(() => 6)));
   expectColor(await render({ camera: { ...plain, near: 3, far: 5.9 }, instances, passes: true, samples: 1 }), 0);
 });
 
@@ -188,7 +193,8 @@ describe("a panorama", () => {
   const environment = { type: "gradient", bottom: [0, 0, 0], top: [1, 1, 1] } as const;
   const TURNS = [rotation([0, 0, 1], 90), translation([0, 0, 0]), rotation([1, 0, 0], -90)];
   const degrees = Math.PI / 180;
-  const fisheye = (angle: number, x: number, y: number) => [x, y].map((part) => (Math.sin(angle) * part) / Math.hypot(x, y)).concat(-Math.cos(angle));
+  const fisheye = (angle: number, x: number, y: number) =>
+    [x, y].map((part) => (Math.sin(angle) * part) / Math.hypot(x, y)).concat(-Math.cos(angle));
 
   test.each([
     [
@@ -198,7 +204,10 @@ describe("a panorama", () => {
         return [Math.sin(around) * Math.cos(up), Math.sin(up), -Math.cos(around) * Math.cos(up)];
       },
     ],
-    [{ type: "fisheye", fov: 240 }, (x: number, y: number) => Math.hypot(x, y) <= 1 && fisheye(Math.hypot(x, y) * 120 * degrees, x, y)],
+    [
+      { type: "fisheye", fov: 240 },
+      (x: number, y: number) => Math.hypot(x, y) <= 1 && fisheye(Math.hypot(x, y) * 120 * degrees, x, y),
+    ],
     [
       { type: "fisheye", fov: 180, focalLength: 0.3 },
       (x: number, y: number) => {

@@ -61,10 +61,19 @@ export function forEachCrossable(origin: Vec3, direction: Vec3, reach: Float, vi
       const [a, b] = [low, high].map((corner) => corner.sub(origin).mul(inverse));
       const [entry, exit] = [a.min(b).maxComponent().max(0), a.max(b)];
       next.set(after);
-      when(entry.le(exit.x.min(exit.y).min(exit.z).min(reach).mul(1 + PADDING)), () => {
-        next.set(node.add(CrossingNode.size));
-        when(light.ne(0), () => visit(light));
-      });
+      when(
+        entry.le(
+          exit.x
+            .min(exit.y)
+            .min(exit.z)
+            .min(reach)
+            .mul(1 + PADDING),
+        ),
+        () => {
+          next.set(node.add(CrossingNode.size));
+          when(light.ne(0), () => visit(light));
+        },
+      );
     },
   );
 }

@@ -1,12 +1,12 @@
 /** Each light's samples, and the tree's choice among lights, follow the density that MIS is told. */
-import { bool, type Float, float, int, type Vec3, vec3 } from "@rayfarm/jit";
+import { bool, type Float, float, int, Module, type Vec3, vec3 } from "@rayfarm/jit";
 import type { Matrix, Vector } from "@rayfarm/scene/frame";
 import { add, cross, invert, normalize, rotation, scale, scaling, subtract, transformPoint } from "@rayfarm/scene/math";
 import { describe, expect, test } from "vitest";
 import { FrameLoader } from "../frame-loader.js";
 import { Part } from "../geometry/layout.js";
 import { Globals } from "../globals.js";
-import { Stages } from "../integrator/stages.js";
+import { StagedScene } from "../integrator/scene.js";
 import { GLOBALS_ADDRESS, Heap } from "../runtime/heap.js";
 import { Pool } from "../runtime/pool.js";
 import { assertFollowsDensity } from "../testing/chi-square.js";
@@ -35,19 +35,22 @@ async function load({ instances = [], ...parts }: FrameParts) {
     ...parts,
     instances: [ANCHOR, ...instances.map((instance) => ({ ...instance, animated: true }))],
   });
-  const stages = new Stages(await new FrameLoader(heap, new Pool(heap.memory, 1)).load(frame, "both"));
+  const scene = new StagedScene(
+    await new FrameLoader(heap, new Pool(heap.memory, 1)).load(frame, "both"),
+    new Module(),
+  );
   const lightOf = (index: number) =>
     int(Part.read(heap, Globals.read(heap, GLOBALS_ADDRESS, "parts") + (index + 2) * Part.size, "light")).spread();
   const check = (pdf: (direction: Vec3) => Float, transmits = false) => {
     const sample = (u: Vec3) => {
-      const { direction, weight } = stages.lightGroups[0].sample(receiver(transmits), u);
+      const { direction, weight } = scene.lightGroups[0].sample(receiver(transmits), u);
       return { direction, counted: weight.sum().gt(0) };
     };
     assertFollowsDensity({ sample, pdf }, heap.memory);
   };
   const nearPdf = (index: number, position: Vec3, normal: Vec3, transmits = false) =>
-    stages.nearLights?.pdf(lightOf(index), receiver(transmits), { position, normal }) ?? float(0);
-  return { stages, check, nearPdf };
+    scene.nearLights?.pdf(lightOf(index), receiver(transmits), { position, normal }) ?? float(0);
+  return { scene, check, nearPdf };
 }
 
 /** Where a direction from the origin meets the unit sphere's image, and whether it does. */
@@ -120,8 +123,8 @@ test.each([
 ])("%s", async (_, sines) => {
   // Each has radiance 1, so scaling that by its density gives the density.
   const lights = sines.map((sine, index) => sun([1, 2, 3 - index], Math.PI * sine * sine, sine));
-  const { stages, check } = await load({ lights });
-  check((direction) => stages.distantLights?.seen({ receiver: receiver(), direction }, (pdf) => pdf).x ?? float(0));
+  const { scene, check } = await load({ lights });
+  check((direction) => scene.distantLights?.seen({ receiver: receiver(), direction }, (pdf) => pdf).x ?? float(0));
 });
 
 test.each([
@@ -129,8 +132,8 @@ test.each([
   ["stripes, turned", mapSky(13, 7, (x, y) => [1 + (x % 3), 1 + y, 1], rotation([0.6, 0, 0.8], 70))],
   ["a sun", mapSky(128, 64, (x, y) => colorOf(x === 90 && y === 20 ? 1e5 : 1), rotation([0, 1, 0], 200))],
 ])("an environment map of %s", async (_, environment) => {
-  const { stages, check } = await load({ environment });
-  check((direction) => stages.sky.seen(direction).pdf);
+  const { scene, check } = await load({ environment });
+  check((direction) => scene.sky.seen(direction).pdf);
 });
 
 describe("lights that rays pass through follow the density that a crossing reports", () => {
@@ -152,7 +155,12 @@ describe("lights that rays pass through follow the density that a crossing repor
         scene.nearLights!.crossed({ receiver: receiver(), direction }, [float(0), float(1e9)], (_, pdf) =>
           vec3(weigh(pdf)),
         ).x;
-      return direction.z.gt(0).select(crossed((pdf) => pdf).div(crossed(() => float(1))).max(0), 0);
+      return direction.z.gt(0).select(
+        crossed((pdf) => pdf)
+          .div(crossed(() => float(1)))
+          .max(0),
+        0,
+      );
     });
   });
 });

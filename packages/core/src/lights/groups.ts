@@ -53,7 +53,13 @@ function sampleChosen(
     pdf.set(sample.pdf.mul(chance));
     visibleTo?.set(visibilityOf(sample));
   });
-  return { direction: direction.get(), distance: distance.get(), weight: weight.get(), pdf: pdf.get(), visibleTo: visibleTo?.get() };
+  return {
+    direction: direction.get(),
+    distance: distance.get(),
+    weight: weight.get(),
+    pdf: pdf.get(),
+    visibleTo: visibleTo?.get(),
+  };
 }
 
 /** A ray that looks for lights. */

@@ -32,7 +32,8 @@ export interface SkyFeatures {
 
 const BLACK: Sky = { type: "color", color: [0, 0, 0] };
 
-const imageOf = (sky: Sky): EnvironmentImage | undefined => (sky.type === "image" && sky.intensity > 0 ? sky.image : undefined);
+const imageOf = (sky: Sky): EnvironmentImage | undefined =>
+  sky.type === "image" && sky.intensity > 0 ? sky.image : undefined;
 
 function store(arena: Arena, sky: Sky, map: number): { address: number; type: SkyType } {
   const address = arena.allocate(SkyRecord.size);
