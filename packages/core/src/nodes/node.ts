@@ -39,7 +39,7 @@ export type InputsOf<Type extends NodeTypeName, Sockets = NodeTypes[Type]["input
   [Name in keyof Sockets]: Sockets[Name] extends InputSocket<infer Socket> ? SocketValues[Socket] : never;
 };
 
-type OutputsOf<Type extends NodeTypeName, Sockets = NodeTypes[Type]["outputs"]> = {
+export type OutputsOf<Type extends NodeTypeName, Sockets = NodeTypes[Type]["outputs"]> = {
   [Name in keyof Sockets]: SocketValues[Sockets[Name] & keyof SocketValues];
 };
 

@@ -6,6 +6,7 @@ import { SHADERS } from "./types/shaders.js";
 
 export type * from "./graph.js";
 export type { Choice, ImplicitInput, InputSocket, NodeType, SocketType } from "./node-type.js";
+export { SAMPLED_INTERVALS } from "./sampled-function.js";
 
 const TYPES = { ...SHADERS, ...INPUTS, ...TEXTURES, ...CONVERTERS };
 
