@@ -5,7 +5,7 @@
 import { writeFileSync } from "node:fs";
 import { compileColumns, type Float, float, type Vec3, vec3 } from "@rayfarm/jit";
 import { MAX_ROUGH_IOR, middleCos } from "../src/bsdf/albedo.js";
-import { dielectricRise } from "../src/bsdf/fresnel.js";
+import { dielectricRise, exactRise } from "../src/bsdf/fresnel.js";
 import { Ggx } from "../src/bsdf/ggx.js";
 import { RoughBoundary } from "../src/bsdf/rough-boundary.js";
 import { RoughReflection } from "../src/bsdf/rough-reflection.js";
@@ -69,6 +69,16 @@ function boundary(u: Vec3, view: Float, roughness: Float, side: Float): Float[] 
   });
 }
 
+/** Facets that send the ray into the surface count as no rise, as in Cycles, whose layers this has to match. */
+function dielectric(u: Vec3, view: Float, roughness: Float, contrast: Float): Float[] {
+  const ggx = new Ggx(direction(view.square()), roughness);
+  const amplitude = contrast.square().clamp(1e-4, 0.99);
+  const normal = ggx.sampleNormal(u, ggx.wo.z).normalize();
+  const cos = normal.dot(ggx.wo);
+  const rise = exactRise(cos, amplitude.add(1).div(amplitude.oneMinus()));
+  return [reflection(u, ggx)[0], normal.z.mul(cos).mul(2).gt(ggx.wo.z).select(rise, 0)];
+}
+
 const tables = {
   isotropic: tabulate(
     [24, 24],
@@ -82,6 +92,7 @@ const tables = {
     perWhite,
   ),
   boundary: tabulate([21, 12, 2 * CONTRASTS], boundary),
+  dielectric: tabulate([16, 16, 10], dielectric),
   sheen: tabulate([24, 20], (u, view, roughness) => [
     new Sheen(direction(view.square()), vec3(1), roughness.square(), float(1)).sample(u).weight.x,
     float(0),

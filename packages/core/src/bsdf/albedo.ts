@@ -11,6 +11,7 @@ import { Table } from "./table.js";
 const isotropic = new Table(data.isotropic);
 const anisotropic = new Table(data.anisotropic);
 const boundary = new Table(data.boundary);
+const dielectric = new Table(data.dielectric);
 const sheen = new Table(data.sheen);
 
 export interface ReflectionAlbedo {
@@ -33,6 +34,12 @@ export function reflectionAlbedo(ggx: Ggx): ReflectionAlbedo {
   const cosAzimuth = x.abs().div(vec3(x, y, 0).length().max(TINY));
   const [white, rise] = anisotropic.at(view, roughness, anisotropy.strength, cosAzimuth.sqrt());
   return { white, rise, meanWhite: meanWhite(ggx.alphaX.add(ggx.alphaY).mul(0.5)) };
+}
+
+/** The same for an isotropic dielectric of any index. Its `rise` is the mean of `exactRise` over the visible facets. */
+export function dielectricAlbedo({ wo, roughness, alphaY }: Ggx, eta: Float): ReflectionAlbedo {
+  const [white, rise] = dielectric.at(wo.z.sqrt(), roughness, eta.sub(1).abs().div(eta.add(1)).sqrt());
+  return { white, rise, meanWhite: meanWhite(alphaY) };
 }
 
 function meanWhite(alpha: Float): Float {

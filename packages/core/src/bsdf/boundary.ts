@@ -13,6 +13,8 @@ export interface BoundaryOptions {
   specularColor: Vec3;
   /** Scales everything. */
   weight: Float;
+  /** Takes the place of Fresnel's equations and of both speculars, unless the reflection is total. */
+  reflectance?: (cos: Float) => Vec3;
 }
 
 /** What becomes of a ray at one flat piece of a boundary. */
@@ -38,7 +40,12 @@ export function split(options: BoundaryOptions, wo: Vec3, normal: Vec3): Split {
   const cos = wo.dot(normal);
   const tangential = wo.sub(normal.mul(cos));
   const etaCosT = eta.square().sub(tangential.lengthSquared()).max(0).sqrt();
-  const { reflectionChance, tint } = restyle(options, fresnel(cos.max(0), etaCosT, eta), etaCosT);
+  const given = options.reflectance?.(cos.max(0)).where(etaCosT.gt(0), 1);
+  const { reflectionChance, tint } =
+    given === undefined
+      ? restyle(options, fresnel(cos.max(0), etaCosT, eta), etaCosT)
+      : { reflectionChance: shareOf(given), tint: given.div(shareOf(given).max(TINY)) };
+  const passing = given?.oneMinus().div(reflectionChance.oneMinus().max(1e-6)).mul(color) ?? color;
   return {
     cos,
     etaCosT,
@@ -47,7 +54,7 @@ export function split(options: BoundaryOptions, wo: Vec3, normal: Vec3): Split {
     reflects: (u) => u.min(1 - 1e-7).lt(reflectionChance),
     direction: (reflects) =>
       normal.mul(reflects.select(cos, etaCosT.neg())).sub(tangential).mul(reflects.select(1, eta.reciprocal())),
-    weight: (reflects) => tint.where(reflects, color).mul(weight),
+    weight: (reflects) => tint.where(reflects, passing).mul(weight),
   };
 }
 

@@ -67,7 +67,7 @@ export class Finish {
  * "Practical multiple scattering compensation for microfacet models"). Each further bounce is tinted by the mean
  * reflectance, and their geometric series is that of Kulla and Conty 2017.
  */
-function boost({ white, meanWhite }: ReflectionAlbedo, meanReflectance: Vec3): Vec3 {
+export function boost({ white, meanWhite }: Omit<ReflectionAlbedo, "rise">, meanReflectance: Vec3): Vec3 {
   const escaping = white.oneMinus().mul(meanWhite);
   const trapped = meanWhite.oneMinus().mul(white);
   return meanReflectance.map((f) =>

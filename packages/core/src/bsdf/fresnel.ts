@@ -19,6 +19,17 @@ export function fresnel(cos: Float, etaCosT: Float, eta: Float): Float {
   return etaCosT.gt(0).select(mean.min(1), 1);
 }
 
+/** The same, from the cosine on the near side alone. */
+export function fresnelAt(cos: Float, eta: Float): Float {
+  return fresnel(cos, eta.square().sub(cos.square().oneMinus()).max(0).sqrt(), eta);
+}
+
+/** How far that has risen from its head-on value toward 1. */
+export function exactRise(cos: Float, eta: Float): Float {
+  const f0 = normalReflectance(eta);
+  return fresnelAt(cos, eta).sub(f0).div(f0.oneMinus().max(TINY)).clamp(0, 1);
+}
+
 /** How far a metal's reflectance has risen from its head-on value toward 1: Schlick's (1 − cos)⁵. */
 export function metalRise(cos: Float): Float {
   const t = cos.oneMinus();

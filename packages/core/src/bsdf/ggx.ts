@@ -3,7 +3,7 @@ import { sampleCone } from "../sampling.js";
 import { MIN_COS } from "./lobe.js";
 
 /** A narrower distribution would drown in the rounding of 32-bit directions. It blurs by 0.02°. */
-const MIN_ALPHA = 2e-4;
+export const MIN_ALPHA = 2e-4;
 
 export interface Anisotropy {
   /** Raises alpha toward 1 along the axis by its square, as in KHR_materials_anisotropy. */
@@ -39,7 +39,7 @@ export class Ggx {
     this.#inverseY = this.alphaY.reciprocal();
     this.#inverseX = anisotropy === undefined ? this.#inverseY : this.alphaX.reciprocal();
     this.wo = vec3(wo.x, wo.y, wo.z.max(MIN_COS));
-    this.woLength = this.#unstretch(this.wo).length();
+    this.woLength = this.unstretch(this.wo).length();
   }
 
   /** Turns a vector about z, so that the axis is x. */
@@ -48,7 +48,12 @@ export class Ggx {
     return vec3(x.mul(cos).add(y.mul(sin)), y.mul(cos).sub(x.mul(sin)), z);
   }
 
-  #unstretch(direction: Vec3): Vec3 {
+  protected fromAxis({ x, y, z }: Vec3): Vec3 {
+    const { x: cos, y: sin } = this.#axis;
+    return vec3(x.mul(cos).sub(y.mul(sin)), y.mul(cos).add(x.mul(sin)), z);
+  }
+
+  protected unstretch(direction: Vec3): Vec3 {
     return this.alongAxis(direction).mul(vec3(this.alphaX, this.alphaY, 1));
   }
 
@@ -65,7 +70,7 @@ export class Ggx {
   /** G₂ / (2 cos θo), for a `wi` on either side. */
   visibility(wi: Vec3): Float {
     const cos = wi.z.abs();
-    return cos.div(cos.mul(this.woLength).add(this.wo.z.mul(this.#unstretch(wi).length())));
+    return cos.div(cos.mul(this.woLength).add(this.wo.z.mul(this.unstretch(wi).length())));
   }
 
   /**
@@ -75,9 +80,8 @@ export class Ggx {
   sampleNormal(u: Vec3, reach: Float): Vec3 {
     const scale = this.woLength.reciprocal();
     const onCap = sampleCone(u.x, u.y, reach.mul(scale).add(1));
-    const { x, y, z } = onCap.add(this.#unstretch(this.wo).mul(scale)).mul(vec3(this.alphaX, this.alphaY, 1));
-    const { x: cos, y: sin } = this.#axis;
-    return vec3(x.mul(cos).sub(y.mul(sin)), y.mul(cos).add(x.mul(sin)), z.max(1e-12));
+    const { x, y, z } = onCap.add(this.unstretch(this.wo).mul(scale)).mul(vec3(this.alphaX, this.alphaY, 1));
+    return this.fromAxis(vec3(x, y, z.max(1e-12)));
   }
 
   /**

@@ -1,7 +1,7 @@
 import type { Bool, Float, Vec3 } from "@rayfarm/jit";
 import type { Bsdf, BsdfSample } from "./bsdf.js";
 
-/** A BSDF that can be a term of a sum. It is either all delta or not at all. */
+/** A BSDF that can be a term of a sum. */
 export interface Lobe extends Bsdf {
   /** Roughly the share of light that it scatters, and above 0 if it scatters any. The constant 0 leaves it out. */
   readonly share: Float;

@@ -1,26 +1,27 @@
 import { type Bool, type Float, float, type Vec3, vec3 } from "@rayfarm/jit";
-import type { Bsdf, BsdfSample, BsdfValue } from "./bsdf.js";
+import type { BsdfValue } from "./bsdf.js";
 import { Mirror } from "./delta.js";
-import { type Lobe, TINY } from "./lobe.js";
+import { type Lobe, type LobeSample, TINY } from "./lobe.js";
 
-/** The sum of lobes. Those that are known to be black leave no code, and a single one is not wrapped. */
-export function mix(lobes: readonly Lobe[]): Bsdf {
+/** The sum of lobes, which is a lobe itself. Those that are known to be black leave no code, and a single one is not wrapped. */
+export function mix(lobes: readonly Lobe[]): Lobe {
   const present = lobes.filter((lobe) => lobe.share.constant !== 0);
   if (present.length > 1) return new Mix(present);
   return present.at(0) ?? new Mirror(vec3(0, 0, 1), vec3(0));
 }
 
 /** Samples a lobe in proportion to its share, and weighs the direction by all of them (Veach's one-sample model). */
-class Mix implements Bsdf {
+class Mix implements Lobe {
   readonly allDelta: boolean;
   readonly transmits: boolean;
+  readonly share: Float;
   readonly #chances: Float[];
 
   constructor(readonly lobes: readonly Lobe[]) {
     this.allDelta = lobes.every((lobe) => lobe.allDelta);
     this.transmits = lobes.some((lobe) => lobe.transmits);
-    const total = lobes.reduce((sum, lobe) => sum.add(lobe.share), float(0));
-    const scale = total.max(TINY).reciprocal();
+    this.share = lobes.reduce((sum, lobe) => sum.add(lobe.share), float(0));
+    const scale = this.share.max(TINY).reciprocal();
     this.#chances = lobes.map((lobe) => lobe.share.mul(scale));
   }
 
@@ -34,13 +35,13 @@ class Mix implements Bsdf {
     );
   }
 
-  sample(u: Vec3): BsdfSample {
+  sample(u: Vec3): LobeSample {
     let end = float(0);
     const candidates = this.lobes.map((lobe, index): Candidate => {
       const [start, chance] = [end, this.#chances[index]];
       end = start.add(chance);
       const { wi, weight, isDelta, isDiffuse, valid } = lobe.sample(vec3(u.x, u.y, u.z.sub(start).div(chance)));
-      const delta = lobe.allDelta ? { weight, chance } : undefined;
+      const delta = isDelta.constant === 0 ? undefined : { weight, chance };
       return { chosen: u.z.lt(end), wi, isDelta, isDiffuse, valid, delta };
     });
     const { wi, isDelta, isDiffuse, valid, delta } = candidates.reduceRight((later, first) => either(first, later));
@@ -49,7 +50,7 @@ class Mix implements Bsdf {
     const contribution = delta?.weight.where(isDelta, value) ?? value;
     const density = delta === undefined ? pdf : isDelta.select(delta.chance, pdf);
     const weight = contribution.mul(valid.select(density.max(TINY).reciprocal(), 0));
-    return { wi, weight, pdf: valid.select(pdf, 0), isDelta, isDiffuse };
+    return { wi, weight, pdf: valid.select(pdf, 0), isDelta, isDiffuse, valid };
   }
 }
 

@@ -37,7 +37,7 @@ export function solidSurface(wo: Vec3, { ior, roughness, entering, ...look }: So
   return new RoughBoundary(ggx, { ...look, color, eta, weight }, shareOfBoundary({ ...look, color, eta }));
 }
 
-class SmoothBoundary extends DeltaLobe {
+export class SmoothBoundary extends DeltaLobe {
   readonly share: Float;
 
   constructor(

@@ -1,4 +1,4 @@
-import { type Float, type Vec3, vec3 } from "@rayfarm/jit";
+import { type Bool, type Float, type Vec3, vec3 } from "@rayfarm/jit";
 import { Basis } from "../basis.js";
 import type { BsdfValue } from "./bsdf.js";
 import { type Lobe, type LobeSample, TINY } from "./lobe.js";
@@ -9,30 +9,33 @@ export function tiltedBasis(wo: Vec3, normal: Vec3): Basis {
   return Basis.around(vec3(x, y, z.max(0.01)).normalize().add(wo).normalize());
 }
 
-/** A reflection that was made in a frame of its own. What it would send under the shading plane is lost. */
+const sameSide = (wi: Vec3, local: Vec3): Bool => wi.z.gt(0).xor(local.z.lt(0));
+
+/** A lobe that was made in a frame of its own. What it would send to the wrong side of the shading plane is lost. */
 export class Tilted implements Lobe {
   readonly allDelta: boolean;
-  readonly transmits = false;
+  readonly transmits: boolean;
   readonly share: Float;
 
   constructor(
-    readonly reflection: Lobe,
+    readonly lobe: Lobe,
     readonly basis: Basis,
   ) {
-    this.allDelta = reflection.allDelta;
-    this.share = reflection.share;
+    this.allDelta = lobe.allDelta;
+    this.transmits = lobe.transmits;
+    this.share = lobe.share;
   }
 
   evaluate(wi: Vec3): BsdfValue {
-    const { value, pdf } = this.reflection.evaluate(this.basis.toLocal(wi));
-    const above = wi.z.gt(0);
-    return { value: value.where(above, 0), pdf: above.select(pdf, 0) };
+    const local = this.basis.toLocal(wi);
+    const [{ value, pdf }, valid] = [this.lobe.evaluate(local), sameSide(wi, local)];
+    return { value: value.where(valid, 0), pdf: valid.select(pdf, 0) };
   }
 
   sample(u: Vec3): LobeSample {
-    const sample = this.reflection.sample(u);
+    const sample = this.lobe.sample(u);
     const wi = this.basis.toWorld(sample.wi);
-    const valid = sample.valid.and(wi.z.gt(0));
+    const valid = sample.valid.and(sameSide(wi, sample.wi));
     return { ...sample, wi, valid, weight: sample.weight.where(valid, 0), pdf: valid.select(sample.pdf, 0) };
   }
 }
