@@ -17,16 +17,30 @@ function scaledErfc(x: Float): Float {
 function inverseErf(y: Float): Float {
   const x = y.clamp(-0.9999999, 0.9999999);
   const w = log(x.oneMinus().mul(x.add(1))).neg();
-  const middle = [1.50140941, 0.246640727, -4.17768164e-3, -1.25372503e-3, 2.1858087e-4, -4.39150654e-6, -3.5233877e-6, 3.43273939e-7, 2.81022636e-8];
-  const tail = [2.83297682, 1.00167406, 9.43887047e-3, -7.6224613e-3, 5.73950773e-3, -3.67342844e-3, 1.34934322e-3, 1.00950558e-4, -2.00214257e-4];
-  return w.lt(5).select(polynomial(w.sub(2.5), middle), polynomial(w.sqrt().sub(3), tail)).mul(x);
+  const middle = [
+    1.50140941, 0.246640727, -4.17768164e-3, -1.25372503e-3, 2.1858087e-4, -4.39150654e-6, -3.5233877e-6, 3.43273939e-7,
+    2.81022636e-8,
+  ];
+  const tail = [
+    2.83297682, 1.00167406, 9.43887047e-3, -7.6224613e-3, 5.73950773e-3, -3.67342844e-3, 1.34934322e-3, 1.00950558e-4,
+    -2.00214257e-4,
+  ];
+  return w
+    .lt(5)
+    .select(polynomial(w.sub(2.5), middle), polynomial(w.sqrt().sub(3), tail))
+    .mul(x);
 }
 
 /** cos θ · (1 + 2Λ), for a direction whose stretch is undone. */
 function projectedArea({ x, y, z }: Vec3): Float {
   const [across, cos] = [vec3(x, y, 0).length(), z.abs()];
   const cot = cos.div(across.max(TINY)).min(10);
-  return across.mul(INVERSE_ROOT_PI).sub(cos.mul(scaledErfc(cot))).max(0).mul(gaussian(cot.square())).add(cos);
+  return across
+    .mul(INVERSE_ROOT_PI)
+    .sub(cos.mul(scaledErfc(cot)))
+    .max(0)
+    .mul(gaussian(cot.square()))
+    .add(cos);
 }
 
 /** Microfacets whose slopes are Gaussian, behind the interface of `Ggx`. Their highlights have no long tail. */
@@ -54,7 +68,9 @@ export class Beckmann extends Ggx {
   override sampleNormal(u: Vec3): Vec3 {
     const view = this.unstretch(this.wo);
     const across = vec3(view.x, view.y, 0).length();
-    const azimuth = vec3(view.x, view.y, 0).div(across).where(across.gt(1e-15), vec3(1, 0, 0));
+    const azimuth = vec3(view.x, view.y, 0)
+      .div(across)
+      .where(across.gt(1e-15), vec3(1, 0, 0));
     const tan = across.div(view.z);
     const cot = tan.max(0.1).reciprocal();
     const end = scaledErfc(cot).mul(gaussian(cot.square())).oneMinus();
@@ -67,7 +83,10 @@ export class Beckmann extends Ggx {
     let b = constant.mul(-2).div(k.mul(constant).mul(4).add(1).max(0).sqrt().add(1));
     for (let step = 0; step < 3; step++) {
       const slope = inverseErf(b);
-      const excess = b.add(1).add(k.mul(gaussian(slope.square()))).sub(target);
+      const excess = b
+        .add(1)
+        .add(k.mul(gaussian(slope.square())))
+        .sub(target);
       b = b.sub(excess.div(slope.mul(tan).oneMinus().max(1e-3))).clamp(-1, end);
     }
     const [along, aside] = [inverseErf(b), inverseErf(u.y.mul(2).sub(1))];

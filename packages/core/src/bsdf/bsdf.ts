@@ -21,6 +21,8 @@ export interface Bsdf {
 export interface BsdfValue {
   /** f · |cos θi|. Delta lobes give zero. */
   value: Vec3;
+  /** The part of `value` that diffuse lobes give. Absent: none. */
+  diffuse?: Vec3;
   /** The density of `sample`, per solid angle, without delta lobes. */
   pdf: Float;
 }

@@ -82,21 +82,35 @@ export class F82Reflectance {
 
   at(cos: Float): Vec3 {
     const rise = metalRise(cos.min(1));
-    return this.f0.mix(1, rise).sub(this.#dip.mul(rise.mul(polynomial(cos, [0, 1, -1])))).max(0).min(1);
+    return this.f0
+      .mix(1, rise)
+      .sub(this.#dip.mul(rise.mul(polynomial(cos, [0, 1, -1]))))
+      .max(0)
+      .min(1);
   }
 
   /** Over the hemisphere, weighted by the cosine. */
   get mean(): Vec3 {
-    return this.f0.mix(1, 1 / 21).sub(this.#dip.mul(1 / 126)).max(0).min(1);
+    return this.f0
+      .mix(1, 1 / 21)
+      .sub(this.#dip.mul(1 / 126))
+      .max(0)
+      .min(1);
   }
 
   /** A complex index with these colours: Gulbrandsen 2014, "Artist Friendly Metallic Fresnel". */
   get index(): { ior: Vec3; extinction: Vec3 } {
     const r = this.f0.min(0.999);
     const ior = r.zip(this.at(float(COS_82)), (head, edge) =>
-      head.sqrt().add(1).div(head.sqrt().oneMinus()).mix(head.oneMinus().div(head.add(1)), edge),
+      head
+        .sqrt()
+        .add(1)
+        .div(head.sqrt().oneMinus())
+        .mix(head.oneMinus().div(head.add(1)), edge),
     );
-    const extinction = r.zip(ior, (head, n) => n.add(1).square().mul(head).sub(n.sub(1).square()).div(head.oneMinus()).max(0).sqrt());
+    const extinction = r.zip(ior, (head, n) =>
+      n.add(1).square().mul(head).sub(n.sub(1).square()).div(head.oneMinus()).max(0).sqrt(),
+    );
     return { ior, extinction: vec3(extinction) };
   }
 }

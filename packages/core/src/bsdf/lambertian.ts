@@ -1,7 +1,7 @@
 import { bool, type Float, type Vec3 } from "@rayfarm/jit";
 import { sampleCosineHemisphere } from "../sampling.js";
 import type { BsdfValue } from "./bsdf.js";
-import { type Lobe, type LobeSample, shareOf } from "./lobe.js";
+import { diffuseValue, type Lobe, type LobeSample, shareOf } from "./lobe.js";
 
 export class Lambertian implements Lobe {
   readonly allDelta = false;
@@ -14,7 +14,7 @@ export class Lambertian implements Lobe {
 
   evaluate(wi: Vec3): BsdfValue {
     const pdf = wi.z.max(0).mul(1 / Math.PI);
-    return { value: this.color.mul(pdf), pdf };
+    return diffuseValue(this.color.mul(pdf), pdf);
   }
 
   sample(u: Vec3): LobeSample {

@@ -1,5 +1,5 @@
 import type { Bool, Float, Vec3 } from "@rayfarm/jit";
-import type { Bsdf, BsdfSample } from "./bsdf.js";
+import type { Bsdf, BsdfSample, BsdfValue } from "./bsdf.js";
 
 /** A BSDF that can be a term of a sum. */
 export interface Lobe extends Bsdf {
@@ -17,6 +17,14 @@ export interface LobeSample extends BsdfSample {
 export function shareOf(albedo: Vec3): Float {
   return albedo.x === albedo.y && albedo.x === albedo.z ? albedo.x : albedo.sum().mul(1 / 3);
 }
+
+/** A value with both its parts changed alike. */
+export function mapValue({ value, diffuse, pdf }: BsdfValue, change: (part: Vec3) => Vec3): BsdfValue {
+  const changed = change(value);
+  return { value: changed, diffuse: diffuse === value ? changed : diffuse && change(diffuse), pdf };
+}
+
+export const diffuseValue = (value: Vec3, pdf: Float): BsdfValue => ({ value, diffuse: value, pdf });
 
 /** The least cosine of `wo` that lobes divide by. */
 export const MIN_COS = 1e-5;

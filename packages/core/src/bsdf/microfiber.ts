@@ -1,7 +1,7 @@
 import { bool, exp, type Float, polynomial, type Vec3, vec3 } from "@rayfarm/jit";
 import { sampleCosineHemisphere } from "../sampling.js";
 import type { BsdfValue } from "./bsdf.js";
-import { type Lobe, type LobeSample, shareOf, TINY } from "./lobe.js";
+import { diffuseValue, type Lobe, type LobeSample, shareOf, TINY } from "./lobe.js";
 
 /**
  * A thin layer of fibres as a linearly transformed cosine: Zeltner, Burley and Chiang 2022, "Practical
@@ -27,17 +27,32 @@ export class Microfiber implements Lobe {
     this.albedo = color.mul(peak.add(floor).clamp(0, 1));
     this.share = shareOf(this.albedo);
 
-    this.#scale = cos.mul(2.58126).add(r.mul(0.813703)).mul(r).div(polynomial(cos, [1, r.mul(2.60994), 0.310327]));
+    this.#scale = cos
+      .mul(2.58126)
+      .add(r.mul(0.813703))
+      .mul(r)
+      .div(polynomial(cos, [1, r.mul(2.60994), 0.310327]));
     const divisor = cos.mul(r.mul(-1.71506).add(1.71228)).add(r.square().mul(1.34174)).add(0.0000254053);
     // The fit's factor √(1 − cos), over the length of `wo` along the surface.
-    const lean = r.sub(1).mul(r.square()).mul(r).div(divisor.mul(cos.add(1).sqrt()));
+    const lean = r
+      .sub(1)
+      .mul(r.square())
+      .mul(r)
+      .div(divisor.mul(cos.add(1).sqrt()));
     this.#shear = vec3(wo.x, wo.y, 0).mul(lean);
   }
 
   evaluate(wi: Vec3): BsdfValue {
-    const original = vec3(wi.x, wi.y, 0).mul(this.#scale).add(this.#shear.mul(wi.z)).add(vec3(0, 0, wi.z));
-    const pdf = this.#scale.div(original.lengthSquared().max(TINY)).square().mul(wi.z.max(0)).mul(1 / Math.PI);
-    return { value: this.albedo.mul(pdf), pdf };
+    const original = vec3(wi.x, wi.y, 0)
+      .mul(this.#scale)
+      .add(this.#shear.mul(wi.z))
+      .add(vec3(0, 0, wi.z));
+    const pdf = this.#scale
+      .div(original.lengthSquared().max(TINY))
+      .square()
+      .mul(wi.z.max(0))
+      .mul(1 / Math.PI);
+    return diffuseValue(this.albedo.mul(pdf), pdf);
   }
 
   sample(u: Vec3): LobeSample {

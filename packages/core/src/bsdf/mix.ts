@@ -28,8 +28,12 @@ class Mix implements Lobe {
   evaluate(wi: Vec3): BsdfValue {
     return this.lobes.reduce<BsdfValue>(
       (sum, lobe, index) => {
-        const { value, pdf } = lobe.evaluate(wi);
-        return { value: sum.value.add(value), pdf: sum.pdf.add(pdf.mul(this.#chances[index])) };
+        const { value, diffuse, pdf } = lobe.evaluate(wi);
+        return {
+          value: sum.value.add(value),
+          diffuse: sum.diffuse?.add(diffuse ?? 0) ?? diffuse,
+          pdf: sum.pdf.add(pdf.mul(this.#chances[index])),
+        };
       },
       { value: vec3(0), pdf: float(0) },
     );

@@ -1,14 +1,18 @@
 import { acos, bool, type Float, float, type Vec3 } from "@rayfarm/jit";
 import { sampleCosineHemisphere } from "../sampling.js";
 import type { BsdfValue } from "./bsdf.js";
-import { type Lobe, type LobeSample, shareOf, TINY } from "./lobe.js";
+import { diffuseValue, type Lobe, type LobeSample, shareOf, TINY } from "./lobe.js";
 
 /** The integral of the rough term over the hemisphere, for light at this cosine. */
 function roughAlbedo(cos: Float): Float {
   const sin = cos.square().oneMinus().max(0).sqrt();
   // (1 − sin³) / cos, in a form that holds at cos = 0.
   const rest = cos.mul(sin.add(1).add(sin.square())).div(sin.add(1));
-  return sin.mul(acos(cos).sub(sin.mul(cos)).add(rest.sub(1).mul(2 / 3)));
+  return sin.mul(
+    acos(cos)
+      .sub(sin.mul(cos))
+      .add(rest.sub(1).mul(2 / 3)),
+  );
 }
 
 /**
@@ -33,7 +37,10 @@ export class OrenNayar implements Lobe {
   ) {
     this.share = shareOf(color);
     this.#cos = wo.z.clamp(0, 1);
-    this.#smooth = roughness.mul(0.5 - 2 / (3 * Math.PI)).add(1).reciprocal();
+    this.#smooth = roughness
+      .mul(0.5 - 2 / (3 * Math.PI))
+      .add(1)
+      .reciprocal();
     this.#rough = roughness.mul(this.#smooth);
     const mean = this.#smooth.add(this.#rough.mul(2 / 3 - 28 / (15 * Math.PI)));
     const lost = mean.oneMinus().max(1e-6);
@@ -42,7 +49,10 @@ export class OrenNayar implements Lobe {
   }
 
   #loss(cos: Float): Float {
-    return this.#smooth.add(this.#rough.mul(roughAlbedo(cos)).mul(1 / Math.PI)).oneMinus().max(0);
+    return this.#smooth
+      .add(this.#rough.mul(roughAlbedo(cos)).mul(1 / Math.PI))
+      .oneMinus()
+      .max(0);
   }
 
   /** π times the BRDF. */
@@ -50,12 +60,15 @@ export class OrenNayar implements Lobe {
     const cos = wi.z.clamp(0, 1);
     const facing = wi.dot(this.wo).sub(cos.mul(this.#cos));
     const term = facing.div(facing.gt(0).select(cos.max(this.#cos).max(TINY), float(1))).min(1e6);
-    return this.#multiple.mul(this.#loss(cos)).add(this.#smooth.add(this.#rough.mul(term)).max(0)).mul(this.color);
+    return this.#multiple
+      .mul(this.#loss(cos))
+      .add(this.#smooth.add(this.#rough.mul(term)).max(0))
+      .mul(this.color);
   }
 
   evaluate(wi: Vec3): BsdfValue {
     const pdf = wi.z.max(0).mul(1 / Math.PI);
-    return { value: this.#weight(wi).mul(pdf), pdf };
+    return diffuseValue(this.#weight(wi).mul(pdf), pdf);
   }
 
   sample(u: Vec3): LobeSample {

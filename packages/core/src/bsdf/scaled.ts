@@ -1,6 +1,6 @@
 import type { Bool, Float, Vec3 } from "@rayfarm/jit";
 import type { BsdfValue } from "./bsdf.js";
-import type { Lobe, LobeSample } from "./lobe.js";
+import { type Lobe, type LobeSample, mapValue } from "./lobe.js";
 
 /** A lobe times a factor that may depend on where the light comes from. `typical` is about its mean. */
 export class Scaled implements Lobe {
@@ -19,8 +19,8 @@ export class Scaled implements Lobe {
   }
 
   evaluate(wi: Vec3): BsdfValue {
-    const { value, pdf } = this.lobe.evaluate(wi);
-    return { value: value.mul(this.factor(wi)), pdf };
+    const factor = this.factor(wi);
+    return mapValue(this.lobe.evaluate(wi), (part) => part.mul(factor));
   }
 
   sample(u: Vec3): LobeSample {

@@ -1,7 +1,7 @@
 import { bool, exp, type Float, float, log, type Vec3 } from "@rayfarm/jit";
 import { sampleCone } from "../sampling.js";
 import type { BsdfValue } from "./bsdf.js";
-import { type Lobe, type LobeSample, MIN_COS, TINY } from "./lobe.js";
+import { diffuseValue, type Lobe, type LobeSample, MIN_COS, TINY } from "./lobe.js";
 
 /** Below this, the sheen is a ring too thin to sample or to see. */
 export const MIN_SHEEN_ROUGHNESS = 0.1;
@@ -63,7 +63,7 @@ export class Sheen implements Lobe {
     // The floor keeps clear of subnormal numbers, which are slow on x86.
     const fibres = exp(log(sinSquared).mul(this.#exponent).max(-40));
     const value = fibres.mul(this.#scale).div(this.#woShadowing.add(this.#lambda(wi.z)));
-    return { value: this.color.mul(above.select(value, 0)), pdf: above.select(PDF, 0) };
+    return diffuseValue(this.color.mul(above.select(value, 0)), above.select(PDF, 0));
   }
 
   sample(u: Vec3): LobeSample {

@@ -31,7 +31,15 @@ const AREAS = [0, 1, 2].map((channel) => {
 function sensitivity(difference: Float): Complex[] {
   const waves = GAUSSIANS.map(({ middle, variance }) => {
     const { sin, cos } = sinCosTurns(difference.mul(middle));
-    return new Complex(cos, sin).scale(exp(difference.mul(2 * Math.PI).square().mul(-variance).max(-40)));
+    return new Complex(cos, sin).scale(
+      exp(
+        difference
+          .mul(2 * Math.PI)
+          .square()
+          .mul(-variance)
+          .max(-40),
+      ),
+    );
   });
   return AREAS.map((areas) => waves.map((wave, i) => wave.scale(float(areas[i]))).reduce((sum, wave) => sum.add(wave)));
 }
@@ -49,7 +57,8 @@ export function filmReflectance(cos: Float, { thickness, ior }: ThinFilm, base: 
   const shared = isGrey ? amplitudes(film, new Complex(base.x), sinSquared) : undefined;
 
   const channel = (index: number): Float => {
-    const bottom = shared ?? amplitudes(film, new Complex(base.components[index], extinction.components[index]), sinSquared);
+    const bottom =
+      shared ?? amplitudes(film, new Complex(base.components[index], extinction.components[index]), sinSquared);
     const [s, p] = [0, 1].map((side) => {
       const [upper, lower] = [top[side].normSquared(), bottom[side].normSquared()];
       const through = upper.oneMinus();

@@ -1,7 +1,7 @@
 import { type Bool, type Float, type Vec3, vec3 } from "@rayfarm/jit";
 import { Basis } from "../basis.js";
 import type { BsdfValue } from "./bsdf.js";
-import { type Lobe, type LobeSample, TINY } from "./lobe.js";
+import { type Lobe, type LobeSample, mapValue, TINY } from "./lobe.js";
 
 /** A frame around a normal of any length, bent as little as keeps the mirror image of `wo` above the surface. */
 export function tiltedBasis(wo: Vec3, normal: Vec3): Basis {
@@ -28,8 +28,8 @@ export class Tilted implements Lobe {
 
   evaluate(wi: Vec3): BsdfValue {
     const local = this.basis.toLocal(wi);
-    const [{ value, pdf }, valid] = [this.lobe.evaluate(local), sameSide(wi, local)];
-    return { value: value.where(valid, 0), pdf: valid.select(pdf, 0) };
+    const [evaluated, valid] = [this.lobe.evaluate(local), sameSide(wi, local)];
+    return { ...mapValue(evaluated, (part) => part.where(valid, 0)), pdf: valid.select(evaluated.pdf, 0) };
   }
 
   sample(u: Vec3): LobeSample {

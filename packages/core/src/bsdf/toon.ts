@@ -22,19 +22,30 @@ export class Toon implements Lobe {
   ) {
     this.share = shareOf(color);
     this.#fade = smooth.clamp(0, 1).mul(Math.PI / 2);
-    this.#edge = size.clamp(1e-3, 1).mul(Math.PI / 2).add(this.#fade);
-    this.#height = sin(this.#edge.min(Math.PI / 2).mul(0.5)).square().mul(2);
+    this.#edge = size
+      .clamp(1e-3, 1)
+      .mul(Math.PI / 2)
+      .add(this.#fade);
+    this.#height = sin(this.#edge.min(Math.PI / 2).mul(0.5))
+      .square()
+      .mul(2);
   }
 
   #weight(cos: Float): Vec3 {
     if (this.#fade.constant === 0) return this.color;
-    return this.color.mul(this.#edge.sub(acos(cos.min(1))).div(this.#fade.max(TINY)).clamp(0, 1));
+    return this.color.mul(
+      this.#edge
+        .sub(acos(cos.min(1)))
+        .div(this.#fade.max(TINY))
+        .clamp(0, 1),
+    );
   }
 
   evaluate(wi: Vec3): BsdfValue {
     const drop = wi.sub(this.axis).lengthSquared().mul(0.5);
     const pdf = wi.z.gt(0).and(drop.le(this.#height)).select(conePdf(this.#height), 0);
-    return { value: this.#weight(drop.oneMinus()).mul(pdf), pdf };
+    const value = this.#weight(drop.oneMinus()).mul(pdf);
+    return { value, diffuse: this.isDiffuse ? value : undefined, pdf };
   }
 
   sample(u: Vec3): LobeSample {

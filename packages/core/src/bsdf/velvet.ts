@@ -1,7 +1,7 @@
 import { bool, exp, type Float, float, type Vec3 } from "@rayfarm/jit";
 import { sampleCone } from "../sampling.js";
 import type { BsdfValue } from "./bsdf.js";
-import { type Lobe, type LobeSample, MIN_COS, shareOf } from "./lobe.js";
+import { diffuseValue, type Lobe, type LobeSample, MIN_COS, shareOf } from "./lobe.js";
 
 const PDF = 1 / (2 * Math.PI);
 
@@ -28,7 +28,7 @@ export class Velvet implements Lobe {
     const facets = exp(exponent.neg()).mul(this.#sharpness).div(sinSquared.square().mul(Math.PI));
     const visible = half.z.div(half.dot(wi).max(MIN_COS)).mul(cos.min(wi.z)).mul(2).clamp(0, 1);
     const above = wi.z.gt(0);
-    return { value: this.color.mul(above.select(facets.mul(visible).div(cos.mul(4)), 0)), pdf: above.select(PDF, 0) };
+    return diffuseValue(this.color.mul(above.select(facets.mul(visible).div(cos.mul(4)), 0)), above.select(PDF, 0));
   }
 
   sample(u: Vec3): LobeSample {

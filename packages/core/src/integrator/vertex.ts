@@ -109,11 +109,13 @@ export function bsdfAt(path: Path, variant: ShaderVariant): LocalBsdf {
   const { frame, tangentSpace } = shadingFrameAt(path, point, variant);
   const { frontFace, direction } = path.read(Vertex);
   const fromTangentSpace = (vector: Vec3): Vec3 => frame.toLocal(tangentSpace.toWorld(vector));
-  const bsdf = shader.bsdf?.(Object.assign(point, { wo: frame.toLocal(direction.neg()), frontFace, fromTangentSpace }));
+  const toShadingFrame = (vector: Vec3): Vec3 => frame.toLocal(vector);
+  const wo = toShadingFrame(direction.neg());
+  const bsdf = shader.bsdf?.(Object.assign(point, { wo, frontFace, fromTangentSpace, toShadingFrame }));
   return {
     bsdf: bsdf as Bsdf,
     point,
-    toLocal: (vector) => frame.toLocal(vector),
+    toLocal: toShadingFrame,
     toWorld(wi) {
       const onward = frame.toWorld(wi);
       if (shader.normal === undefined) return onward;

@@ -55,6 +55,8 @@ export interface ScatteringPoint extends SurfacePoint {
   readonly frontFace: Bool;
   /** Takes a vector from the mesh's tangent space, as it is before any normal map, to the shading frame. */
   fromTangentSpace(vector: Vec3): Vec3;
+  /** The same from the world's space. */
+  toShadingFrame: (vector: Vec3) => Vec3;
   /** The least alpha (roughness squared) of microfacet lobes, which blurs caustics. Shader graphs obey it. */
   readonly minAlpha?: Float;
   /** Where false, shader graphs leave out their glossy reflection, or their refraction. Absent: true. */

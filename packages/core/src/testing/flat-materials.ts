@@ -41,7 +41,13 @@ export function flatShader(material: SurfaceMaterial): Shader {
 
 export function flatPoint(changes: Partial<ScatteringPoint> = {}): ScatteringPoint {
   const plain = { vertexColor: vec3(1), vertexAlpha: float(1), wo: vec3(0, 0, 1), frontFace: bool(true) };
-  return { ...plain, sight: vec3(0, 0, -1), fromTangentSpace: (vector) => vector, ...changes };
+  return {
+    ...plain,
+    sight: vec3(0, 0, -1),
+    fromTangentSpace: (vector) => vector,
+    toShadingFrame: (vector) => vector,
+    ...changes,
+  };
 }
 
 export function bsdfOf(material: SurfaceMaterial, frontFace = true): (wo: Vec3) => Bsdf {

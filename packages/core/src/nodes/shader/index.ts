@@ -1,0 +1,31 @@
+import type { NodeTypeName } from "@rayfarm/scene/graph";
+import type { ShaderNode } from "../shader-node.js";
+import { diffuse } from "./diffuse.js";
+import { emission } from "./emission.js";
+import { glass } from "./glass.js";
+import { glossy } from "./glossy.js";
+import { holdout } from "./holdout.js";
+import { metallic } from "./metallic.js";
+import { principled } from "./principled.js";
+import { refraction } from "./refraction.js";
+import { sheen } from "./sheen.js";
+import { subsurface } from "./subsurface.js";
+import { toon } from "./toon.js";
+import { translucent } from "./translucent.js";
+import { transparent } from "./transparent.js";
+
+export const shaders = {
+  "bsdf-anisotropic": glossy,
+  "bsdf-diffuse": diffuse,
+  "bsdf-glass": glass,
+  "bsdf-metallic": metallic,
+  "bsdf-principled": principled,
+  "bsdf-refraction": refraction,
+  "bsdf-sheen": sheen,
+  "bsdf-toon": toon,
+  "bsdf-translucent": translucent,
+  "bsdf-transparent": transparent,
+  emission,
+  holdout,
+  "subsurface-scattering": subsurface,
+} satisfies { [Type in NodeTypeName]?: ShaderNode<Type> };
