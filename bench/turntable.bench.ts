@@ -18,11 +18,11 @@ export default {
       const size = quick ? { width: 64, height: 64, samples: 4 } : { width: 512, height: 512, samples: 16 };
       const scene = await openScene(localSource(model ?? sandbox.path("ring.glb"), { ...size, turntable: 8 }));
       const subject = {
-        name: "model",
+        label: "model", name: "model",
         frames: scene.frames,
         fps: scene.fps,
         transparent: false,
-        transfer: scene.output.transfer,
+        output: scene.output,
       };
       const delivery = new Delivery([parsePattern(sandbox.path("####.png"))], subject, {});
       await delivery.survey(async () => "benchmark");

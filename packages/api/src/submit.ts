@@ -1,10 +1,12 @@
 import type { Rect } from "@rayfarm/core/tile";
+import type { Blankness } from "@rayfarm/image";
 import { FarmError, type FarmClient, type Job } from "@rayfarm/protocol/client";
 import { connect } from "@rayfarm/protocol/node";
 import type { Overrides } from "@rayfarm/scene";
 import { download } from "./farm/download.js";
 import { farmUrl, findToken } from "./farm/home.js";
 import { whyIncomplete } from "./farm/incomplete.js";
+import { blanknessOnFarm, newWarnings } from "./farm/warnings.js";
 import { writeAtomically } from "./outputs/atomic.js";
 import { callOnce } from "./process/session.js";
 import { formatOf, type SaveOptions } from "./save-options.js";
@@ -25,6 +27,9 @@ export interface SubmitOptions extends Overrides {
   signal?: AbortSignal;
 }
 
+/** Of a longer job, `wait` judges so many frames, evenly spread. */
+const JUDGED_FRAMES = 48;
+
 /** Its calls wait out a restart of the coordinator. */
 export interface FarmJob {
   id: string;
@@ -32,7 +37,7 @@ export interface FarmJob {
   warnings: string[];
   status(): Promise<Job>;
   /** Resolves once every frame is done. If the job fails or is cancelled, it rejects with a `FarmError`. */
-  wait(options?: { onProgress?: (share: number, job: Job) => void }): Promise<Job>;
+  wait(options?: { onProgress?: (share: number, job: Job) => void }): Promise<Job & { warnings: string[] }>;
   /** Downloads a finished frame, by default the first, as .png or .exr. */
   save(path: string, options?: SaveOptions & { frame?: number }): Promise<void>;
   cancel(): Promise<Job>;
@@ -44,7 +49,7 @@ export async function submit(scene: SceneInput, options: SubmitOptions = {}): Pr
   const { request, blobs } = await packScene(scene, overrides);
   const farm = { url, token: token ?? (await findToken("user", url)) };
   const job = { name, priority, frames: wanted, region };
-  const { id, frames, warnings } = (await callOnce("submit", { ...request, farm, job }, { blobs, signal })).result;
+  const { id, frames, files, warnings } = (await callOnce("submit", { ...request, farm, job }, { blobs, signal })).result;
   const client = connect({ ...farm, signal });
   // A client waits out a restart only once the farm has answered it.
   await client.job(id);
@@ -52,7 +57,12 @@ export async function submit(scene: SceneInput, options: SubmitOptions = {}): Pr
     id,
     warnings,
     status: () => client.job(id),
-    wait: (waitOptions) => wait(client, id, waitOptions?.onProgress),
+    async wait(waitOptions) {
+      const done = await wait(client, id, waitOptions?.onProgress);
+      const found = [...newWarnings(done, { files, warnings }), ...(await blankFrameWarnings(client, done, frames))];
+      warnings.push(...found.filter((warning) => !warnings.includes(warning)));
+      return { ...done, warnings };
+    },
     async save(path, { frame = frames[0], ...saveOptions } = {}) {
       const format = formatOf(path, saveOptions);
       await writeAtomically(path, (partial) => download(client, id, frame, format, partial));
@@ -66,4 +76,15 @@ async function wait(client: FarmClient, id: string, onProgress?: (share: number,
   for await (job of client.follow(id)) onProgress?.(job.progress, job);
   if (job.state !== "done") throw new FarmError("broken", whyIncomplete(job));
   return job;
+}
+
+async function blankFrameWarnings(client: FarmClient, job: Job, frames: number[]): Promise<string[]> {
+  const { blankWarnings } = await import("./outputs/blank.js");
+  const blanks = new Map<number, Blankness>();
+  const step = Math.ceil(frames.length / JUDGED_FRAMES);
+  for (const frame of frames.filter((_, index) => index % step === 0)) {
+    const blankness = await blanknessOnFarm(client, job, frame);
+    if (blankness) blanks.set(frame, blankness);
+  }
+  return job.settings ? blankWarnings(blanks, { label: job.name, frames, output: job.settings.output }) : [];
 }

@@ -1,3 +1,4 @@
+export { BLANKNESS_SIDE, blanknessOf, blanknessOfPng, type Blankness } from "./blank.js";
 export { createDeveloper, type DisplayTransform, displayTransformOf, type PixelFormat } from "./develop.js";
 export { reopenExr } from "./exr/reopen.js";
 export { meterExposure } from "./meter.js";

@@ -1,4 +1,5 @@
 import { basename } from "node:path";
+import { outsideFileWarnings } from "@rayfarm/api/farm/warnings";
 import { checkedPatterns } from "@rayfarm/api/outputs/checks";
 import { FarmError, submitScene, type FarmClient, type Job } from "@rayfarm/protocol/node";
 import { inspectScene } from "@rayfarm/scene";
@@ -39,11 +40,11 @@ export async function renderOnFarm(inputs: string[], flags: FarmFlags): Promise<
     const { input } = shot;
     try {
       if (!isShot(shot)) placed.push(shot);
-      else if (patterns.length === 0) placed.push({ input, job: await submit(shot, shot.frames, counter) });
+      else if (patterns.length === 0) placed.push({ input, job: await submit(shot, shot.frames, counter), warnings: shot.warnings });
       else placed.push(await placeOrder(shot, counter));
     } catch (error) {
       if (exitStatusOf(error) === EXIT_STATUS.noFarm) throw error;
-      placed.push({ input, error });
+      placed.push({ input, error, warnings: isShot(shot) ? shot.warnings : undefined });
     }
   }
 
@@ -61,16 +62,17 @@ async function placeOrder(shot: Shot, counter: Counter): Promise<Order | Outcome
   if (frames.length === 0) {
     const kept = { frames: shot.frames.length, all: delivery.isComplete };
     await delivery.encodeVideos((path) => say(`Encoding ${path}`));
-    announce(delivery, kept, 0);
-    return { input, files: delivery.files, framesKept: kept.frames };
+    announce(shot, kept, 0);
+    return { input, files: delivery.files, framesKept: kept.frames, warnings: shot.warnings };
   }
   const job = await submit(shot, frames, counter);
   assertUnchanged();
   if (job.state !== "done") say(oneLine(`Job ${job.id}: ${job.name}`));
-  return new Order(input, job, delivery);
+  return new Order(shot, job);
 }
 
-function submit({ input, source, outline }: Shot, frames: number[], { client, flags, display }: Counter): Promise<Job> {
+async function submit({ input, source, outline, warnings }: Shot, frames: number[], { client, flags, display }: Counter): Promise<Job> {
+  warnings.add(await outsideFileWarnings(outline, source));
   const name = shorten(oneLine(basename(input)), 120);
   const { region, bucket, priority } = flags;
   const onUpload = (sent: number, total: number): void =>

@@ -2,7 +2,7 @@ import { basename } from "node:path";
 import { checkedPatterns } from "@rayfarm/api/outputs/checks";
 import type { Delivery } from "@rayfarm/api/outputs/delivery";
 import { isPlainStill } from "@rayfarm/api/outputs/patterns";
-import { displayTransformOf, reopenExr, writeImage, type DisplayTransform, type Picture } from "@rayfarm/image";
+import { blanknessOf, displayTransformOf, reopenExr, writeImage, type DisplayTransform, type Picture } from "@rayfarm/image";
 import { renderFrame, Tracer, usableThreads } from "@rayfarm/render";
 import { inspectScene, openScene, type Scene, type SceneOutline } from "@rayfarm/scene";
 import type { SceneFlags } from "../program/flags.js";
@@ -40,7 +40,8 @@ export async function renderLocally(inputs: string[], flags: LocalFlags): Promis
     for (const shot of planned) {
       const { input } = shot;
       const rendering = isShot(shot) ? renderShot(shot, { tracer, flags, progress }, startedAt) : shot;
-      outcomes.push(await Promise.resolve(rendering).catch((error: unknown) => ({ input, error })));
+      const outcome = await Promise.resolve(rendering).catch((error: unknown) => ({ input, error }));
+      outcomes.push({ ...outcome, warnings: isShot(shot) ? shot.warnings : undefined });
       startedAt = performance.now();
     }
     return outcomes;
@@ -61,10 +62,12 @@ async function renderShot(shot: Shot, studio: Studio, startedAt: number): Promis
     studio.progress.wait(label, "loading");
     const scene = "frame" in outline ? (outline as Scene) : await openScene(source);
     assertUnchanged();
+    for (const warning of scene.warnings) if (!outline.warnings.includes(warning)) delivery.sceneWarnings.add(warning);
+    shot.warnings.add(scene.warnings);
     await renderFrames(scene, delivery, label, studio);
   }
   await delivery.encodeVideos((path) => studio.progress.wait(label, `encoding ${path}`));
-  announce(delivery, { frames: framesKept, all: wasComplete }, startedAt);
+  announce(shot, { frames: framesKept, all: wasComplete }, startedAt);
   return { input, files: delivery.files, framesKept };
 }
 
@@ -93,6 +96,9 @@ export async function renderFrames(scene: Scene, delivery: Delivery, label: stri
   let writing = Promise.resolve();
   for (const frame of frames) {
     const [picture] = await Promise.all([pictureOf(frame), writing]);
+    const blankness = await blanknessOf(picture, display, !needsDisplay && scene.output.exposure === "auto");
+    if (blankness) delivery.blanks.set(frame, blankness);
+    else delivery.blanks.delete(frame);
     writing = writeStills(delivery, frame, picture, display);
   }
   await writing;

@@ -3,6 +3,7 @@ import type { Job } from "@rayfarm/protocol";
 import { EXIT_STATUS, exitStatusOf, messageOf } from "../errors.js";
 import { count, duration } from "../terminal/format.js";
 import { clearStatusLine, printJson, say } from "../terminal/print.js";
+import type { WarningLog } from "../terminal/warning-log.js";
 
 /** How one input fared. */
 export interface Outcome {
@@ -13,15 +14,17 @@ export interface Outcome {
   /** Frames whose files were up to date already. */
   framesKept?: number;
   job?: Job;
+  warnings?: WarningLog;
 }
 
 /** Tells the user that an input is done, at once. `startedAt` is from `performance.now()`. */
 export function announce(
-  { summary, warnings }: Delivery,
+  { delivery, warnings }: { delivery: Delivery; warnings: WarningLog },
   kept: { frames: number; all: boolean },
   startedAt: number,
 ): void {
-  for (const warning of warnings) say(`warning: ${warning}`);
+  const { summary } = delivery;
+  warnings.add(delivery.warnings);
   const note = kept.frames > 0 ? `, keeping ${count(kept.frames, "frame")} from before` : "";
   const took = duration((performance.now() - startedAt) / 1000);
   say(kept.all ? `Up to date: ${summary}` : `Wrote ${summary} in ${took}${note}`);
@@ -45,9 +48,9 @@ export function conclude(outcomes: Outcome[], { json, asList }: { json?: boolean
 }
 
 /** Shaped like a job, with or without one. */
-function toJson({ input, error, files = [], framesKept = 0, job }: Outcome): object {
+function toJson({ input, error, files = [], framesKept = 0, job, warnings }: Outcome): object {
   const failed = error !== undefined;
   const plain = { id: null, state: failed ? "failed" : "done", progress: failed ? 0 : 1 };
   const state = failed && job?.state === "done" ? { state: "failed" } : {};
-  return { ...plain, ...job, ...state, input, error: failed ? messageOf(error) : null, files, framesKept };
+  return { ...plain, ...job, ...state, input, error: failed ? messageOf(error) : null, files, framesKept, warnings: [...(warnings?.lines ?? [])] };
 }

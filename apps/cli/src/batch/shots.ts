@@ -7,7 +7,7 @@ import { checkRegion } from "@rayfarm/api/region";
 import { inspectScene, localSource, type Overrides, type SceneOutline, type SceneSource } from "@rayfarm/scene";
 import { parseFrames, parseSize } from "@rayfarm/scene/settings";
 import type { SceneFlags } from "../program/flags.js";
-import { say } from "../terminal/print.js";
+import { WarningLog } from "../terminal/warning-log.js";
 
 /** One input of a command, with the frames and files that are wanted of it. */
 export interface Shot<Outline extends SceneOutline = SceneOutline> {
@@ -17,6 +17,7 @@ export interface Shot<Outline extends SceneOutline = SceneOutline> {
   outline: Outline;
   frames: number[];
   delivery: Delivery;
+  warnings: WarningLog;
 }
 
 /** An input that cannot be read. Among several, it fails alone. */
@@ -76,12 +77,13 @@ export async function planShots<Outline extends SceneOutline>(
     try {
       const source = localSource(input, overrides);
       const outline = await read(source);
-      for (const warning of outline.warnings) say(`warning: ${warning}`);
+      const warnings = new WarningLog();
+      warnings.add(outline.warnings);
       if (flags.region) checkRegion(flags.region, outline.render, basename(input));
       const frames = framesOf(outline);
       const { fps, render, output } = outline;
-      const subject = { name: nameOf(input), frames, fps, transparent: render.transparent, transfer: output.transfer };
-      planned.push({ input, source, outline, frames, delivery: new Delivery(patterns, subject, flags) });
+      const subject = { label: input, name: nameOf(input), frames, fps, transparent: render.transparent, output };
+      planned.push({ input, source, outline, frames, warnings, delivery: new Delivery(patterns, subject, flags) });
     } catch (error) {
       if (inputs.length === 1 || error instanceof UsageError) throw error;
       planned.push({ input, error });

@@ -65,7 +65,7 @@ interface Refinement {
 
 async function refine(input: string, patterns: Pattern[], { onOpen, ...studio }: Refinement): Promise<void> {
   const startedAt = performance.now();
-  const [{ outline: scene, delivery }] = (await planShots([input], studio.flags, patterns, openScene)).filter(isShot);
+  const [{ outline: scene, delivery, warnings }] = (await planShots([input], studio.flags, patterns, openScene)).filter(isShot);
   onOpen(scene);
   const finalSamples = scene.render.samples;
   for (const samples of [...COARSE_SAMPLES.filter((coarse) => 4 * coarse <= finalSamples), finalSamples]) {
@@ -75,5 +75,6 @@ async function refine(input: string, patterns: Pattern[], { onOpen, ...studio }:
     const took = duration((performance.now() - startedAt) / 1000);
     say(`Wrote ${delivery.summary} with ${count(samples, "sample")} in ${took}`);
   }
+  warnings.add(delivery.warnings);
   say("Waiting for a change. Ctrl-C stops.");
 }

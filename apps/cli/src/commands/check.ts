@@ -21,7 +21,7 @@ export async function run(inputs: string[], flags: SceneFlags): Promise<void> {
       for (const warning of findings.warnings) say(`warning: ${warning}`);
       if (!flags.json) print(describe(input, findings));
     } catch (error) {
-      reports.push({ input, ok: false, error: messageOf(error), warnings: [] });
+      reports.push({ input, ok: false, error: messageOf(error) });
       say(`error: ${messageOf(error)}`);
       process.exitCode = exitStatusOf(error);
     }

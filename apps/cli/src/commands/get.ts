@@ -11,6 +11,7 @@ import { connectToFarm } from "../farm/connection.js";
 import type { OutputFlags } from "../program/flags.js";
 import { exitCleanlyOnSignals } from "../terminal/interruption.js";
 import { ProgressDisplay } from "../terminal/progress.js";
+import { WarningLog } from "../terminal/warning-log.js";
 
 interface GetFlags extends OutputFlags {
   wait?: boolean;
@@ -30,12 +31,12 @@ export async function run(id: string, flags: GetFlags): Promise<void> {
 
   const frames = chooseFrames((await client.frames(job.id)).all, flags.frames);
   const { fps, render, output } = job.settings;
-  const subject = { name: nameOf(input), frames, fps, transparent: render.transparent, transfer: output.transfer };
+  const subject = { label: input, name: nameOf(input), frames, fps, transparent: render.transparent, output };
   const delivery = new Delivery(patterns, subject, flags);
   checkOutputs([{ input, reads: [], writes: delivery.files }]);
   await delivery.survey(async () => job.id);
 
-  const order = new Order(input, job, delivery);
+  const order = new Order({ input, delivery, warnings: new WarningLog() }, job);
   await (flags.wait ? collect(client, [order], display) : order.fetch(client));
   conclude([await order.close(display)], flags);
 }

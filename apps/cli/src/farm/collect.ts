@@ -1,23 +1,29 @@
 import { download } from "@rayfarm/api/farm/download";
 import { whyIncomplete } from "@rayfarm/api/farm/incomplete";
+import { blanknessOnFarm, newWarnings } from "@rayfarm/api/farm/warnings";
 import type { Delivery } from "@rayfarm/api/outputs/delivery";
 import { FarmError, hasEnded, type FarmClient, type Job } from "@rayfarm/protocol/node";
 import { announce, type Outcome } from "../batch/outcomes.js";
+import type { Shot } from "../batch/shots.js";
 import { exitStatusOf, EXIT_STATUS } from "../errors.js";
 import { ProgressDisplay, type ProgressReport } from "../terminal/progress.js";
+
+/** `outline` is absent for a job that was submitted earlier. */
+type Wanted = Pick<Shot, "input" | "delivery" | "warnings"> & Partial<Pick<Shot, "outline">>;
 
 /** A job whose frames are wanted on this machine. */
 export class Order {
   job: Job;
-  readonly #input: string;
+  readonly #wanted: Wanted;
   readonly #delivery: Delivery;
   readonly #kept: { frames: number; all: boolean };
   #error?: unknown;
 
-  /** `delivery` has been surveyed. */
-  constructor(input: string, job: Job, delivery: Delivery) {
+  /** The delivery has been surveyed. */
+  constructor(wanted: Wanted, job: Job) {
+    const { delivery } = wanted;
     this.job = job;
-    this.#input = input;
+    this.#wanted = wanted;
     this.#delivery = delivery;
     this.#kept = { frames: delivery.frameCount - delivery.missingFrames.length, all: delivery.isComplete };
   }
@@ -36,7 +42,12 @@ export class Order {
     const { id } = this.job;
     if (this.#error !== undefined) return;
     try {
-      for (const frame of (await client.frames(id)).done) {
+      const { done } = await client.frames(id);
+      if (done.length > 0) this.#noteWarnings(this.job.settings ? this.job : await client.job(id));
+      for (const frame of done) {
+        if (this.#delivery.missingStills(frame).length === 0) continue;
+        const blankness = await blanknessOnFarm(client, this.job, frame);
+        if (blankness) this.#delivery.blanks.set(frame, blankness);
         for (const still of this.#delivery.missingStills(frame)) {
           await this.#delivery.save(still, (partial) => download(client, id, frame, still.format, partial), id);
         }
@@ -46,19 +57,27 @@ export class Order {
     }
   }
 
+  #noteWarnings(job: Job): void {
+    const found = newWarnings(job, this.#wanted.outline);
+    for (const warning of found) this.#delivery.sceneWarnings.add(warning);
+    this.#wanted.warnings.add(found);
+  }
+
   /** Call it after the last `fetch`. */
   async close(display: ProgressDisplay): Promise<Outcome> {
     const { job } = this;
+    const { input, warnings } = this.#wanted;
+    this.#noteWarnings(job);
     try {
       if (this.#error !== undefined) throw this.#error;
       if (this.#delivery.missingFrames.length > 0) throw new Error(whyIncomplete(job));
       const onStart = (path: string): void => display.show({ label: job.name, share: 1, waiting: `encoding ${path}` });
       await this.#delivery.encodeVideos(onStart, job.id);
-      announce(this.#delivery, this.#kept, 0);
-      return { input: this.#input, job, files: this.#delivery.files, framesKept: this.#kept.frames };
+      announce(this.#wanted, this.#kept, 0);
+      return { input, job, warnings, files: this.#delivery.files, framesKept: this.#kept.frames };
     } catch (error) {
       if (exitStatusOf(error) === EXIT_STATUS.noFarm) throw error;
-      return { input: this.#input, job, error };
+      return { input, job, warnings, error };
     }
   }
 }

@@ -1,4 +1,5 @@
 // All output passes through here, so that no name or message can send a terminal a command.
+import type { Job } from "@rayfarm/protocol";
 import { printable } from "@rayfarm/scene/error";
 import { oneLine, shorten } from "./format.js";
 
@@ -18,7 +19,14 @@ export function print(text: string): void {
 
 export function printJson(value: unknown): void {
   const escape = (control: string): string => `\\u00${control.charCodeAt(0).toString(16)}`;
-  print(JSON.stringify(value, undefined, 2).replace(/[\x7f-\x9f]/g, escape));
+  print(JSON.stringify(withWarnings(value), undefined, 2).replace(/[\x7f-\x9f]/g, escape));
+}
+
+/** Every result has `warnings`. A job's are those of its scene. */
+function withWarnings(result: unknown): unknown {
+  if (Array.isArray(result)) return result.map(withWarnings);
+  const { settings, warnings = settings?.warnings ?? [] } = result as Partial<Job> & { warnings?: string[] };
+  return { ...(result as object), warnings };
 }
 
 /** Prints `value` as JSON if that was asked for, and otherwise as `describe` puts it. */

@@ -1,7 +1,9 @@
 import { randomUUID } from "node:crypto";
-import { displayTransformOf, encodePng, pictureOf, rectOf, writeImage, type DisplayTransform } from "@rayfarm/image";
+import { blanknessOf, displayTransformOf, encodePng, pictureOf, rectOf, writeImage, type DisplayTransform } from "@rayfarm/image";
 import { renderFrame, Tracer, usableThreads } from "@rayfarm/render";
 import { inspectScene, openScene, type Scene } from "@rayfarm/scene";
+import { outsideFileWarnings } from "../farm/warnings.js";
+import { blankWarnings } from "../outputs/blank.js";
 import { bytesOf } from "../process/channel.js";
 import type { Answer, Operation, RequestOf } from "../process/messages.js";
 import { checkRegion } from "../region.js";
@@ -71,7 +73,10 @@ export class ChildSession implements Handlers {
     this.#isTracing = false;
     const shape = { settings: picture.settings, region };
     const { rect, pixels } = await picture.read(region ?? rectOf(picture.settings));
-    return { result: { shape, rect, display, warnings: scene.warnings }, blobs: [bytesOf(pixels)] };
+    const blankness = await blanknessOf(picture, display);
+    const subject = { label: scene.files[0].path ?? scene.files[0].name, frames: [frame], output: scene.output };
+    const warnings = [...scene.warnings, ...blankWarnings(new Map(blankness && [[frame, blankness]]), subject)];
+    return { result: { shape, rect, display, warnings }, blobs: [bytesOf(pixels)] };
   }
 
   async encode(request: RequestOf<"encode">, [bytes]: Uint8Array[]): Promise<Answer<"encode">> {
@@ -90,7 +95,8 @@ export class ChildSession implements Handlers {
     const frames = job.frames ?? outline.frames;
     const client = connect({ ...farm, signal: this.#closed.signal });
     const { id } = await submitScene(client, source, outline.files, { ...job, frames });
-    return { result: { id, frames, warnings: outline.warnings } };
+    const warnings = [...outline.warnings, ...(await outsideFileWarnings(outline, source))];
+    return { result: { id, frames, files: outline.files, warnings } };
   }
 
   close(): void {

@@ -1,9 +1,11 @@
 import { existsSync } from "node:fs";
 import { rm } from "node:fs/promises";
 import { basename, dirname, join } from "node:path";
+import type { Blankness } from "@rayfarm/image";
 import type { OutputSettings } from "@rayfarm/scene";
 import { UsageError } from "../errors.js";
 import { writeAtomically } from "./atomic.js";
+import { blankWarnings, type BlankSubject } from "./blank.js";
 import type * as OutputManifest from "./manifest.js";
 import {
   expand,
@@ -29,13 +31,12 @@ interface Video {
 }
 
 /** What is being rendered, as far as its files are concerned. */
-export interface Subject {
+export interface Subject extends BlankSubject {
   /** For `{name}`. */
   name: string;
-  frames: number[];
   fps: number;
   transparent: boolean;
-  transfer: OutputSettings["transfer"];
+  output: OutputSettings;
 }
 
 /** The files that one scene's frames become: which are still to be made, and how each is put in place. */
@@ -44,8 +45,10 @@ export class Delivery {
   readonly files: string[];
   /** The same in a few words. */
   readonly summary: string;
-  /** About the files, one line each. */
-  readonly warnings = new Set<string>();
+  /** What only loading the scene showed. Like `blanks`, it is stored with each file, and found again if that is kept. */
+  readonly sceneWarnings = new Set<string>();
+  /** The frames that show nothing. Set a frame's before saving it. */
+  readonly blanks = new Map<number, Blankness>();
   /** The farm's job that kept files came from. */
   earlierJob?: string;
 
@@ -54,6 +57,7 @@ export class Delivery {
   readonly #stillsOf: (frame: number) => Still[];
   readonly #stills: Map<number, Still[]>;
   #videos: Video[];
+  readonly #leftoverWarnings: string[] = [];
   readonly #missing = new Set<Still>();
   /** Where a video's frames wait, unless PNGs were asked for too. */
   #stagingFolder?: string;
@@ -100,6 +104,10 @@ export class Delivery {
     await this.#warnOfLeftovers();
   }
 
+  get warnings(): string[] {
+    return [...this.sceneWarnings, ...this.#leftoverWarnings, ...blankWarnings(this.blanks, this.#subject)];
+  }
+
   get frameCount(): number {
     return this.#subject.frames.length;
   }
@@ -137,7 +145,7 @@ export class Delivery {
       onStart(video.path);
       const { encodeVideo } = await import("./video.js");
       const frames = [...this.#stills.values()].flatMap((stills) => stills.find(isPng)?.path ?? []);
-      await this.#put(video, (partial) => encodeVideo(partial, video.type, { ...this.#subject, frames }), job);
+      await this.#put(video, (partial) => encodeVideo(partial, video.type, { ...this.#subject, frames, transfer: this.#subject.output.transfer }), job);
     }
     this.#videos = [];
     if (this.#stagingFolder !== undefined) await rm(this.#stagingFolder, { recursive: true, force: true });
@@ -166,12 +174,14 @@ export class Delivery {
     }
     if (leftovers.length === 0) return;
     const files = `${leftovers[0]}${leftovers.length > 1 ? ` and ${leftovers.length - 1} more` : ""}`;
-    this.warnings.add(`left over from another scene or other settings, and not among these frames: ${files}`);
+    this.#leftoverWarnings.push(`left over from another scene or other settings, and not among these frames: ${files}`);
   }
 
   async #isKept(file: Still | Video): Promise<boolean> {
     const entry = await this.#records?.manifest.verifiedEntry(file.path, this.#records.recipeOf(this.#detailsOf(file)));
     this.earlierJob = entry?.job ?? this.earlierJob;
+    for (const warning of entry?.warnings ?? []) this.sceneWarnings.add(warning);
+    for (const [frame, blankness] of entry?.blanks ?? []) this.blanks.set(frame, blankness);
     return entry !== undefined;
   }
 
@@ -179,10 +189,17 @@ export class Delivery {
     return writeAtomically(file.path, async (partial) => {
       await write(partial);
       const records = this.#records;
+      const frames = "frame" in file ? [file.frame] : this.#subject.frames;
+      const blanks = frames.flatMap((frame): [number, Blankness][] => {
+        const blankness = this.blanks.get(frame);
+        return blankness ? [[frame, blankness]] : [];
+      });
       await records?.manifest.append(file.path, partial, {
         frame: "frame" in file ? file.frame : undefined,
         recipe: records.recipeOf(this.#detailsOf(file)),
         job,
+        warnings: this.sceneWarnings.size > 0 ? [...this.sceneWarnings] : undefined,
+        blanks: blanks.length > 0 ? blanks : undefined,
       });
     });
   }

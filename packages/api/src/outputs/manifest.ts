@@ -5,6 +5,7 @@ import { createHash } from "node:crypto";
 import { createReadStream } from "node:fs";
 import { appendFile, readFile, writeFile } from "node:fs/promises";
 import { basename, dirname, join } from "node:path";
+import type { Blankness } from "@rayfarm/image";
 import { ignoreMissing } from "../errors.js";
 import { writeAtomically } from "./atomic.js";
 
@@ -20,6 +21,9 @@ export interface ManifestEntry {
   sha256: string;
   /** The farm's job that it came from. */
   job?: string;
+  /** What making it warned of, to be said again when it is kept. */
+  warnings?: string[];
+  blanks?: [frame: number, blankness: Blankness][];
 }
 
 /** Each is read once, however many of a catalogue's models share its folder. */

@@ -46,7 +46,7 @@ export interface Operations {
       farm: { url: string; token: string | undefined };
       job: Pick<JobRequest, "name" | "priority" | "frames" | "region">;
     },
-  ): { id: string; frames: number[]; warnings: string[] };
+  ): { id: string; frames: number[] } & Pick<Scene, "files" | "warnings">;
 }
 
 export type Operation = keyof Operations;

@@ -1,0 +1,39 @@
+import { realpath } from "node:fs/promises";
+import { dirname, isAbsolute, relative, sep } from "node:path";
+import { buffer } from "node:stream/consumers";
+import type { Blankness } from "@rayfarm/image";
+import { thumbnailPath, type FarmClient, type Job } from "@rayfarm/protocol/client";
+import type { SceneOutline, SceneSource } from "@rayfarm/scene";
+import { printable } from "@rayfarm/scene/error";
+
+/** Names each file that would leave this machine without lying in the folder of the model or scene that was given. */
+export async function outsideFileWarnings({ files }: SceneOutline, { overrides }: SceneSource): Promise<string[]> {
+  const [entry, ...others] = files;
+  const folder = await realpath(dirname(entry.path ?? entry.name));
+  const warnings = [];
+  for (const file of others) {
+    if (file.path === undefined || file.name === overrides.environment) continue;
+    const path = await realpath(file.path);
+    const route = relative(folder, path);
+    if (!isAbsolute(route) && route.split(sep)[0] !== "..") continue;
+    warnings.push(printable(`${entry.path ?? entry.name} uses ${path}, from outside its folder. It is sent to the farm too.`));
+  }
+  return warnings;
+}
+
+/** What the farm found on opening the scene, less what `outline` says already. The farm knows files by name only. */
+export function newWarnings({ settings }: Job, outline?: Pick<SceneOutline, "files" | "warnings">): string[] {
+  const byName = (warning: string): string =>
+    outline?.files.reduce((text, { name, path }) => (path ? text.replaceAll(path, () => name) : text), warning) ?? warning;
+  const known = new Set(outline?.warnings.flatMap((warning) => [warning, byName(warning)]));
+  return settings?.warnings.filter((warning) => !known.has(warning)) ?? [];
+}
+
+/** Judges a finished frame by its thumbnail, which costs the same whatever size and format is downloaded. */
+export async function blanknessOnFarm(client: FarmClient, job: Job, frame: number): Promise<Blankness | undefined> {
+  const { BLANKNESS_SIDE, blanknessOfPng } = await import("@rayfarm/image");
+  const path = thumbnailPath(job.id, { frame, size: BLANKNESS_SIDE });
+  const png = await client.request(() => ({ method: "GET", path, silenceMs: 600_000 }), buffer);
+  const { settings } = job.settings ? job : await client.job(job.id);
+  return blanknessOfPng(png, settings?.output.transfer ?? "srgb");
+}
