@@ -18,7 +18,8 @@ export default {
       const size = quick ? { width: 64, height: 64, samples: 4 } : { width: 512, height: 512, samples: 16 };
       const scene = await openScene(localSource(model ?? sandbox.path("ring.glb"), { ...size, turntable: 8 }));
       const subject = {
-        label: "model", name: "model",
+        label: "model",
+        name: "model",
         frames: scene.frames,
         fps: scene.fps,
         transparent: false,

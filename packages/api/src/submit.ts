@@ -37,7 +37,7 @@ export interface FarmJob {
   warnings: string[];
   status(): Promise<Job>;
   /** Resolves once every frame is done. If the job fails or is cancelled, it rejects with a `FarmError`. */
-  wait(options?: { onProgress?: (share: number, job: Job) => void }): Promise<Job & { warnings: string[] }>;
+  wait(options?: { onProgress?: (share: number, job: Job) => void }): Promise<Job>;
   /** Downloads a finished frame, by default the first, as .png or .exr. */
   save(path: string, options?: SaveOptions & { frame?: number }): Promise<void>;
   cancel(): Promise<Job>;
@@ -49,7 +49,8 @@ export async function submit(scene: SceneInput, options: SubmitOptions = {}): Pr
   const { request, blobs } = await packScene(scene, overrides);
   const farm = { url, token: token ?? (await findToken("user", url)) };
   const job = { name, priority, frames: wanted, region };
-  const { id, frames, files, warnings } = (await callOnce("submit", { ...request, farm, job }, { blobs, signal })).result;
+  const { id, frames, files, warnings } = (await callOnce("submit", { ...request, farm, job }, { blobs, signal }))
+    .result;
   const client = connect({ ...farm, signal });
   // A client waits out a restart only once the farm has answered it.
   await client.job(id);

@@ -30,7 +30,11 @@ function judge(rgba: ArrayLike<number>, transfer: DisplayTransform["transfer"]):
 }
 
 /** `meter` is for an automatic exposure that has not been metered, as when only an EXR is wanted. */
-export async function blanknessOf(picture: Picture, display: DisplayTransform, meter = false): Promise<Blankness | undefined> {
+export async function blanknessOf(
+  picture: Picture,
+  display: DisplayTransform,
+  meter = false,
+): Promise<Blankness | undefined> {
   const grid = await sampled(picture);
   const exposure = meter ? meterExposure(grid) : display.exposure;
   return judge(createDeveloper({ ...display, exposure }, { depth: 8, alpha: true })(grid), display.transfer);

@@ -40,7 +40,8 @@ export async function renderOnFarm(inputs: string[], flags: FarmFlags): Promise<
     const { input } = shot;
     try {
       if (!isShot(shot)) placed.push(shot);
-      else if (patterns.length === 0) placed.push({ input, job: await submit(shot, shot.frames, counter), warnings: shot.warnings });
+      else if (patterns.length === 0)
+        placed.push({ input, job: await submit(shot, shot.frames, counter), warnings: shot.warnings });
       else placed.push(await placeOrder(shot, counter));
     } catch (error) {
       if (exitStatusOf(error) === EXIT_STATUS.noFarm) throw error;
@@ -71,7 +72,11 @@ async function placeOrder(shot: Shot, counter: Counter): Promise<Order | Outcome
   return new Order(shot, job);
 }
 
-async function submit({ input, source, outline, warnings }: Shot, frames: number[], { client, flags, display }: Counter): Promise<Job> {
+async function submit(
+  { input, source, outline, warnings }: Shot,
+  frames: number[],
+  { client, flags, display }: Counter,
+): Promise<Job> {
   warnings.add(await outsideFileWarnings(outline, source));
   const name = shorten(oneLine(basename(input)), 120);
   const { region, bucket, priority } = flags;

@@ -2,7 +2,14 @@ import { basename } from "node:path";
 import { checkedPatterns } from "@rayfarm/api/outputs/checks";
 import type { Delivery } from "@rayfarm/api/outputs/delivery";
 import { isPlainStill } from "@rayfarm/api/outputs/patterns";
-import { blanknessOf, displayTransformOf, reopenExr, writeImage, type DisplayTransform, type Picture } from "@rayfarm/image";
+import {
+  blanknessOf,
+  displayTransformOf,
+  reopenExr,
+  writeImage,
+  type DisplayTransform,
+  type Picture,
+} from "@rayfarm/image";
 import { renderFrame, Tracer, usableThreads } from "@rayfarm/render";
 import { inspectScene, openScene, type Scene, type SceneOutline } from "@rayfarm/scene";
 import type { SceneFlags } from "../program/flags.js";

@@ -52,5 +52,14 @@ function toJson({ input, error, files = [], framesKept = 0, job, warnings }: Out
   const failed = error !== undefined;
   const plain = { id: null, state: failed ? "failed" : "done", progress: failed ? 0 : 1 };
   const state = failed && job?.state === "done" ? { state: "failed" } : {};
-  return { ...plain, ...job, ...state, input, error: failed ? messageOf(error) : null, files, framesKept, warnings: [...(warnings?.lines ?? [])] };
+  return {
+    ...plain,
+    ...job,
+    ...state,
+    input,
+    error: failed ? messageOf(error) : null,
+    files,
+    framesKept,
+    warnings: [...(warnings?.lines ?? job?.warnings ?? [])],
+  };
 }

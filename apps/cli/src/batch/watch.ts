@@ -65,7 +65,9 @@ interface Refinement {
 
 async function refine(input: string, patterns: Pattern[], { onOpen, ...studio }: Refinement): Promise<void> {
   const startedAt = performance.now();
-  const [{ outline: scene, delivery, warnings }] = (await planShots([input], studio.flags, patterns, openScene)).filter(isShot);
+  const [{ outline: scene, delivery, warnings }] = (await planShots([input], studio.flags, patterns, openScene)).filter(
+    isShot,
+  );
   onOpen(scene);
   const finalSamples = scene.render.samples;
   for (const samples of [...COARSE_SAMPLES.filter((coarse) => 4 * coarse <= finalSamples), finalSamples]) {

@@ -1,5 +1,4 @@
 // All output passes through here, so that no name or message can send a terminal a command.
-import type { Job } from "@rayfarm/protocol";
 import { printable } from "@rayfarm/scene/error";
 import { oneLine, shorten } from "./format.js";
 
@@ -22,11 +21,10 @@ export function printJson(value: unknown): void {
   print(JSON.stringify(withWarnings(value), undefined, 2).replace(/[\x7f-\x9f]/g, escape));
 }
 
-/** Every result has `warnings`. A job's are those of its scene. */
+/** Every result has `warnings`, so that scripts need not ask which do. */
 function withWarnings(result: unknown): unknown {
   if (Array.isArray(result)) return result.map(withWarnings);
-  const { settings, warnings = settings?.warnings ?? [] } = result as Partial<Job> & { warnings?: string[] };
-  return { ...(result as object), warnings };
+  return { ...(result as object), warnings: (result as { warnings?: string[] }).warnings ?? [] };
 }
 
 /** Prints `value` as JSON if that was asked for, and otherwise as `describe` puts it. */

@@ -1,5 +1,13 @@
 import { randomUUID } from "node:crypto";
-import { blanknessOf, displayTransformOf, encodePng, pictureOf, rectOf, writeImage, type DisplayTransform } from "@rayfarm/image";
+import {
+  blanknessOf,
+  displayTransformOf,
+  encodePng,
+  pictureOf,
+  rectOf,
+  writeImage,
+  type DisplayTransform,
+} from "@rayfarm/image";
 import { renderFrame, Tracer, usableThreads } from "@rayfarm/render";
 import { inspectScene, openScene, type Scene } from "@rayfarm/scene";
 import { outsideFileWarnings } from "../farm/warnings.js";

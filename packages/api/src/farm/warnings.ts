@@ -16,17 +16,20 @@ export async function outsideFileWarnings({ files }: SceneOutline, { overrides }
     const path = await realpath(file.path);
     const route = relative(folder, path);
     if (!isAbsolute(route) && route.split(sep)[0] !== "..") continue;
-    warnings.push(printable(`${entry.path ?? entry.name} uses ${path}, from outside its folder. It is sent to the farm too.`));
+    warnings.push(
+      printable(`${entry.path ?? entry.name} uses ${path}, from outside its folder. It is sent to the farm too.`),
+    );
   }
   return warnings;
 }
 
 /** What the farm found on opening the scene, less what `outline` says already. The farm knows files by name only. */
-export function newWarnings({ settings }: Job, outline?: Pick<SceneOutline, "files" | "warnings">): string[] {
+export function newWarnings({ warnings }: Job, outline?: Pick<SceneOutline, "files" | "warnings">): string[] {
   const byName = (warning: string): string =>
-    outline?.files.reduce((text, { name, path }) => (path ? text.replaceAll(path, () => name) : text), warning) ?? warning;
+    outline?.files.reduce((text, { name, path }) => (path ? text.replaceAll(path, () => name) : text), warning) ??
+    warning;
   const known = new Set(outline?.warnings.flatMap((warning) => [warning, byName(warning)]));
-  return settings?.warnings.filter((warning) => !known.has(warning)) ?? [];
+  return warnings.filter((warning) => !known.has(warning));
 }
 
 /** Judges a finished frame by its thumbnail, which costs the same whatever size and format is downloaded. */

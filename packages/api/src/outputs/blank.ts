@@ -28,12 +28,16 @@ function causeOf(blankness: Blankness, { exposure }: BlankSubject["output"]): st
 }
 
 /** One line for each kind, however many frames are of it. */
-export function blankWarnings(blanks: ReadonlyMap<number, Blankness>, { label, frames, output }: BlankSubject): string[] {
+export function blankWarnings(
+  blanks: ReadonlyMap<number, Blankness>,
+  { label, frames, output }: BlankSubject,
+): string[] {
   return (["empty", "black"] as const).flatMap((kind) => {
     const found = frames.filter((frame) => blanks.get(frame) === kind);
     if (found.length === 0) return [];
     const list = formatFrames(found).replace(/(?<=^.{40,}?),.*/, " and more");
-    const which = frames.length === 1 ? "the picture is" : found.length === 1 ? `frame ${list} is` : `frames ${list} are`;
+    const which =
+      frames.length === 1 ? "the picture is" : found.length === 1 ? `frame ${list} is` : `frames ${list} are`;
     return `${label}: ${which} ${causeOf(kind, output)}`;
   });
 }

@@ -145,7 +145,12 @@ export class Delivery {
       onStart(video.path);
       const { encodeVideo } = await import("./video.js");
       const frames = [...this.#stills.values()].flatMap((stills) => stills.find(isPng)?.path ?? []);
-      await this.#put(video, (partial) => encodeVideo(partial, video.type, { ...this.#subject, frames, transfer: this.#subject.output.transfer }), job);
+      await this.#put(
+        video,
+        (partial) =>
+          encodeVideo(partial, video.type, { ...this.#subject, frames, transfer: this.#subject.output.transfer }),
+        job,
+      );
     }
     this.#videos = [];
     if (this.#stagingFolder !== undefined) await rm(this.#stagingFolder, { recursive: true, force: true });
