@@ -76,6 +76,7 @@ export const overridesSchema = z.partial(
     ...toneSchema.shape,
     ...timingSchema.shape,
     environment: z.string().check(z.minLength(1), z.maxLength(4096), z.describe("An .hdr or .exr file.")),
+    variant: z.string().check(z.maxLength(1000), z.describe("The name of a glTF material variant.")),
     allowMissing: z.boolean().check(z.describe("Renders without the files that are missing, with a warning.")),
     turntable: whole(1, LIMITS.frameCount).check(z.describe("Turns the scene once in this many frames.")),
   }),

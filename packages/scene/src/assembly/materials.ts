@@ -1,5 +1,6 @@
 import type { NumberInputEntry, MaterialEntry, ColorInputEntry, TextureEntry } from "../description/material-schema.js";
 import { toColor } from "../description/values.js";
+import { PLACEHOLDER } from "../files/assets.js";
 import type { ColorInput, Material, NumberInput, PbrMaterial, Texture } from "../frame.js";
 import { convertGraph } from "../graph/convert.js";
 import type { TextureImage } from "../images/texture.js";
@@ -53,7 +54,9 @@ export class Materials {
       specularColor: await this.color(entry.specularColor),
     };
     const { normalMap, emission, opacity, transmission, clearcoat, sheen, anisotropy } = entry;
-    if (normalMap) material.normalMap = { texture: await this.texture(normalMap, false), scale: entry.normalScale };
+    const normals = normalMap && (await this.texture(normalMap, false));
+    if (normals && !("image" in normals && normals.image === PLACEHOLDER))
+      material.normalMap = { texture: normals, scale: entry.normalScale };
     if (emission) material.emission = await this.color(emission, entry.emissionIntensity);
     if (opacity !== undefined)
       material.opacity = { alpha: await this.number(opacity, true), cutoff: entry.alphaCutoff };

@@ -31,7 +31,11 @@ export function outlineOf(resolved: ResolvedScene, files: Files): SceneOutline {
     ...(isExported && { exported: { frames: listed, still: description.animation?.still ?? listed[0] } }),
     firstFrame: isExported ? listed[0] : 1,
     lastFrame: overrides.turntable ?? listed.at(-1) ?? lastAnimatedFrame(resolved, fps),
-    files: [...assets.needed].map((name) => ({ name, path: files.path(name) })),
+    files: [...assets.needed].map((name) => ({
+      name,
+      path: files.path(name),
+      ...(files.isOutside?.(name) && { outside: true as const }),
+    })),
     warnings: [...assets.warnings],
   };
 }

@@ -38,7 +38,7 @@ export interface ResolvedScene {
 
 export async function resolveScene({ entry, files, overrides: given }: SceneSource): Promise<ResolvedScene> {
   const overrides = validate(overridesSchema, { value: given, place: () => "Options" });
-  const assets = new Assets(files);
+  const assets = new Assets(files, overrides.allowMissing);
   assets.needed.add(entry);
   const { description, document } = await readDescription(entry, assets);
   const isBareModel = isModel(entry);
@@ -52,19 +52,29 @@ export async function resolveScene({ entry, files, overrides: given }: SceneSour
     assets.needed.add(environment);
   }
   for (const [file, path] of isBareModel ? [] : namedFiles(description)) {
-    await assets.need(entry, file, { place: () => document.place(path) });
+    await assets.need(entry, file, { place: () => document.place(path), importance: importanceOf(file) });
   }
   const nameOf = (file: string): string => (isBareModel ? entry : assets.nameOf(entry, file));
   const snapshots = await findSnapshots(description, document, entry, assets);
   const models = await outlineModels(description, overrides, assets, nameOf);
   assets.refuseMissing();
+  description.objects = description.objects.filter((object) => object.type !== "model" || models.has(object));
 
   // A catalogue's pictures should match, whatever cameras and lamps each model was saved with.
   const isTurntable = overrides.turntable !== undefined;
   const lightSources = [...models].flatMap(([object, { hasLights }]) =>
-    hasLights && object.lightScale > 0 && !(isTurntable && isBareModel) ? object : [],
+    hasLights && object.lightScale !== 0 && !(isTurntable && isBareModel) ? object : [],
   );
-  const written = description.environment;
+  for (const object of lightSources) {
+    if (object.lightScale !== undefined || !models.get(object)?.hasUnknownLightUnits) continue;
+    assets.warn(
+      `${assets.label(nameOf(object.file))}: its lights may be 683 times too strong, as Blender exports them by default. ` +
+        "Export with the lighting mode Unitless, or name the model in a scene file with lightScale: 0.001464 (or 1).",
+    );
+  }
+  const isAbsent = (sky?: SkyEntry): boolean => sky?.type === "image" && assets.isMissing(nameOf(sky.file));
+  const written = isAbsent(description.environment) ? undefined : description.environment;
+  if (written && isAbsent(written.backdrop)) written.backdrop = undefined;
   return {
     entry,
     isBareModel: isBareModel || description.bare,
@@ -84,6 +94,10 @@ export async function resolveScene({ entry, files, overrides: given }: SceneSour
           : defaultEnvironment(description, lightSources),
   };
 }
+
+/** A scene can be rendered without a model or a picture, but not without its other files. */
+const importanceOf = (file: string): "essential" | undefined =>
+  isModel(file) || /\.(png|jpe?g|webp|gif|tiff?|tga|bmp|exr|hdr)$/i.test(file) ? undefined : "essential";
 
 /** Paths in a snapshot start from the scene file's folder. */
 async function findSnapshots(
@@ -106,7 +120,7 @@ async function findSnapshots(
     seen.add(name);
     for (const named of namedFiles(await readSnapshot(name, description, assets)).keys()) {
       if (!assets.needed.has(assets.nameOf(entry, named)))
-        await assets.need(entry, named, { place: () => assets.label(name) });
+        await assets.need(entry, named, { place: () => assets.label(name), importance: importanceOf(named) });
     }
   }
   return new Map(found.sort(([a], [b]) => a - b));
@@ -167,13 +181,24 @@ async function outlineModels(
     const name = nameOf(object.file);
     if (!assets.needed.has(name)) continue;
     const clip = overrides.clip ?? object.clip ?? animation?.clip;
+    const variant = overrides.variant ?? object.variant;
     const read = (): Promise<ModelOutline> =>
-      readModel({ name, assets, clip, fps: fpsOf(description, overrides), withMaterials: withOwnMaterials.has(name) });
-    models.set(object, await getOrInsert(outlines, JSON.stringify([name, clip]), read));
+      readModel({
+        name,
+        assets,
+        clip,
+        variant,
+        fps: fpsOf(description, overrides),
+        withMaterials: withOwnMaterials.has(name),
+      });
+    models.set(object, await getOrInsert(outlines, JSON.stringify([name, clip, variant]), read));
   }
   const clip = overrides.clip ?? animation?.clip ?? "none";
   if (clip !== "none" && ![...models.values()].some(({ seconds }) => seconds)) {
     assets.warn(`The clip ${quote(clip)} was asked for, but no model is animated.`);
+  }
+  if (overrides.variant !== undefined && ![...models.values()].some(({ variants }) => variants?.length)) {
+    assets.warn(`The variant ${quote(overrides.variant)} was asked for, but no model has variants.`);
   }
   return models;
 }

@@ -1,8 +1,9 @@
 import type { BinaryMeshEntry, ModelEntry, ObjectEntry } from "../description/schema.js";
 import { toVector } from "../description/values.js";
 import type { Material, Matrix, Mesh, Part, Sphere, Vector } from "../frame.js";
-import { add, cross, fromColumns, IDENTITY, length, multiply, scale, scaling, translation } from "../math/index.js";
+import { add, cross, fromColumns, length, multiply, scale, scaling, translation } from "../math/index.js";
 import type { SceneObject } from "../models/model.js";
+import { recenter } from "../models/origin.js";
 
 const SPHERE: Sphere = { type: "sphere" };
 
@@ -65,14 +66,16 @@ export function shapeOf(object: Exclude<ObjectEntry, ModelEntry | BinaryMeshEntr
       return quad(corner ? add(corner, scale(add(u, v), 0.5)) : [0, 0, 0], u, v);
     }
     case "mesh": {
+      const positions = Float64Array.from(object.positions.flat());
+      const origin = recenter(positions);
       const shape: Mesh = {
         type: "mesh",
-        positions: Float32Array.from(object.positions.flat()),
+        positions: new Float32Array(positions),
         indices: Uint32Array.from(object.triangles.flat()),
         normals: object.normals && Float32Array.from(object.normals.flat()),
         uv0: object.uvs && Float32Array.from(object.uvs.flat()),
       };
-      return { shape, transform: IDENTITY };
+      return { shape, transform: translation(origin) };
     }
   }
 }

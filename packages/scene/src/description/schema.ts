@@ -67,7 +67,11 @@ const object = z.discriminatedUnion("type", [
   z.strictObject({
     type: z.literal("model"),
     file,
-    lightScale: preset(amount, 1, "Multiplies the model's punctual lights."),
+    lightScale: optional(
+      amount,
+      "Multiplies the model's punctual lights. By default 1, or 1/683 for Blender's lumens.",
+    ),
+    variant: optional(z.string(), "The name of one of its material variants."),
     clip: z.optional(timingSchema.shape.clip),
     up: optional(z.enum(["y", "z", "auto"]), "The file's up axis, which is turned to +Y."),
     ...placed,

@@ -4,14 +4,36 @@ import { openImage, type TextureImage } from "../images/texture.js";
 import { getOrInsert } from "../cache.js";
 import type { Files, Reference } from "./files.js";
 
-/** Keeps the books while one scene loads: the files that it needs, those that are missing, and its warnings. */
+interface Need {
+  guard?: Reference["guard"];
+  /** Where it is named, if more is known than the file. */
+  place?: () => string;
+  /** By default a missing file is refused unless `allowMissing` is set. An optional one is the caller's to warn of. */
+  importance?: "essential" | "optional";
+}
+
+/** Takes the place of a scene file's missing texture: opaque, and mid-grey. */
+export const PLACEHOLDER: TextureImage = {
+  width: 1,
+  height: 1,
+  hasAlpha: true,
+  decode: async () => ({ channels: 4, pixels: Uint8Array.of(128, 128, 128, 255) }),
+};
+
+/** The state of one scene's loading: the files that it needs, those that are missing, and its warnings. */
 export class Assets {
   readonly needed = new Set<string>();
   readonly warnings = new Set<string>();
   private readonly missing = new Map<string, string>();
   private readonly images = new Map<string, Promise<TextureImage>>();
 
-  constructor(private readonly files: Files) {}
+  private readonly skipped = new Set<string>();
+  private hasEssentialMissing = false;
+
+  constructor(
+    private readonly files: Files,
+    private readonly allowMissing = false,
+  ) {}
 
   /** What to call a file in a message. */
   label(name: string): string {
@@ -35,7 +57,7 @@ export class Assets {
   async need(
     from: string,
     spellings: string | string[],
-    { guard, place }: { guard?: Reference["guard"]; place?: () => string } = {},
+    { guard, place, importance }: Need = {},
   ): Promise<string | undefined> {
     const paths = [spellings].flat().map((written) => written.slice(0, 4096).replaceAll("\\", "/"));
     for (const path of paths) {
@@ -45,6 +67,9 @@ export class Assets {
         return name;
       }
     }
+    this.skipped.add(this.nameOf(from, paths[0]));
+    if (importance === "optional") return undefined;
+    this.hasEssentialMissing ||= importance === "essential";
     const advice = /^[a-z]{2,}:\/\//i.test(paths[0]) ? "; URLs are never opened" : "";
     getOrInsert(this.missing, this.nameOf(from, paths[0]), () => {
       // Finding a line takes a pass over the scene file, so only the first few get one.
@@ -56,9 +81,19 @@ export class Assets {
 
   refuseMissing(): void {
     if (this.missing.size === 0) return;
+    if (this.allowMissing && !this.hasEssentialMissing) {
+      for (const line of this.missing.values()) this.warn(`${line} is missing, and is left out.`);
+      return;
+    }
+    const advice = this.hasEssentialMissing ? "" : "\nTo render without what is missing, give --allow-missing.";
     const heading = this.missing.size === 1 ? "A file is missing" : `${this.missing.size} files are missing`;
     const list = [...this.missing.values()].map((line) => `\n  ${line}`).join("");
-    throw new SceneError(`${heading}. Paths start from the folder of the file that names them.${list}`);
+    throw new SceneError(`${heading}. Paths start from the folder of the file that names them.${list}${advice}`);
+  }
+
+  /** Whether the scene goes on without it. */
+  isMissing(name: string): boolean {
+    return this.skipped.has(name) && !this.needed.has(name);
   }
 
   async read(name: string): Promise<Buffer> {
@@ -68,6 +103,7 @@ export class Assets {
   }
 
   image(name: string): Promise<TextureImage> {
+    if (this.isMissing(name)) return Promise.resolve(PLACEHOLDER);
     return getOrInsert(this.images, name, async () => openImage(await this.read(name), this.label(name)));
   }
 }

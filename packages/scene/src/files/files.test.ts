@@ -1,5 +1,5 @@
-import { symlinkSync } from "node:fs";
-import { join } from "node:path";
+import { mkdirSync, symlinkSync } from "node:fs";
+import { dirname, join } from "node:path";
 import { describe, expect, test } from "vitest";
 import { inspectScene, localSource, openScene, storedFiles } from "../index.js";
 import { GltfBuilder, textured } from "../testing/gltf.js";
@@ -66,7 +66,13 @@ describe("a model", () => {
     ["an image", { "model/m.gltf": triangle.gltf(textured("../secret.txt")) }],
     ["an MTL file", { "model/m.obj": obj("..\\secret.txt") }],
     ["an MTL's image", { "model/m.obj": obj("m.mtl"), "model/m.mtl": "newmtl a\nmap_Kd ../secret.txt" }],
-    ["a PLY's image", { "model/m.ply": "ply\nformat ascii 1.0\ncomment TextureFile ../secret.txt\nend_header\n" }],
+    [
+      "a PLY's image",
+      {
+        "model/m.ply":
+          "ply\nformat ascii 1.0\ncomment TextureFile ../secret.txt\nelement vertex 0\nproperty float s\nend_header\n",
+      },
+    ],
     ["a hidden file", { "m.gltf": withBuffer(".ssh/key"), ".ssh/key": secret["secret.txt"] }],
   ])("cannot take a private file as %s", async (_, files) => {
     const source = localSource(join(writeFiles({ ...files, ...secret }), Object.keys(files)[0]));
@@ -81,13 +87,51 @@ describe("a model", () => {
     expect(await refusal(inspectScene(localSource(join(folder, "model/m.gltf"))))).toContain("outside");
   });
 
+  const inspectLinks = (model: string, buffer: string) => {
+    const folder = writeFiles({ [model]: withBuffer("m.bin"), [buffer]: "0".repeat(64) });
+    for (const [link, target] of [
+      ["work/m.gltf", model],
+      ["work/m.bin", buffer],
+    ]) {
+      mkdirSync(dirname(join(folder, link)), { recursive: true });
+      symlinkSync(join(folder, target), join(folder, link));
+    }
+    return inspectScene(localSource(join(folder, "work/m.gltf")));
+  };
+  const annexed = (fanOut: string, key: string) => `work/.git/annex/objects/${fanOut}/MD5E-s9--${key}/MD5E-s9--${key}`;
+
+  test.each([
+    ["git-annex", annexed("Xk/9f", "1.gltf"), annexed("2p/Qm", "2.bin")],
+    ["DVC", "work/.dvc/cache/files/md5/0a/1111", "work/.dvc/cache/files/md5/f3/2222"],
+    ["Bazel", ".cache/bazel/out/m.gltf", ".cache/bazel/out/m.bin"],
+  ])("loads from links into the store of %s", async (_, model, buffer) => {
+    expect((await inspectLinks(model, buffer)).files.map(({ outside }) => outside)).toEqual([undefined, undefined]);
+  });
+
+  test.each([
+    [annexed("Xk/9f", "1.gltf"), "work/.git/config"],
+    [annexed("Xk/9f", "1.gltf"), annexed("2p/Qm", "2.bin").replace("work", "other")],
+    ["work/.store/m", "secret.txt"],
+    ["m", "secret.txt"],
+    ["aa/m", "bb/secret.txt"],
+    ["home/downloads/m", "home/papers/secret.txt"],
+    ["store/m", "store/.ssh/key"],
+  ])("that is a link to %s cannot take %s", async (model, buffer) => {
+    expect(await refusal(inspectLinks(model, buffer))).toContain("outside");
+  });
+
   test("may share images and MTL files with its neighbours", async () => {
     const files = {
       "model/m.obj": obj("../all.mtl"),
       "all.mtl": "# ok\nnewmtl a\nmap_Kd maps/t.png",
       "maps/t.png": image,
     };
-    expect((await openFromDisk(files)).statistics.textures).toBe(1);
+    const scene = await openFromDisk(files);
+    expect(scene.statistics.textures).toBe(1);
+    expect(scene.files.filter(({ outside }) => outside).map(({ name }) => name)).toEqual([
+      "../all.mtl",
+      "../maps/t.png",
+    ]);
   });
 
   test("cannot have an SVG decoded", async () => {
@@ -128,4 +172,33 @@ test("a file that is absent, empty, of another kind or an LFS pointer is named",
   expect(await refusal(open({ "m.stl": "" }))).toBe("m.stl is empty.");
   expect(await refusal(open({ "m.fbx": "x" }))).toContain("neither a scene file");
   expect(await refusal(open({ "m.glb": "version https://git-lfs.github.com/spec/v1" }))).toContain("git lfs pull");
+});
+
+describe("a missing file", () => {
+  test.each([
+    ["an MTL's texture", { "m.obj": obj("m.mtl"), "m.mtl": "newmtl a\nmap_Kd gone.png\nbump gone.png" }],
+    ["a glTF texture", { "m.gltf": triangle.gltf(textured("gone.png")) }],
+    [
+      "a scene's texture",
+      { "s.yaml": "objects: [{type: quad, material: {type: pbr, color: {type: image, file: gone.png}}}]" },
+    ],
+    ["a scene's model", { "s.yaml": "objects: [{type: quad}, {type: model, file: gone.obj}]" }],
+    ["an environment", { "s.yaml": "{objects: [{type: quad}], environment: {type: image, file: gone.hdr}}" }],
+  ])("that is %s is refused, unless that is allowed", async (_, files) => {
+    expect(await refusal(open(files))).toContain("--allow-missing");
+    const { warnings, statistics } = await open(files, { allowMissing: true });
+    expect(warnings).toEqual([expect.stringMatching(/^gone.* is missing/)]);
+    expect(statistics.instances).toBe(1);
+  });
+
+  test("that holds the geometry is always refused", async () => {
+    const files = { "m.gltf": triangle.gltf({ buffers: [{ uri: "gone.bin" }] }) };
+    expect(await refusal(open(files, { allowMissing: true }))).not.toContain("--allow-missing");
+  });
+
+  test("that is an MTL gives way to the model's namesake, or to grey", async () => {
+    expect((await open({ "m.obj": obj("old.mtl") })).warnings).toEqual([expect.stringContaining("plain grey")]);
+    const renamed = await open({ "m.obj": obj("old.mtl"), "m.mtl": "newmtl a" });
+    expect(renamed.warnings).toEqual([expect.stringContaining("m.mtl is used")]);
+  });
 });

@@ -20,6 +20,8 @@ export interface Files {
   read(name: string): Promise<Uint8Array>;
   /** Where the file lies, if it is on this machine's disk. */
   path(name: string): string | undefined;
+  /** Whether it was found outside the folder of the model or scene file that asked for it. */
+  isOutside?(name: string): boolean;
 }
 
 export interface SceneSource {

@@ -1,9 +1,10 @@
-import { readdir, readFile, realpath, stat } from "node:fs/promises";
-import { basename, dirname, isAbsolute, join, posix, relative, sep } from "node:path";
+import { readdir, readFile, stat } from "node:fs/promises";
+import { basename, dirname, isAbsolute, join, posix } from "node:path";
 import type { SceneDescription } from "../description/schema.js";
 import { asSceneError, SceneError } from "../error.js";
 import { checkLimit, LIMITS } from "../limits.js";
 import type { Overrides } from "../settings.js";
+import { belongsTo } from "./containment.js";
 import type { Files, Reference, SceneSource } from "./files.js";
 
 /**
@@ -30,6 +31,11 @@ function spellOutNonFinite(_key: string, value: unknown): unknown {
 class LocalFiles implements Files {
   readonly paths = new Map<string, string>();
   readonly inMemory = new Map<string, Uint8Array>();
+  private readonly outside = new Set<string>();
+
+  isOutside(name: string): boolean {
+    return this.outside.has(name);
+  }
 
   path(name: string): string | undefined {
     return this.paths.get(name);
@@ -45,9 +51,12 @@ class LocalFiles implements Files {
   async find(reference: Reference): Promise<boolean> {
     const path = this.paths.get(reference.name) ?? (await this.search(reference));
     if (path === undefined || !(await isFile(path))) return false;
-    const { guard } = reference;
-    if (guard && !(await liesOpenlyIn(this.folderOf(guard.model), path))) {
-      if (!(await guard.vet(await readWholeFile(path)))) {
+    const { guard, name, from } = reference;
+    const asker = guard?.model ?? from;
+    const owner = this.paths.get(asker) ?? asker;
+    if ((guard || !this.paths.has(name)) && !(await belongsTo(owner, path))) {
+      this.outside.add(name);
+      if (guard && !(await guard.vet(await readWholeFile(path)))) {
         throw new SceneError(
           `${this.path(reference.from)} names "${reference.path}", which is outside the model's folder or hidden. ` +
             "There a model may use only images and MTL files. If the file is the model's, copy it beside the model.",
@@ -92,12 +101,6 @@ async function spellAsOnDisk(path: string): Promise<string | undefined> {
   const names = (await readdir(folder).catch((): string[] => [])).sort();
   const match = names.find((name) => name === basename(path)) ?? names.find((n) => fold(n) === fold(basename(path)));
   return match === undefined ? undefined : join(folder, match);
-}
-
-/** Links are followed. Hidden files do not count: a model saved in a home folder must not reach .ssh. */
-async function liesOpenlyIn(folder: string, path: string): Promise<boolean> {
-  const route = relative(await realpath(folder), await realpath(path));
-  return !isAbsolute(route) && !route.split(sep).some((part) => part.startsWith("."));
 }
 
 async function readWholeFile(path: string): Promise<Uint8Array> {

@@ -61,7 +61,7 @@ test.each([
   ["m.ply", binaryPly("little").subarray(0, -1), "cut short"],
   ["m.stl", binaryStl("solid", 4e9), "cut short"],
   ["m.stl", binaryStl("solid").subarray(0, -9), "cut short"],
-  ["m.stl", TEXT_STL.replace(/endsolid.*/, ""), "cut short"],
+  ["m.stl", TEXT_STL.replace(/endfacet.*/s, ""), "cut short"],
   ["m.stl", TEXT_STL.replace("vertex 0 1 0\n", ""), "m.stl:6: a facet should have three vertices"],
 ])("a bad %s is refused (%#)", async (file, contents, message) => {
   expect(await refusal(open({ [file]: contents }))).toContain(message);

@@ -1,6 +1,6 @@
 import type { Assets } from "../files/assets.js";
-import type { Instance, Light, Matrix, Part } from "../frame.js";
-import { IDENTITY } from "../math/index.js";
+import type { Instance, Light, Matrix, Part, Vector } from "../frame.js";
+import { translation } from "../math/index.js";
 
 /** Something that has a place at every moment. */
 export interface Animatable {
@@ -40,6 +40,10 @@ export interface Model {
 export interface ModelOutline {
   cameras?: { names: string[]; aspect?: number }[];
   hasLights?: boolean;
+  /** What brings its lights into the units of emission and environments. */
+  lightScale?: number;
+  hasUnknownLightUnits?: boolean;
+  variants?: string[];
   /** Of the clips that play. */
   seconds?: number;
   /** By the habit of the format or the program that wrote the file. */
@@ -51,6 +55,7 @@ export interface ModelRequest {
   name: string;
   assets: Assets;
   clip?: string;
+  variant?: string;
   fps: number;
   /** False if every use of the model overrides its materials, whose files are then not needed. */
   withMaterials: boolean;
@@ -59,6 +64,7 @@ export interface ModelRequest {
 /** Tells `assets` of every file that the model needs. */
 export type ModelReader = (bytes: Buffer, request: ModelRequest) => Promise<ModelOutline>;
 
-export function staticModel(parts: readonly Part[]): Model {
-  return { objects: [{ parts: () => parts, transform: () => IDENTITY, animated: false }], lights: [], cameras: [] };
+export function staticModel(parts: readonly Part[], origin: Vector): Model {
+  const transform = translation(origin);
+  return { objects: [{ parts: () => parts, transform: () => transform, animated: false }], lights: [], cameras: [] };
 }

@@ -57,11 +57,11 @@ export class Scanner {
     return this.bytes.toString("utf8", start, Math.min(this.offset, start + 4096)).trim();
   }
 
-  /** Only its first 40 bytes. */
+  /** Only its first 80 bytes. */
   word(): string {
     let word = "";
     for (; this.bytes[this.offset] > SPACE; this.offset++) {
-      if (word.length < 40) word += String.fromCharCode(this.bytes[this.offset]);
+      if (word.length < 80) word += String.fromCharCode(this.bytes[this.offset]);
     }
     return word;
   }
@@ -109,11 +109,20 @@ export class Scanner {
     if (/nan|inf|#ind/i.test(word)) return NaN;
     const [digits] = word.split("#");
     this.offset = digits === word ? this.offset : start + digits.length;
-    if (digits !== "" && !Number.isNaN(Number(digits))) return Number(digits) + 0;
+    const value = parseNumber(digits);
+    if (!Number.isNaN(value)) return value;
     if (word === "") throw this.error("a number is missing. Is the file cut short?");
-    const advice = /\d,\d/.test(word) ? " Write decimals with a point, and put spaces between numbers." : "";
+    const advice = /\d,\d/.test(word) ? " Put spaces between numbers." : "";
     throw this.error(`${quote(word)} should be a number.${advice}`);
   }
+}
+
+/** Also as some locales and Fortran write it, and with a comma after it. NaN if it is no number. */
+export function parseNumber(word: string): number {
+  const value = Number(word || NaN);
+  if (!Number.isNaN(value)) return value + 0;
+  const match = /^([-+]?\d*)(?:[.,](\d*))?(?:[ed]([-+]?\d+))?,?$/i.exec(word);
+  return match && /\d/.test(word) ? Number(`${match[1]}.${match[2] ?? ""}e${match[3] ?? 0}`) + 0 : NaN;
 }
 
 function isLineEnd(byte: number): boolean {

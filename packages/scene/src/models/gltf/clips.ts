@@ -46,8 +46,7 @@ function channelsOf(file: GltfFile, { channels, samplers }: GltfAnimation): Chan
 
 /** Blender writes its frame n at n / fps, one frame later than ours. Keys that begin at 0 have been slid there. */
 export function matchBlenderFrames(file: GltfFile, channels: Channel[], fps: number): Channel[] {
-  const { generator } = file.json.asset;
-  if (typeof generator !== "string" || !generator.includes("Blender I/O")) return channels;
+  if (!file.isFromBlender) return channels;
   const firstKey = channels.reduce((earliest, { input }) => {
     const first = file.get("accessors", input).min?.[0];
     return Math.min(earliest, typeof first === "number" ? Math.max(first, 0) : 0);

@@ -23,7 +23,7 @@ export class GltfFile {
   /** Names in `assets`, by URI. */
   private readonly external = new Map<string, string>();
   private readonly buffers = new Map<number, Promise<Buffer>>();
-  private readonly images = new Map<number, Promise<TextureImage>>();
+  private readonly images = new Map<number, Promise<TextureImage | undefined>>();
 
   constructor(
     bytes: Buffer,
@@ -50,6 +50,11 @@ export class GltfFile {
     this.json = validate(gltfSchema, document);
   }
 
+  get isFromBlender(): boolean {
+    const { generator } = this.json.asset;
+    return typeof generator === "string" && generator.includes("Blender I/O");
+  }
+
   error(problem: string): SceneError {
     return new SceneError(`${this.label}: ${problem}`);
   }
@@ -70,15 +75,16 @@ export class GltfFile {
 
   /** Tells `assets` of the files behind all buffers and these images. */
   async findFiles(images: Iterable<number>): Promise<void> {
-    const find = async (uri: string | undefined, vet: (bytes: Uint8Array) => Promise<boolean>): Promise<void> => {
+    const find = async (uri: string | undefined, isImage: boolean): Promise<void> => {
       if (uri === undefined || isDataUri(uri)) return;
       // Some exporters do not escape a file's name, which may hold a % of its own.
       const paths = [...new Set([unescape(uri), uri])];
-      const name = await this.assets.need(this.name, paths, { guard: { model: this.name, vet } });
+      const guard = { model: this.name, vet: isImage ? decodesAsImage : async () => false };
+      const name = await this.assets.need(this.name, paths, { guard, importance: isImage ? undefined : "essential" });
       if (name !== undefined) this.external.set(uri, name);
     };
-    for (const index of this.usedBuffers()) await find(this.get("buffers", index).uri, async () => false);
-    for (const index of images) await find(this.get("images", index).uri, decodesAsImage);
+    for (const index of this.usedBuffers()) await find(this.get("buffers", index).uri, false);
+    for (const index of images) await find(this.get("images", index).uri, true);
   }
 
   /** A compressed view's own buffer is only a fallback. */
@@ -108,14 +114,16 @@ export class GltfFile {
     return bytes.subarray(byteOffset, byteOffset + byteLength);
   }
 
-  image(index: number): Promise<TextureImage> {
+  /** Nothing if its file is missing. */
+  image(index: number): Promise<TextureImage | undefined> {
     return getOrInsert(this.images, index, async () => {
       const { uri, bufferView } = this.get("images", index);
       const label = `${this.label}: images[${index}]`;
       if (bufferView !== undefined) return openImage(await this.view(bufferView), label);
       if (uri === undefined) throw this.error(`images[${index}] has neither a uri nor a bufferView.`);
       const name = this.external.get(uri);
-      return name === undefined ? openImage(await this.resource(uri), label) : this.assets.image(name);
+      if (name !== undefined) return this.assets.image(name);
+      return isDataUri(uri) ? openImage(await this.resource(uri), label) : undefined;
     });
   }
 

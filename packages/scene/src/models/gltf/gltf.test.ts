@@ -106,7 +106,7 @@ test("a bare model brings its camera, picture shape and lights, and is metered",
     "m.gltf": plain({
       nodes: [
         { mesh: 0 },
-        { camera: 1, name: "resolved" },
+        { camera: 1, name: "plan" },
         { camera: 0, scale: [2, 2, 2], translation: [0, 0, 9] },
         {
           rotation: [-Math.SQRT1_2, 0, 0, Math.SQRT1_2],
@@ -138,7 +138,7 @@ test("a bare model brings its camera, picture shape and lights, and is metered",
   });
   expect(column(frame.camera.transform, 2)).toEqual([0, 0, 1]);
 
-  const chosen = { camera: { name: "resolved" }, objects: [{ type: "model", file: "m.gltf", lightScale: 2 }] };
+  const chosen = { camera: { name: "plan" }, objects: [{ type: "model", file: "m.gltf", lightScale: 2 }] };
   expect(await firstFrame({ "s.json": chosen, ...files })).toMatchObject({
     camera: { type: "orthographic", halfHeight: 2 },
     lights: [{ intensity: [1366, 1366, 1366] }],
@@ -282,4 +282,51 @@ test("a small file cannot ask for more posed copies than the triangle limit allo
   const nodes = Array.from({ length: 600 }, (_, i) => ({ mesh: 0, weights: [i] }));
   const mesh = withPrimitive({ attributes: { POSITION: 0 }, indices, targets: [{ POSITION: 0 }] });
   expect(await refusal(load(builder.gltf({ ...mesh, nodes })))).toContain("morphed triangles is over the limit");
+});
+
+const withLights = (...lights: [type: string, intensity: number][]) =>
+  plain({
+    asset: { version: "2.0", generator: "Khronos glTF Blender I/O v4.3.47" },
+    nodes: [{ mesh: 0 }, ...lights.map((_, light) => ({ extensions: { KHR_lights_punctual: { light } } }))],
+    extensions: { KHR_lights_punctual: { lights: lights.map(([type, intensity]) => ({ type, intensity })) } },
+  });
+
+test.each([
+  ["point", 54_351.41306588226, 1000 / (4 * Math.PI), 0],
+  ["directional", 683 * Math.fround(2.3), 2.3, 0],
+  ["point", 10_000 / (4 * Math.PI), 10_000 / (4 * Math.PI), 0],
+  ["directional", 1000, 1000, 0],
+  ["point", 0.6018999476, 0.6018999476, 0],
+  ["point", 31_415.161_718, 31_415.161_718, 1],
+])("Blender's %s light of %d is read as %d, with %d warnings", async (type, written, expected, warnings) => {
+  const scene = await open({ "m.gltf": withLights([type, written]) });
+  expect((await scene.frame(1)).lights[0].intensity[0]).toBeCloseTo(expected, 4);
+  expect(scene.warnings).toHaveLength(warnings);
+});
+
+test("a lightScale that is given multiplies Blender's lights as they are written", async () => {
+  const objects = [{ type: "model", file: "m.gltf", lightScale: 1 }];
+  const frame = await firstFrame({ "s.json": { objects }, "m.gltf": withLights(["directional", 683]) });
+  expect(frame.lights[0].intensity[0]).toBe(683);
+});
+
+test("a hidden node keeps its camera", async () => {
+  const hidden = { camera: 0, translation: [0, 0, 3], extensions: { KHR_node_visibility: { visible: false } } };
+  const cameras = [{ type: "perspective", perspective: { yfov: 1 } }];
+  expect(column((await load(plain({ nodes: [{ mesh: 0 }, hidden], cameras }))).camera.transform, 3)).toEqual([0, 0, 3]);
+});
+
+test("a variant swaps materials, and one that the file lacks is refused", async () => {
+  const extensions = { KHR_materials_variants: { mappings: [{ material: 1, variants: [0] }] } };
+  const files = {
+    "m.gltf": plain({
+      ...withPrimitive({ attributes: { POSITION: 0 }, material: 0, extensions }),
+      materials: [{}, { doubleSided: true }],
+      extensionsRequired: ["KHR_materials_variants"],
+      extensions: { KHR_materials_variants: { variants: [{ name: "green" }] } },
+    }),
+  };
+  expect(pbrOf(await firstFrame(files)).singleSided).toBe(true);
+  expect(pbrOf(await firstFrame(files, { variant: "green" })).singleSided).toBe(false);
+  expect(await refusal(open(files, { variant: "gren" }))).toContain('Did you mean "green"?');
 });

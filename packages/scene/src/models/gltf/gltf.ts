@@ -8,21 +8,25 @@ import { Accessors } from "./accessors.js";
 import { MeshNodes } from "./mesh-nodes.js";
 import { chooseChannels, matchBlenderFrames, secondsOf } from "./clips.js";
 import { GltfFile } from "./file.js";
+import { blenderLightScale } from "./light-units.js";
 import { convertMaterial, type ConvertedMaterial } from "./materials.js";
-import { findParents, Poses, shownNodes } from "./nodes.js";
+import { findParents, Poses, sceneNodes } from "./nodes.js";
 import { checkTriangleCount, hasSurface } from "./primitives.js";
 import type { GltfCamera, GltfLight, GltfPrimitive } from "./schema.js";
+import { applyVariant, variantsOf } from "./variants.js";
 
-export const readGltf: ModelReader = async (bytes, { name, assets, clip, fps, withMaterials }) => {
+export const readGltf: ModelReader = async (bytes, { name, assets, clip, variant, fps, withMaterials }) => {
   const file = new GltfFile(bytes, name, assets);
   const parents = findParents(file);
-  const shown = shownNodes(file, parents);
+  const { all, shown } = sceneNodes(file, parents);
+  applyVariant(file, variant);
   const channels = matchBlenderFrames(file, chooseChannels(file, clip), fps);
   const primitives = shownPrimitives(file, shown);
   const imageIndices = withMaterials ? imagesOf(file, primitives) : [];
   await file.findFiles(imageIndices);
 
-  const cameras = shown
+  // KHR_node_visibility hides meshes and lights, but no camera.
+  const cameras = all
     .flatMap((node) => {
       const index = file.json.nodes[node].camera;
       return index === undefined ? [] : { node, index, camera: file.get("cameras", index) };
@@ -31,9 +35,11 @@ export const readGltf: ModelReader = async (bytes, { name, assets, clip, fps, wi
   const lights = shown.flatMap((node) => {
     const index = file.json.nodes[node].extensions?.KHR_lights_punctual?.light;
     if (index === undefined) return [];
-    const light = convertLight(file.pick(file.json.extensions?.KHR_lights_punctual?.lights ?? [], index, "lights"));
-    return isBlack(light.intensity) ? [] : { node, light };
+    const written = file.pick(file.json.extensions?.KHR_lights_punctual?.lights ?? [], index, "lights");
+    const light = convertLight(written);
+    return isBlack(light.intensity) ? [] : { node, light, written };
   });
+  const lightScale = blenderLightScale(file, [...new Set(lights.map(({ written }) => written))]);
 
   return {
     cameras: cameras.map(({ node, index, camera }) => ({
@@ -41,15 +47,18 @@ export const readGltf: ModelReader = async (bytes, { name, assets, clip, fps, wi
       aspect: aspectOf(camera),
     })),
     hasLights: lights.length > 0,
+    lightScale,
+    hasUnknownLightUnits: lightScale === undefined,
+    variants: variantsOf(file),
     seconds: secondsOf(file, channels),
     async load() {
       const accessors = await Accessors.read(file);
-      const images = new Map<number, Image>();
+      const images = new Map<number, Image | undefined>();
       for (const index of imageIndices) images.set(index, await file.image(index));
       const materials = new Map<number | undefined, ConvertedMaterial>();
       const materialAt = (written: number | undefined): ConvertedMaterial => {
         const index = withMaterials ? written : undefined;
-        return getOrInsert(materials, index, () => convertMaterial(file, index, (image) => images.get(image) as Image));
+        return getOrInsert(materials, index, () => convertMaterial(file, index, (image) => images.get(image)));
       };
       const poses = new Poses(file, parents, accessors, channels);
       const meshNodes = new MeshNodes(file, accessors, poses, materialAt);

@@ -87,6 +87,7 @@ export const materialSchema = object({
   emissiveTexture: texture,
   alphaMode: preset(z.enum(["OPAQUE", "MASK", "BLEND"]), "OPAQUE"),
   alphaCutoff: preset(real, 0.5),
+  doubleSided: preset(z.boolean(), false),
   extensions: preset(materialExtensions, {}),
 });
 

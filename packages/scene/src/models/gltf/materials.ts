@@ -29,7 +29,7 @@ export interface ConvertedMaterial {
 export function convertMaterial(
   file: GltfFile,
   index: number | undefined,
-  imageAt: (index: number) => Image,
+  imageAt: (index: number) => Image | undefined,
 ): ConvertedMaterial {
   const inputs = new Inputs(file, imageAt);
   const material = convert(index === undefined ? materialSchema.parse({}) : file.get("materials", index), inputs);
@@ -54,19 +54,23 @@ function convert(source: GltfMaterial, inputs: Inputs): Material {
           },
           cutoff: source.alphaMode === "MASK" ? source.alphaCutoff : undefined,
         };
-  if (extensions.KHR_materials_unlit) return { type: "unlit", color, opacity };
+  if (extensions.KHR_materials_unlit) return { type: "unlit", color, opacity, singleSided: !source.doubleSided };
 
   const emission = inputs.color(source.emissiveFactor, source.emissiveTexture, LIMITS.magnitude);
   const strength = extensions.KHR_materials_emissive_strength?.emissiveStrength ?? 1;
   emission.value = scale(emission.value, strength);
+  // Without its texture, the whole surface would shine.
+  const emits = !isBlack(emission.value) && (emission.texture !== undefined || !source.emissiveTexture);
   return {
     type: "pbr",
     color,
     opacity,
     normalMap: inputs.normalMap(source.normalTexture),
-    emission: isBlack(emission.value) ? undefined : emission,
+    emission: emits ? emission : undefined,
     ...reflection(source, inputs),
     ...layers(extensions, inputs),
+    // The specification has a solid's boundary seen from both sides.
+    singleSided: !source.doubleSided && !extensions.KHR_materials_volume?.thicknessFactor,
   };
 }
 
@@ -140,7 +144,7 @@ class Inputs {
 
   constructor(
     private readonly file: GltfFile,
-    private readonly imageAt: (index: number) => Image,
+    private readonly imageAt: (index: number) => Image | undefined,
   ) {}
 
   color(factor: number[], info?: TextureInfo, most = 1): ColorInput {
@@ -167,6 +171,8 @@ class Inputs {
       this.file.warn(`textures[${info.index}] has no PNG, JPEG or WebP image, and is left out.`);
       return undefined;
     }
+    const image = this.imageAt(source);
+    if (!image) return undefined;
     const sampler = texture.sampler === undefined ? {} : this.file.get("samplers", texture.sampler);
     const transform = info.extensions?.KHR_texture_transform;
     const { offset = [0, 0], rotation = 0, scale: [u, v] = [1, 1], texCoord = info.texCoord } = transform ?? {};
@@ -176,7 +182,7 @@ class Inputs {
     const [c, s] = [cos(rotation), sin(rotation)];
     return {
       type: "image",
-      image: this.imageAt(source),
+      image,
       srgb,
       uvSet: texCoord > 0 ? 1 : 0,
       uvTransform: [c * u, s * v, offset[0], 0 - s * u, c * v, offset[1]],

@@ -29,19 +29,22 @@ export function findParents(file: GltfFile): Int32Array {
   return parents;
 }
 
-/** The visible nodes of the file's default scene, else of its first, else of the whole file. */
-export function shownNodes(file: GltfFile, parents: Int32Array): number[] {
+/** The nodes of the file's default scene, else of its first, else of the whole file; and those that are not hidden. */
+export function sceneNodes(file: GltfFile, parents: Int32Array): { all: number[]; shown: number[] } {
   const { nodes, scenes, scene = 0 } = file.json;
   const roots = scenes.length > 0 ? file.get("scenes", scene).nodes : [...nodes.keys()].filter((i) => parents[i] < 0);
-  const shown = new Set<number>();
-  const visit = (index: number): void => {
-    const { children, extensions } = file.get("nodes", index);
-    if (shown.has(index) || extensions?.KHR_node_visibility?.visible === false) return;
-    shown.add(index);
-    children?.forEach(visit);
+  const all = new Set<number>();
+  const shown: number[] = [];
+  const visit = (index: number, isParentShown: boolean): void => {
+    const { children = [], extensions } = file.get("nodes", index);
+    if (all.has(index)) return;
+    all.add(index);
+    const isShown = isParentShown && extensions?.KHR_node_visibility?.visible !== false;
+    if (isShown) shown.push(index);
+    for (const child of children) visit(child, isShown);
   };
-  roots.forEach(visit);
-  return [...shown];
+  for (const root of roots) visit(root, true);
+  return { all: [...all], shown };
 }
 
 /** Scales, then rotates by a quaternion of any length, then translates. */

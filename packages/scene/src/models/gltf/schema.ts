@@ -54,7 +54,12 @@ const primitive = object({
   material: link,
   mode: preset(index.check(z.lte(6)), 4),
   targets: list(attributes),
-  extensions: optional(object({ KHR_draco_mesh_compression: optional(object({ bufferView: index, attributes })) })),
+  extensions: optional(
+    object({
+      KHR_draco_mesh_compression: optional(object({ bufferView: index, attributes })),
+      KHR_materials_variants: optional(object({ mappings: list(object({ material: index, variants: list(index) })) })),
+    }),
+  ),
 });
 
 const node = object({
@@ -135,7 +140,12 @@ export const gltfSchema = object({
   ),
   samplers: list(object({ magFilter: link, wrapS: link, wrapT: link })),
   images: list(object({ uri: name, bufferView: link })),
-  extensions: optional(object({ KHR_lights_punctual: optional(object({ lights: list(light) })) })),
+  extensions: optional(
+    object({
+      KHR_lights_punctual: optional(object({ lights: list(light) })),
+      KHR_materials_variants: optional(object({ variants: list(object({ name })) })),
+    }),
+  ),
 });
 
 export const SUPPORTED_EXTENSIONS = new Set([
@@ -145,6 +155,7 @@ export const SUPPORTED_EXTENSIONS = new Set([
   "EXT_texture_webp",
   "KHR_draco_mesh_compression",
   "KHR_lights_punctual",
+  "KHR_materials_variants",
   "KHR_mesh_quantization",
   "KHR_meshopt_compression",
   "KHR_node_visibility",

@@ -18,7 +18,27 @@ export interface Geometry {
   hasCurves: boolean;
 }
 
+/** Thrown at a face that uses a vertex that has not come yet. */
+class ForwardReference extends Error {}
+
 export function readGeometry(scanner: Scanner): Geometry {
+  const start = scanner.offset;
+  try {
+    return readStatements(scanner);
+  } catch (error) {
+    if (!(error instanceof ForwardReference)) throw error;
+  }
+  scanner.offset = start;
+  const whole = readStatements(scanner, { skipsFaces: true });
+  scanner.offset = start;
+  return readStatements(scanner, { whole });
+}
+
+/** `whole` holds the vertices of the whole file, from an earlier pass. */
+function readStatements(
+  scanner: Scanner,
+  { skipsFaces, whole }: { skipsFaces?: boolean; whole?: Geometry } = {},
+): Geometry {
   const geometry: Geometry = {
     positions: new List(Float64Array),
     colors: new List(Float32Array),
@@ -48,8 +68,13 @@ export function readGeometry(scanner: Scanner): Geometry {
       case "vn":
         for (let axis = 0; axis < 3; axis++) normals.push(nextNumber(scanner));
         break;
+      case "#MRGB":
+        readPolypaint(scanner.restOfLine(), geometry);
+        break;
       case "f":
-        triangles += readFace(scanner, geometry, corners, FLAT - smoothingGroup);
+      case "fo":
+        if (skipsFaces) break;
+        triangles += readFace(scanner, geometry, whole, corners, FLAT - smoothingGroup);
         checkLimit(scanner.label, triangles, "triangles", LIMITS.triangles);
         break;
       case "s": {
@@ -86,27 +111,52 @@ function readColor(scanner: Scanner, { positions, colors }: Geometry): void {
   for (const channel of extras) colors.push(channel);
 }
 
-/** Indices count from 1, or back from the latest item when negative. */
-function readIndex(scanner: Scanner, count: number, statement: string): number {
-  const written = scanner.number();
+/** ZBrush lists the vertices' colours in comments, as a mask and RGB in hexadecimal. */
+function readPolypaint(text: string, { positions, colors }: Geometry): void {
+  for (const [i, byte] of Buffer.from(text, "hex").entries()) {
+    if (i % 4 > 0 && colors.length < positions.length) colors.push(byte / 255);
+  }
+}
+
+/** Indices count from 1, or back from the latest of the `count` items so far when negative. */
+function resolveIndex(
+  scanner: Scanner,
+  written: number,
+  count: number,
+  total: number | undefined,
+  statement: string,
+): number {
   const index = written < 0 ? count + written : written - 1;
-  if (Number.isInteger(index) && index >= 0 && index < count) return index;
-  throw scanner.error(`the face uses ${statement} ${written}, but ${count} come before it, counted from 1.`);
+  if (Number.isInteger(index) && index >= 0 && index < (total ?? count)) return index;
+  if (total === undefined) throw new ForwardReference();
+  throw scanner.error(
+    `the face uses ${statement} ${written}, but there are ${written < 0 ? count : total}, counted from 1.`,
+  );
 }
 
 /** Returns the number of triangles. */
-function readFace(scanner: Scanner, geometry: Geometry, corners: List<Int32Array>, shading: number): number {
+function readFace(
+  scanner: Scanner,
+  geometry: Geometry,
+  whole: Geometry | undefined,
+  corners: List<Int32Array>,
+  shading: number,
+): number {
   const polygon = [];
   const uvsAndNormals = [];
-  const [uvCount, normalCount] = [geometry.uvs.length / 2, geometry.normals.length / 3];
+  const { positions, uvs, normals } = geometry;
   while (scanner.hasMoreOnLine()) {
-    polygon.push(readIndex(scanner, geometry.positions.length / 3, "v"));
-    uvsAndNormals.push(readOptionalIndex(scanner, uvCount, "vt") ?? -1);
-    uvsAndNormals.push(readOptionalIndex(scanner, normalCount, "vn") ?? shading);
+    polygon.push(
+      resolveIndex(scanner, scanner.number(), positions.length / 3, whole && whole.positions.length / 3, "v"),
+    );
+    uvsAndNormals.push(readOptionalIndex(scanner, uvs.length / 2, whole && whole.uvs.length / 2, "vt") ?? -1);
+    uvsAndNormals.push(
+      readOptionalIndex(scanner, normals.length / 3, whole && whole.normals.length / 3, "vn") ?? shading,
+    );
     checkLimit(scanner.label, polygon.length, "corners in a face", LIMITS.polygonCorners);
   }
   if (polygon.length < 3 && scanner.offset >= scanner.bytes.length) throw scanner.error("the last face is cut short.");
-  const triangles = triangulate(polygon, geometry.positions.items);
+  const triangles = triangulate(polygon, (whole ?? geometry).positions.items);
   for (const corner of triangles) {
     corners.push(polygon[corner]);
     corners.push(uvsAndNormals[2 * corner]);
@@ -115,10 +165,14 @@ function readFace(scanner: Scanner, geometry: Geometry, corners: List<Int32Array
   return triangles.length / 3;
 }
 
-/** Some exporters write these indices though the file has no such items. */
-function readOptionalIndex(scanner: Scanner, count: number, statement: string): number | undefined {
+/** Some exporters write these indices though the file has no such items, and some write 0 for none. */
+function readOptionalIndex(
+  scanner: Scanner,
+  count: number,
+  total: number | undefined,
+  statement: string,
+): number | undefined {
   if (!scanner.slash() || scanner.atBreak()) return undefined;
-  if (count > 0) return readIndex(scanner, count, statement);
-  scanner.number();
-  return undefined;
+  const written = scanner.number();
+  return written === 0 || total === 0 ? undefined : resolveIndex(scanner, written, count, total, statement);
 }

@@ -9,11 +9,21 @@ import { imageTexture, isBlack, PLAIN } from "../pbr.js";
 import type { MtlMap, MtlMaterial } from "./mtl.js";
 
 const WHITE: Color = [1, 1, 1];
+/** For `-imfchan`. Its luminance is read as green, which is most of it. */
+const CHANNELS = new Map<string | undefined, NumberInput["channel"]>([
+  ["r", 0],
+  ["g", 1],
+  ["b", 2],
+  ["m", 3],
+  ["a", 3],
+  ["l", 1],
+]);
 const normalMaps = new WeakMap<Image, Image>();
 
 /** The nearest physical material to an MTL one, which is Phong's model with optional PBR statements. */
 export async function convertMtl(source: MtlMaterial, assets: Assets): Promise<PbrMaterial> {
-  const { library, isFromBlender, numbers, maps } = source;
+  const { library, isFromBlender, numbers } = source;
+  const maps = new Map([...source.maps].filter(([, { path }]) => !assets.isMissing(assets.nameOf(library, path))));
   const images = new Map<string, TextureImage>();
   for (const [keyword, { path }] of maps) images.set(keyword, await assets.image(assets.nameOf(library, path)));
 
@@ -22,7 +32,9 @@ export async function convertMtl(source: MtlMaterial, assets: Assets): Promise<P
     return value === undefined ? undefined : clamp(value, least, most);
   };
   const color = (keyword: string, most = 1): Color | undefined => {
-    const [r, g = r, b = g] = numbers.get(keyword)?.map((channel) => clamp(channel, 0, most)) ?? [];
+    const written = numbers.get(keyword) ?? [];
+    const white = most === 1 && written.every(Number.isInteger) && written.some((channel) => channel > 10) ? 255 : 1;
+    const [r, g = r, b = g] = written.map((channel) => clamp(channel / white, 0, most));
     return r === undefined ? undefined : [r, g, b];
   };
   const texture = (
@@ -38,9 +50,13 @@ export async function convertMtl(source: MtlMaterial, assets: Assets): Promise<P
     const [value, map] = [color(keyword, most), texture(`map_${keyword}`, true)];
     return map ? { value: !value || isBlack(value) ? WHITE : value, texture: map } : { value: value ?? fallback };
   };
+  const channelOf = (keyword: string, fallback: 0 | 3 = 0): NumberInput["channel"] =>
+    CHANNELS.get(maps.get(keyword)?.options.get("-imfchan")?.[0].toLowerCase()) ?? fallback;
   const numberInput = (keyword: string, fallback: number): NumberInput => {
     const map = texture(`map_${keyword}`, false);
-    return map ? { value: 1, texture: map, channel: 0 } : { value: number(keyword) ?? fallback };
+    return map
+      ? { value: 1, texture: map, channel: channelOf(`map_${keyword}`) }
+      : { value: number(keyword) ?? fallback };
   };
 
   const illumination = number("illum", 0, 10) ?? 2;
@@ -60,7 +76,8 @@ export async function convertMtl(source: MtlMaterial, assets: Assets): Promise<P
   if (ior > 1) material.ior = ior;
 
   const emission = colorInput("ke", [0, 0, 0], LIMITS.magnitude);
-  if (!isBlack(emission.value)) material.emission = emission;
+  const lacksMask = source.maps.has("map_ke") && !maps.has("map_ke");
+  if (!isBlack(emission.value) && !lacksMask) material.emission = emission;
 
   const bumpKeyword = maps.has("norm") ? "norm" : "bump";
   const bump = images.get(bumpKeyword);
@@ -80,17 +97,31 @@ export async function convertMtl(source: MtlMaterial, assets: Assets): Promise<P
 
   // `d` rules over `Tr`. Alone, `Tr 1` would be invisible: MeshLab writes it to mean opaque.
   const transparency = number("tr") ?? 0;
-  const alpha = number("d") ?? (transparency === 1 ? 1 : 1 - transparency);
-  const cutout = texture("map_d", false);
+  const filter = color("tf");
+  const isTinted = filter !== undefined && Math.max(...filter) - Math.min(...filter) > 0.02;
+  // Maya writes neither, but its opacity as a grey `Tf` under `illum 4`. Others write 0 there for none.
+  const mayaOpacity = illumination === 4 && !isTinted && !isFromBlender ? filter?.[0] : undefined;
+  const alpha = number("d") ?? (transparency > 0 && transparency < 1 ? 1 - transparency : mayaOpacity || 1);
+  // 3ds Max names the colour map here too, whether or not it has alpha.
+  const mask = images.get("map_d");
+  const isColorMap = mask === images.get("map_kd") && !mask?.hasAlpha && !maps.get("map_d")?.options.has("-imfchan");
+  const cutout = isColorMap ? undefined : texture("map_d", false);
   const isDark = Math.max(...material.color.value) < 0.1 && !material.color.texture;
   if (illumination === 6 || illumination === 7) {
     // These two models refract. Maya and Blender write 4 and 9 for materials that do not.
-    const filter = color("tf");
     if (alpha < 1 || isDark || (filter && !isBlack(filter))) {
-      const tint = isDark ? { value: WHITE } : material.color;
+      // Some files give a dark grey `Tf` as the share that is lost.
+      const isFiltered = filter && (isTinted || (filter[0] > 0.2 && filter[0] < 1));
+      const tint = isFiltered ? { value: filter } : isDark ? { value: WHITE } : material.color;
       return { ...material, color: tint, specular: { value: 1 }, transmission: { value: 1 }, volume: CLEAR };
     }
   }
+  // A coloured filter without refraction is a thin pane. Blender's `Tf` is its transmission.
+  if (isTinted && (illumination === 4 || illumination === 9 || alpha < 1) && !cutout) {
+    return { ...material, color: { value: filter }, transmission: { value: 1 } };
+  }
+  if (isFromBlender && numbers.has("pr") && filter && filter[0] > 0)
+    return { ...material, transmission: { value: filter[0] }, volume: CLEAR };
   if (
     [3, 5, 8].includes(illumination) &&
     !isFromBlender &&
@@ -102,9 +133,9 @@ export async function convertMtl(source: MtlMaterial, assets: Assets): Promise<P
   }
   if (cutout)
     material.opacity = {
-      alpha: { value: alpha || 1, texture: cutout, channel: images.get("map_d")?.hasAlpha ? 3 : 0 },
+      alpha: { value: alpha || 1, texture: cutout, channel: channelOf("map_d", mask?.hasAlpha ? 3 : 0) },
     };
-  else if (alpha < 1) material.opacity = { alpha: { value: alpha } };
+  else if (alpha < 1 && (alpha > 0 || !source.maps.has("map_d"))) material.opacity = { alpha: { value: alpha } };
   return material;
 }
 

@@ -36,7 +36,9 @@ class VertexIndexer {
 export function buildMeshes(geometry: Geometry): Map<string, Mesh> {
   const latest = new Int32Array(geometry.positions.length / 3).fill(-1);
   addSmoothedNormals(geometry, new VertexIndexer(latest));
-  const colors = geometry.colors.length > 0 ? linearColors(geometry) : undefined;
+  // All black is what programs write when they have no colours.
+  const isColored = geometry.colors.items.some((value) => value > 0);
+  const colors = isColored ? linearColors(geometry) : undefined;
   const meshes = new Map<string, Mesh>();
   for (const [material, { items, length }] of geometry.corners) {
     if (length === 0) continue;

@@ -1,4 +1,4 @@
-import { Scanner } from "../../text/scanner.js";
+import { parseNumber, Scanner } from "../../text/scanner.js";
 import { quote, refuseBinary } from "../../text/text.js";
 import { statementText } from "./geometry.js";
 
@@ -6,6 +6,8 @@ export interface MtlMap {
   path: string;
   /** Such as `-s` with its arguments. */
   options: Map<string, string[]>;
+  /** Whether the picture is near enough without it. */
+  isOptional?: boolean;
 }
 
 /** A material's statements, by keyword in lower case. */
@@ -23,6 +25,16 @@ const MAP_KEYWORDS = new Set("map_kd map_ks map_ke map_d map_pr map_pm bump norm
 const SYNONYMS = new Map([
   ["map_bump", "bump"],
   ["map_kn", "norm"],
+  ["map_norm", "norm"],
+  ["map_normal", "norm"],
+  ["map_opacity", "map_d"],
+  ["kt", "tf"],
+]);
+/** Blender writes its roughness and metalness maps under the names of Phong's model. */
+const BLENDER_SYNONYMS = new Map([
+  ["map_ns", "map_pr"],
+  ["map_refl", "map_pm"],
+  ["refl", "map_pm"],
 ]);
 
 /** By the comment that opens its OBJ and MTL files. */
@@ -36,41 +48,43 @@ export function parseMtl(bytes: Buffer, library: string, label: string): Map<str
   let material: MtlMaterial | undefined;
   for (; scanner.hasMore(); scanner.skipLine()) {
     const written = scanner.word().toLowerCase();
-    const keyword = SYNONYMS.get(written) ?? written;
+    const keyword = SYNONYMS.get(written) ?? (isFromBlender ? BLENDER_SYNONYMS.get(written) : undefined) ?? written;
     if (keyword === "newmtl") {
       material = { library, isFromBlender, numbers: new Map(), maps: new Map() };
       materials.set(statementText(scanner), material);
     } else if (MAP_KEYWORDS.has(keyword)) {
       const map = parseMap(statementText(scanner));
       // Blender writes "." for a texture that has no file.
-      if (map.path !== "" && map.path !== ".") material?.maps.set(keyword, map);
+      if (map.path !== "" && map.path !== ".")
+        material?.maps.set(keyword, { ...map, isOptional: BLENDER_SYNONYMS.has(written) });
     } else if (NUMBER_KEYWORDS.has(keyword) || (isFromBlender && keyword === "ka")) {
-      const words = scanner
-        .restOfLine()
+      const line = statementText(scanner);
+      const words = line
         .replace(/#.*|-halo|xyz/gs, "")
         .trim()
         .split(/\s+/);
-      if (words[0] === "" || words[0] === "spectral") continue;
-      const stray = words.find((word) => !Number.isFinite(Number(word)));
-      if (stray !== undefined) throw scanner.error(`${quote(stray)} should be a number, with a point for decimals.`);
-      material?.numbers.set(keyword, words.map(Number));
+      if (words[0] === "" || words[0] === "spectral" || /nan|inf|#ind/i.test(line)) continue;
+      const stray = words.find((word) => !Number.isFinite(parseNumber(word)));
+      if (stray !== undefined) throw scanner.error(`${quote(stray)} should be a number.`);
+      material?.numbers.set(keyword, words.map(parseNumber));
     }
   }
   return materials;
 }
 
-/** `-o`, `-s` and `-t` take up to three numbers, `-mm` two, and other options one word. What is left is the path. */
+/** `-o`, `-s` and `-t` take up to three numbers, `-mm` two, and other options one word. */
 const OPTION =
-  /^(?:(-[ost]|-mm)((?:\s+[-+]?[\d.]+(?:e[-+]?\d+)?(?=\s)){1,3})|(-(?:blend[uv]|bm|boost|cc|clamp|colorspace|imfchan|texres|type))(\s+\S+))\s+/i;
+  /(?<=^|\s)(?:(-[ost]|-mm)((?:\s+[-+]?[\d.]+(?:e[-+]?\d+)?(?=\s|$)){1,3})|(-(?:blend[uv]|bm|boost|cc|clamp|colorspace|imfchan|texres|type))(\s+\S+))/gi;
 
+/** Options may stand before the path or after it. */
 function parseMap(text: string): MtlMap {
-  const options = new Map<string, string[]>();
-  let rest = text;
-  for (let match = OPTION.exec(rest); match; match = OPTION.exec(rest)) {
-    options.set((match[1] ?? match[3]).toLowerCase(), (match[2] ?? match[4]).trim().split(/\s+/));
-    rest = rest.slice(match[0].length);
-  }
-  return { path: unquote(rest), options };
+  const matches = [...text.matchAll(OPTION)];
+  return {
+    path: unquote(text.replace(OPTION, "").trim()),
+    options: new Map(
+      matches.map((match) => [(match[1] ?? match[3]).toLowerCase(), (match[2] ?? match[4]).trim().split(/\s+/)]),
+    ),
+  };
 }
 
 export const unquote = (path: string): string => path.replace(/^"(.*)"$/, "$1");

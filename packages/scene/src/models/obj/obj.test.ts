@@ -84,8 +84,8 @@ test("NaN corners drop their triangles with a warning, and NaN normals become ze
 });
 
 test.each([
-  ["v 0 0 0\nv 1,5 0 0", 'm.obj:2: "1,5" should be a number. Write decimals with a point'],
-  ["v 0 0 0\r\n\r\nf 1 2 3", "m.obj:3: the face uses v 2, but 1 come before it"],
+  ["v 0 0 0\nv 1,5,0", 'm.obj:2: "1,5,0" should be a number. Put spaces'],
+  ["v 0 0 0\r\n\r\nf 1 2 3", "m.obj:3: the face uses v 2, but there are 1"],
   ["v 0 0 0\nv 1 0", "m.obj:2: a number is missing"],
   [`${TRIANGLE_OBJ}f 1 2`, "m.obj:5: the last face is cut short"],
   ["v 0 0 0", "m.obj has no triangles"],
@@ -97,6 +97,10 @@ test.each([
   ["Tr 1", undefined],
   ["d 0.25\nTr 0", 0.25],
   ["Tr 0.25", 0.75],
+  ["d 0", undefined],
+  ["illum 4\nTf 1 1 1", undefined],
+  ["illum 4\nTf 0.25 0.25 0.25", 0.25],
+  ["map_Kd t.png\nmap_d t.png", undefined],
 ])("MTL %j has the opacity %s", async (text, alpha) => expect((await material(text)).opacity?.alpha.value).toBe(alpha));
 
 test.each([
@@ -107,6 +111,15 @@ test.each([
     "map_Kd -o 0.5 0.25 -s 2 3 -clamp on t.png",
     { color: { texture: { uvTransform: [2, 0, 0.5, 0, 3, -2.25], wrapU: "clamp" } } },
   ],
+  [
+    "bump t.png -bm 3\nmap_Kd t.png -s 2 2 1",
+    { normalMap: { scale: 3 }, color: { texture: { uvTransform: [2, 0, 0, 0, 2, -1] } } },
+  ],
+  ["map_Pr -imfchan g t.png\nmap_Pm t.png -imfchan b", { roughness: { channel: 1 }, metallic: { channel: 2 } }],
+  ["Kd 0,5 0,25 0\nNs -nan(ind)", { color: { value: [0.5, 0.25, 0] }, roughness: { value: 0.5 } }],
+  ["Kd 255 51 0", { color: { value: [1, 0.2, 0] } }],
+  ["Kd 0 0 0\nTf 0.1 0.9 0.1\nillum 7", { color: { value: [0.1, 0.9, 0.1] }, volume: {} }],
+  ["Tf 0.9 0.1 0.1\nillum 4", { color: { value: [0.9, 0.1, 0.1] }, transmission: { value: 1 } }],
   ["Ke 17 12 4", { emission: { value: [17, 12, 4] } }],
   [
     "Pr 0.2\nPm 1\nmap_Bump -bm 2 t.png",

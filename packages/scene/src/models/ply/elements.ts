@@ -11,18 +11,26 @@ export interface Column {
   lengths: List<Uint32Array>;
 }
 
+interface ValueReader {
+  next(type: ScalarType): number;
+  /** Passes what is left of an item, and tells whether there was anything. */
+  endItem(): boolean;
+}
+
 /** The columns that `isWanted`, by names such as `vertex.x`. */
 export function readElements(
   scanner: Scanner,
   header: Header,
   isWanted: (name: string) => boolean,
+  warn: (problem: string) => void,
 ): Map<string, Column> {
   const { bytes, label } = scanner;
-  const next =
-    header.format === "ascii" ? textReader(scanner) : binaryReader(scanner, header.format.includes("little"));
+  const elements = header.elements.filter(({ properties }) => properties.length > 0);
+  const items = elements.reduce((sum, { count }) => sum + count, 0);
+  const reader =
+    header.format === "ascii" ? textReader(scanner, items) : binaryReader(scanner, header.format.includes("little"));
   const wanted = new Map<string, Column>();
-  for (const { name, count, properties } of header.elements) {
-    if (properties.length === 0) continue;
+  for (const { name, count, properties } of elements) {
     if (count * properties.length > bytes.length - scanner.offset) {
       throw new SceneError(`${label} is cut short: it is too small for the ${count} ${name} items that it counts.`);
     }
@@ -33,38 +41,68 @@ export function readElements(
       wanted.set(`${name}.${property.name}`, column);
       return column;
     });
+    let hasExtras = false;
     for (let item = 0; item < count; item++) {
       for (let i = 0; i < properties.length; i++) {
         const { type, lengthType } = properties[i];
         const column = columns[i];
-        const length = lengthType ? next(lengthType) : 1;
+        const length = lengthType ? reader.next(lengthType) : 1;
         if (lengthType) {
           if (!Number.isInteger(length) || length < 0) throw new SceneError(`${label}: ${name} ${item} is damaged.`);
           column?.lengths.push(length);
         }
         for (let k = 0; k < length; k++) {
-          const value = next(type);
+          const value = reader.next(type);
           column?.values.push(value);
         }
       }
+      hasExtras = reader.endItem() || hasExtras;
     }
+    if (!hasExtras) continue;
+    // MeshLab declares a face's colour as four bytes, and then writes a list of its corners' colours.
+    const doubtful = name === "face" ? ["red", "green", "blue"].filter((key) => wanted.delete(`face.${key}`)) : [];
+    const leftOut = doubtful.length > 0 ? "They and the faces' colours are" : "They are";
+    warn(`its ${name} lines hold more values than the header declares. ${leftOut} left out.`);
   }
   return wanted;
 }
 
-function textReader(scanner: Scanner): (type: ScalarType) => number {
-  return () => {
-    scanner.hasMore();
-    return scanner.number();
+/** An item ends with its line, unless the file has too few lines for that. */
+function textReader(scanner: Scanner, items: number): ValueReader {
+  const start = scanner.offset;
+  let hasLineForEach: boolean | undefined;
+  const countLines = (): number => {
+    const { offset } = scanner;
+    let lines = 0;
+    for (scanner.offset = start; scanner.hasMore(); scanner.skipLine()) lines++;
+    scanner.offset = offset;
+    return lines;
+  };
+  return {
+    next() {
+      while (!scanner.hasMoreOnLine() && scanner.offset < scanner.bytes.length) {
+        scanner.skipLine();
+        scanner.hasMore();
+      }
+      return scanner.number();
+    },
+    endItem() {
+      if (!scanner.hasMoreOnLine() || !(hasLineForEach ??= countLines() >= items)) return false;
+      scanner.skipLine();
+      return true;
+    },
   };
 }
 
-function binaryReader(scanner: Scanner, littleEndian: boolean): (type: ScalarType) => number {
+function binaryReader(scanner: Scanner, littleEndian: boolean): ValueReader {
   const { bytes, label } = scanner;
   const view = new DataView(bytes.buffer, bytes.byteOffset, bytes.length);
-  return (type) => {
-    scanner.offset += type.bytes;
-    if (scanner.offset > bytes.length) throw new SceneError(`${label} is cut short: its data ends early.`);
-    return type.read(view, scanner.offset - type.bytes, littleEndian);
+  return {
+    next(type) {
+      scanner.offset += type.bytes;
+      if (scanner.offset > bytes.length) throw new SceneError(`${label} is cut short: its data ends early.`);
+      return type.read(view, scanner.offset - type.bytes, littleEndian);
+    },
+    endItem: () => false,
   };
 }

@@ -1,67 +1,94 @@
 import { SceneError } from "../../error.js";
-import type { Mesh } from "../../frame.js";
+import type { Mesh, Vector } from "../../frame.js";
 import { checkLimit, LIMITS } from "../../limits.js";
 import { clamp, srgbToLinear } from "../../math/index.js";
 import { getOrInsert } from "../../cache.js";
 import { List } from "../list.js";
 import { countingIndices, gather } from "../mesh.js";
+import { recenter } from "../origin.js";
 import { triangulate } from "../polygon.js";
 import type { Column } from "./elements.js";
 
 /** The names of the properties that `buildMesh` uses. */
 export const USED_PROPERTIES =
-  /^(vertex|face|tristrips)\.(n?[xyz]|(texture_)?[uvst]|(diffuse_)?(red|green|blue)|vertex_ind(ex|ices)|texcoord)$/;
+  /^(vertex|face|tristrips)\.(n?[xyz]|s|t|red|green|blue|vertex_indices|texcoord|texnumber)$/;
 
-/** The triangles' corners: each one's vertex, its face, and its place among the corners of all faces. */
+/** The triangles' corners: each one's vertex, its face, and its place among that face's corners. */
 interface Corners {
   vertices: Uint32Array;
   faces: Uint32Array;
   places: Uint32Array;
 }
 
-export function buildMesh(columns: Map<string, Column>, label: string): Mesh {
-  /** The first of the sets of scalar properties that the element has in full. */
-  const find = (element: string, ...sets: string[]): Column[] | undefined =>
-    sets
-      .map((set) => set.split(" ").map((name) => columns.get(`${element}.${name}`)))
-      .find((set): set is Column[] => set.every((column) => column && !column.property.lengthType));
+export interface PlyMesh {
+  mesh: Mesh;
+  /** Where its positions count from. */
+  origin: Vector;
+  /** Each vertex's texture, if the faces state theirs. */
+  textureNumbers?: Float32Array;
+}
+
+export function buildMesh(columns: Map<string, Column>, label: string): PlyMesh {
+  /** These scalar properties, if the element has them all. */
+  const find = (element: string, names: string): Column[] | undefined => {
+    const set = names.split(" ").map((name) => columns.get(`${element}.${name}`));
+    return set.every((column): column is Column => column !== undefined && !column.property.lengthType)
+      ? set
+      : undefined;
+  };
   const findColors = (element: string): Float32Array | undefined => {
-    const rgb = find(element, "red green blue", "diffuse_red diffuse_green diffuse_blue");
+    const rgb = find(element, "red green blue");
     return rgb && toLinearRgba(rgb);
   };
 
   const xyz = find("vertex", "x y z");
   if (!xyz) throw new SceneError(`${label} has no vertex element with the properties x, y and z.`);
-  const positions = interleave(xyz);
-  const [normals, uv0] = [find("vertex", "nx ny nz"), find("vertex", "s t", "u v", "texture_u texture_v")].map(
-    (set) => set && interleave(set),
+  const written = interleave(xyz);
+  const origin = recenter(written);
+  const positions = new Float32Array(written);
+  const [normals, uv0] = [find("vertex", "nx ny nz"), find("vertex", "s t")].map(
+    (set) => set && new Float32Array(interleave(set)),
   );
   const mesh = { type: "mesh", positions, normals, uv0: uv0 && flipV(uv0), colors: findColors("vertex") } as const;
 
-  const faces = columns.get("face.vertex_indices") ?? columns.get("face.vertex_index");
+  const faces = columns.get("face.vertex_indices");
   const strips = columns.get("tristrips.vertex_indices");
   const checkVertex = (vertex: number): number => {
     if (Number.isInteger(vertex) && vertex >= 0 && vertex < positions.length / 3) return vertex;
     throw new SceneError(`${label}: a face uses vertex ${vertex}, but there are ${positions.length / 3}, from 0 up.`);
   };
   if (!faces?.lengths.length) {
-    if (strips) return { ...mesh, indices: unstrip(strips, checkVertex) };
+    if (strips) return { mesh: { ...mesh, indices: unstrip(strips, checkVertex) }, origin };
     throw new SceneError(`${label} has no faces. A point cloud must be made into a mesh first.`);
   }
 
-  const cornerUvs = columns.get("face.texcoord")?.values;
-  const hasCornerUvs = cornerUvs?.length === 2 * faces.values.length;
+  const texcoords = columns.get("face.texcoord");
+  const cornerUvs = texcoords?.lengths.length && texcoords.values.length ? texcoords : undefined;
   const faceColors = mesh.colors ? undefined : findColors("face");
-  const corners = splitFaces(faces, positions, checkVertex, hasCornerUvs || faceColors !== undefined, label);
-  if (!hasCornerUvs && !faceColors) return { ...mesh, indices: corners.vertices };
-  return {
+  const textures = find("face", "texnumber")?.[0].values.items;
+  const isPerFace = (cornerUvs ?? faceColors ?? textures) !== undefined;
+  const corners = splitFaces(faces, positions, checkVertex, isPerFace, label);
+  if (!isPerFace) return { mesh: { ...mesh, indices: corners.vertices }, origin };
+  const unshared: Mesh = {
     type: "mesh",
     indices: countingIndices(corners.vertices.length),
     positions: gather(positions, 3, corners.vertices),
     normals: normals && gather(normals, 3, corners.vertices),
-    uv0: hasCornerUvs ? flipV(gather(cornerUvs.items, 2, corners.places)) : uv0 && gather(uv0, 2, corners.vertices),
+    uv0: cornerUvs ? flipV(gatherUvs(cornerUvs, corners)) : uv0 && gather(uv0, 2, corners.vertices),
     colors: faceColors ? gather(faceColors, 4, corners.faces) : mesh.colors && gather(mesh.colors, 4, corners.vertices),
   };
+  return { mesh: unshared, origin, textureNumbers: textures && gather(textures, 1, corners.faces) };
+}
+
+/** A face with no texture has an empty list. */
+function gatherUvs({ values, lengths }: Column, { faces, places }: Corners): Float32Array {
+  const uvs = new Float32Array(2 * faces.length);
+  for (let corner = 0, face = 0, start = 0; corner < faces.length; corner++) {
+    while (face < faces[corner]) start += lengths.items[face++];
+    if (2 * places[corner] + 1 >= lengths.items[face]) continue;
+    for (let axis = 0; axis < 2; axis++) uvs[2 * corner + axis] = values.items[start + 2 * places[corner] + axis];
+  }
+  return uvs;
 }
 
 function splitFaces(
@@ -80,7 +107,7 @@ function splitFaces(
       vertices.push(polygon[corner]);
       if (!withOrigins) continue;
       faces.push(face);
-      places.push(start + corner);
+      places.push(corner);
     }
     checkLimit(label, vertices.length / 3, "triangles", LIMITS.triangles);
   }
@@ -100,23 +127,32 @@ function unstrip({ values, lengths }: Column, checkVertex: (vertex: number) => n
   return indices.toArray();
 }
 
-function interleave(columns: Column[]): Float32Array {
-  const result = new Float32Array(columns[0].values.length * columns.length);
+function interleave(columns: Column[]): Float64Array {
+  const result = new Float64Array(columns[0].values.length * columns.length);
   columns.forEach(({ values }, offset) => {
     for (let i = 0; i < values.length; i++) result[i * columns.length + offset] = values.items[i];
   });
   return result;
 }
 
-function toLinearRgba(rgb: Column[]): Float32Array {
+/** Programs write 0 to 255 into every type, so the values tell the range. Some write those into signed bytes. */
+function toLinearRgba(rgb: Column[]): Float32Array | undefined {
+  const written = interleave(rgb);
+  const { isFloat, bytes } = rgb[0].property.type;
+  let most = 0;
+  for (let i = 0; i < written.length; i++) {
+    if (bytes === 1) written[i] &= 255;
+    if (written[i] > most) most = written[i];
+  }
+  // All black is what programs write when they have no colours.
+  if (most === 0) return undefined;
+  const white = most > 256 ? 65_535 : isFloat && most <= 2 ? 1 : 255;
   const colors = new Float32Array(rgb[0].values.length * 4).fill(1);
-  rgb.forEach(({ values, property: { type } }, channel) => {
-    const levels = new Map<number, number>();
-    for (let i = 0; i < values.length; i++) {
-      const level = Math.round(clamp(values.items[i] / type.white, 0, 1) * 65_535);
-      colors[4 * i + channel] = getOrInsert(levels, level, () => srgbToLinear(level / 65_535));
-    }
-  });
+  const levels = new Map<number, number>();
+  for (let i = 0; i < written.length; i++) {
+    const level = Math.round(clamp(written[i] / white, 0, 1) * 65_535);
+    colors[i + Math.floor(i / 3)] = getOrInsert(levels, level, () => srgbToLinear(level / 65_535));
+  }
   return colors;
 }
 
