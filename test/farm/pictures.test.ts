@@ -26,6 +26,27 @@ test.each([
   }
 });
 
+test("a LUT shapes the farm's picture and thumbnail as it does a local one", async () => {
+  const { farm } = rig;
+  const corners = Array.from({ length: 8 }, (_, i) => `${i >> 2} 0.4 ${i & 1}`);
+  await farm.write("swap.cube", `LUT_3D_SIZE 2\n${corners.join("\n")}`);
+  const scene = await farm.write("graded.json", {
+    render: { width: 16, height: 16, samples: 1 },
+    output: { lut: { file: "swap.cube", log2: [-5, 5] } },
+    camera: { position: [0, 0, 1] },
+    environment: { type: "color", color: [8, 1, 0.125] },
+  });
+  const { id } = await farm.submit(scene);
+  await farm.run("render", scene, "-o", "graded-here.png", "--threads", "1");
+  await farm.run("submit", scene, "-o", "graded-there.png");
+  const there = await farm.read("graded-there.png");
+  expect(there.equals(await farm.read("graded-here.png"))).toBe(true);
+  await farm.result(id);
+  for (const png of [there, await fetchBytes(thumbnailPath(id))]) {
+    expect([...(await rgbaOf(png)).data.subarray(0, 4)]).toEqual([51, 102, 204, 255]);
+  }
+});
+
 test("frames finish in order, download as they do, and are shared with a longer list", async () => {
   const { farm } = rig;
   const local = farm.run("render", rig.scene, "--frames", "2-6x2", "-o", "frame-####.exr", "--threads", "1");

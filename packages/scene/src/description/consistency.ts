@@ -107,11 +107,10 @@ export const isSphereLight = (light: LightEntry): boolean => SPHERE_KEYS.some((k
 
 function checkLight(light: LightEntry, refuse: Refuse): void {
   checkKeyframes(light.keyframes, refuse);
-  if (light.type === "directional") return;
-  if (light.type !== "area" && light.marker > 0 && isSphereLight(light)) {
+  if ((light.type === "point" || light.type === "spot") && light.marker > 0 && isSphereLight(light)) {
     refuse(["marker"], `cannot go with ${SPHERE_KEYS.join(", ")}. To see the light, add camera to its visibleTo.`);
   }
-  if (light.type === "point") return;
+  if (light.type !== "spot" && light.type !== "area") return;
   if (light.type === "spot") {
     const { innerAngle = 0, outerAngle } = light;
     if (innerAngle > outerAngle) refuse(["innerAngle"], `is over outerAngle, which is ${outerAngle}.`);
