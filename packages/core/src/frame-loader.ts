@@ -1,16 +1,19 @@
 /** Puts a frame into the shared memory, keeping what the frame before had too, and says what kernel it needs. */
 import { type HostFields, WORD } from "@rayfarm/jit";
 import type { Frame, RenderSettings } from "@rayfarm/scene/frame";
-import { scale } from "@rayfarm/scene/math";
+import { column, scale } from "@rayfarm/scene/math";
 import { TreeBuilder } from "./bvh/build.js";
 import { stackBytes } from "./bvh/traversal.js";
 import { storeCamera } from "./camera/record.js";
 import { channelsOf } from "./film/channels.js";
 import { type SceneObject, objectsOf, chooseOrigin, type ObjectMaterial, movedBy } from "./geometry/scene-object.js";
 import { Part } from "./geometry/layout.js";
+import { PartFlag, PASSES_SHADOWS } from "./geometry/part-flags.js";
+import { storeSolids, withGlass } from "./geometry/solids.js";
 import { type PlacedPart, type World, WorldBuilder } from "./geometry/world.js";
 import { Globals } from "./globals.js";
 import type { KernelFeatures, Strategy } from "./integrator/features.js";
+import { limitsOf } from "./integrator/limits.js";
 import { splitShadowCatchers } from "./integrator/shadow-catcher.js";
 import { emitterCountOf, emittersOf } from "./lights/emitters.js";
 import { type LightEntry } from "./lights/light.js";
@@ -30,6 +33,12 @@ type Materials = (material: ObjectMaterial) => RecordedMaterial;
 
 /** The table, and the address of each glowing part's first light by the part's offset. */
 type Lights = LightTable & { ofParts: Map<number, number> };
+
+function materialFlags(material: ObjectMaterial, { code: { shader } }: RecordedMaterial): number {
+  const singleSided = "singleSided" in material && material.singleSided === true ? PartFlag.singleSided : 0;
+  if (shader.transparent === undefined) return singleSided;
+  return singleSided | PartFlag.transparent | (shader.opaqueToShadows === true ? 0 : PartFlag.transparentToShadows);
+}
 
 export class FrameLoader {
   readonly #trees: TreeBuilder;
@@ -63,25 +72,38 @@ export class FrameLoader {
     const own = objectsOf(frame.instances).flatMap(splitShadowCatchers);
     const shift = scale(chooseOrigin(own), -1);
     const punctual = frame.lights.map((light) => describeLight(light, shift));
-    const objects: SceneObject[] = [
+    const placed: SceneObject[] = [
       ...own.map((object) => movedBy(object, shift)),
       ...punctual.flatMap((light) => light.objects ?? []),
     ];
 
-    const recorded = recordMaterials(new Set(objects.flatMap(({ parts }) => parts.map(({ material }) => material))));
+    const recorded = recordMaterials(new Set(placed.flatMap(({ parts }) => parts.map(({ material }) => material))));
     const materials: Materials = (material) => recorded.get(material) as RecordedMaterial;
+    const objects = withGlass(placed, (material) => materials(material).glass, punctual.length > 0);
     const world = await this.#world.build(objects, (material) => materials(material).code.shader.opacity === undefined);
+    for (const part of world.parts) part.flags |= materialFlags(part.material, materials(part.material));
     const lights = await this.#loadLights(punctual, world, materials);
     // After the trees, so that images take the memory that building them used.
     const images = await this.#images.keep(imagesOf(recorded), this.pool.threads);
     const records = storeMaterials(this.#arena, recorded, images);
     const { variants, numbers } = variantsOf(world.parts, ({ material }) => materials(material).code);
 
+    const placedCamera = movedBy(camera, shift);
+    const solids = storeSolids(this.#arena, world.parts, column(placedCamera.transform, 3));
+    const [cameraSolid0, cameraSolid1, cameraSolid2, cameraSolid3] = solids.aroundCamera;
+    this.#set({ cameraSolid0, cameraSolid1, cameraSolid2, cameraSolid3 });
+
     const parts = this.#arena.allocate((world.parts.length + 1) * Part.size);
-    Part.write(this.heap, parts, { variant: 0 });
-    world.parts.forEach(({ offset, material, object, firstTriangle }, index) => {
+    Part.write(this.heap, parts, { variant: 0, flags: 0 });
+    world.parts.forEach((part, index) => {
+      const { offset, material, object, firstTriangle, flags } = part;
       const fields = { variant: numbers[index], material: records.get(material), objectId: object.id, firstTriangle };
-      Part.write(this.heap, parts + offset, { ...fields, light: lights.ofParts.get(offset) ?? 0 });
+      Part.write(this.heap, parts + offset, {
+        ...fields,
+        flags,
+        light: lights.ofParts.get(offset) ?? 0,
+        solid: solids.addresses.get(part) ?? 0,
+      });
     });
     const { roots, waiting, identity } = world;
     this.#set({
@@ -92,17 +114,21 @@ export class FrameLoader {
       world: identity,
     });
     this.#set(lights.globals);
-    const storedCamera = storeCamera(this.#arena, movedBy(camera, shift), settings);
+    const storedCamera = storeCamera(this.#arena, placedCamera, settings);
     this.#set({ camera: storedCamera.address });
     await this.#loadSettings(settings);
+    const limits = limitsOf(settings);
+    this.#set(limits.globals);
     const sky = await this.#sky.load(this.#arena, environment);
     this.#set(sky.globals);
 
     return {
+      ...limits.features,
       strategy,
       variants,
       meshInstances: world.parts.some(({ shape, instance }) => shape.type === "mesh" && instance !== 0),
       motion: camera.motion !== undefined || objects.some(({ motion }) => motion !== undefined),
+      absorbs: world.parts.some(({ solid }) => solid?.absorption.some((channel) => channel > 0)),
       camera: storedCamera.features,
       sky: sky.features,
       nearLights: { kinds: lights.nearKinds, candidates: candidatesAmong(lights.nearCount) },
@@ -115,8 +141,8 @@ export class FrameLoader {
 
   #loadLights(punctual: readonly LightEntry[], world: World, materials: Materials): Promise<Lights> {
     const glowing = world.parts.filter(({ material }) => materials(material).glow !== undefined);
-    const describe = ({ shape, material, offset, instance, firstTriangle, object }: PlacedPart): unknown[] =>
-      [shape, material, offset, instance, firstTriangle, object.transform, object.motion ?? []].flat(2);
+    const describe = ({ shape, material, offset, instance, firstTriangle, flags, object }: PlacedPart): unknown[] =>
+      [shape, material, offset, instance, firstTriangle, flags, object.transform, object.motion ?? []].flat(2);
     const inputs = [
       JSON.stringify(punctual.map(({ kind, fields }) => [kind.name, fields])),
       ...glowing.flatMap(describe),
@@ -124,7 +150,8 @@ export class FrameLoader {
     return this.#lights.get(inputs, async (arena) => {
       const emitters = glowing.map((part) => {
         const { glow = [0, 0, 0], code } = materials(part.material);
-        const entries = emittersOf(this.heap, part, glow, code.shader.opacity === undefined) as Iterable<LightEntry>;
+        const opaque = code.shader.opacity === undefined && (part.flags & PASSES_SHADOWS) === 0;
+        const entries = emittersOf(this.heap, part, glow, opaque) as Iterable<LightEntry>;
         return { count: emitterCountOf(part), entries };
       });
       const table = await storeLights(arena, this.#trees, emitters, punctual);
@@ -133,7 +160,7 @@ export class FrameLoader {
     });
   }
 
-  async #loadSettings({ width, height, samples, maxBounces, seed, noise = 0 }: RenderSettings): Promise<void> {
+  async #loadSettings({ width, height, samples, seed, noise = 0 }: RenderSettings): Promise<void> {
     const sobolBits = sobolBitsFor(samples);
     const sobol = await this.#sobol.get([sobolBits, seed], (arena) => {
       const table = sobolTable(sobolBits, seed);
@@ -141,6 +168,6 @@ export class FrameLoader {
       this.heap.ints.set(table, address / WORD);
       return address;
     });
-    this.#set({ width, height, samples, maxBounces, seed, noise, sobol, sobolBits });
+    this.#set({ width, height, samples, seed, noise, sobol, sobolBits });
   }
 }

@@ -14,15 +14,31 @@ export const Globals = struct({
   width: "int",
   height: "int",
   samples: "int",
-  maxBounces: "int",
   seed: "int",
   noise: "float",
   sobol: "int",
   /** The base 2 logarithm of the samples in the Sobol table. */
   sobolBits: "int",
 
+  maxBounces: "int",
+  glassBounces: "int",
+  maxDiffuseBounces: "int",
+  maxGlossyBounces: "int",
+  maxTransmissionBounces: "int",
+  maxTransparentBounces: "int",
+  /** The most vertices that those limits allow together. */
+  maxDepth: "int",
+  clampDirect: "float",
+  clampIndirect: "float",
+  filterGlossy: "float",
+
   /** The address of its record. */
   camera: "int",
+  /** The `Solid`s that it is in, from the innermost. */
+  cameraSolid0: "int",
+  cameraSolid1: "int",
+  cameraSolid2: "int",
+  cameraSolid3: "int",
 
   lightTree: "int",
   distantLights: "int",

@@ -29,6 +29,16 @@ export interface RenderSettings {
   samples: number;
   /** N allows N + 1 scatterings; 0 is direct light. */
   maxBounces: number;
+  /** So many reflections and refractions on glass do not count as bounces. Absent: 0. */
+  glassBounces?: number;
+  /** Further limits. The first three count as `maxBounces` does; `transparent` is how many surfaces a path may pass. */
+  bounces?: { diffuse?: number; glossy?: number; transmission?: number; transparent?: number };
+  /** The most that one sample of light may add, as the mean of its channels. A number limits indirect light. */
+  clamp?: number | { direct?: number; indirect?: number };
+  /** Roughens what a path meets after it has been spread, as Cycles' Filter Glossy does. Only shader graphs obey it. */
+  filterGlossy?: number;
+  /** Where false, shader graphs do not reflect or refract a ray that a diffuse surface sent. */
+  caustics?: { reflective?: boolean; refractive?: boolean };
   /** An unsigned 32-bit integer. */
   seed: number;
   /** `smooth` is a quadratic B-spline. The last two are Blender's. */
@@ -102,6 +112,10 @@ export interface EnvironmentImage {
 export interface Instance extends Placement {
   /** One sphere, or any number of meshes. */
   parts: readonly Part[];
+  /** The rays that meet it. Absent: all. */
+  visibleTo?: readonly (RayType | "shadow")[];
+  /** The camera sees a hole in its place, with alpha 0. */
+  holdout?: boolean;
   /** For the object id pass: from 1 up, and the same in every frame. */
   id: number;
   /** Whether its transform or vertices differ in any frame of the scene. The others are built into one tree, once. */

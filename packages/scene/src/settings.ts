@@ -36,12 +36,48 @@ export const outputSettingsSchema = z.extend(toneSchema, { lut: z.optional(lutSc
 /** These shape PNG and video only. An `auto` exposure is metered on frame 1, whatever frames are rendered. */
 export type OutputSettings = z.infer<typeof outputSettingsSchema>;
 
+const bounceLimit = whole(0, LIMITS.bounces);
+const brightness = z.number().check(z.gt(0), z.lte(LIMITS.magnitude));
+
 /** Checks a frame's `RenderSettings`. */
 export const renderSettingsSchema = z.strictObject({
   width: whole(1, LIMITS.pictureSide).check(z.describe("In pixels.")),
   height: whole(1, LIMITS.pictureSide).check(z.describe("In pixels.")),
   samples: whole(1, LIMITS.samples).check(z.describe("Per pixel; with noise, the most that a pixel gets.")),
   maxBounces: whole(0, LIMITS.bounces).check(z.describe("N allows N + 1 scatterings; 0 is direct light.")),
+  glassBounces: z.optional(
+    bounceLimit.check(z.describe("Bounces on glass that are not counted: 64, or 0 if maxBounces is given.")),
+  ),
+  bounces: z.optional(
+    z
+      .partial(
+        z.strictObject({
+          diffuse: bounceLimit,
+          glossy: bounceLimit,
+          transmission: bounceLimit,
+          transparent: bounceLimit,
+        }),
+      )
+      .check(z.describe("Limits for each kind of bounce, and for the transparent surfaces that a path passes.")),
+  ),
+  clamp: z.optional(
+    z
+      .union(
+        [brightness, z.partial(z.strictObject({ direct: brightness, indirect: brightness }))],
+        "It should be a number above 0, or { direct, indirect }.",
+      )
+      .check(
+        z.describe("The most that one sample of light adds. A number limits indirect light. It darkens caustics."),
+      ),
+  ),
+  filterGlossy: z.optional(
+    z.number().check(z.gte(0), z.lte(100), z.describe("Blurs the caustics of shader graphs, as in Cycles.")),
+  ),
+  caustics: z.optional(
+    z
+      .partial(z.strictObject({ reflective: z.boolean(), refractive: z.boolean() }))
+      .check(z.describe("False switches those caustics of shader graphs off.")),
+  ),
   seed: whole(0, 0xffff_ffff).check(z.describe("Another seed gives other noise.")),
   filter: z.enum(["box", "smooth", "blackman-harris", "gaussian"]).check(z.describe("The pixel filter.")),
   filterWidth: z.optional(

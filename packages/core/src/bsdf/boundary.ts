@@ -1,4 +1,5 @@
-import { type Bool, type Float, type Vec3, vec3 } from "@rayfarm/jit";
+import { type Bool, bool, type Float, type Vec3, vec3 } from "@rayfarm/jit";
+import type { SpecularTransmission } from "./bsdf.js";
 import { fresnel, normalReflectance } from "./fresnel.js";
 import { shareOf, TINY } from "./lobe.js";
 
@@ -55,6 +56,14 @@ export function split(options: BoundaryOptions, wo: Vec3, normal: Vec3): Split {
     direction: (reflects) =>
       normal.mul(reflects.select(cos, etaCosT.neg())).sub(tangential).mul(reflects.select(1, eta.reciprocal())),
     weight: (reflects) => tint.where(reflects, passing).mul(weight),
+  };
+}
+
+export function transmissionOfBoundary(options: BoundaryOptions, wo: Vec3): SpecularTransmission {
+  const facet = split(options, wo, vec3(0, 0, 1));
+  return {
+    color: facet.weight(bool(false)).mul(facet.reflectionChance.oneMinus()),
+    reflectance: facet.reflectionChance,
   };
 }
 

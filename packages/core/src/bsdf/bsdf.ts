@@ -16,6 +16,14 @@ export interface Bsdf {
   evaluate(wi: Vec3): BsdfValue;
   /** `u` is uniform in [0, 1)³. Its x and y are stratified together, for the direction; z is for choosing a lobe. */
   sample(u: Vec3): BsdfSample;
+  /** For shadow rays: what it lets through, taken as smooth. Absent: nothing. */
+  specularTransmission?(): SpecularTransmission;
+}
+
+export interface SpecularTransmission {
+  color: Vec3;
+  /** The share that a solid's boundary sends back instead. */
+  reflectance: Float;
 }
 
 export interface BsdfValue {

@@ -1,5 +1,5 @@
-import { type Float, type Vec3, vec3 } from "@rayfarm/jit";
-import type { BsdfValue } from "./bsdf.js";
+import { type Float, float, type Vec3, vec3 } from "@rayfarm/jit";
+import type { BsdfValue, SpecularTransmission } from "./bsdf.js";
 import type { Lobe, LobeSample } from "./lobe.js";
 
 const flip = ({ x, y, z }: Vec3): Vec3 => vec3(x, y, z.neg());
@@ -18,6 +18,11 @@ export class Flipped implements Lobe {
 
   evaluate(wi: Vec3): BsdfValue {
     return this.reflection.evaluate(flip(wi));
+  }
+
+  /** The weight of a nearly smooth lobe hardly differs from one sample to the next. */
+  specularTransmission(): SpecularTransmission {
+    return { color: this.reflection.sample(vec3(0.5, 0.5, 0.5)).weight, reflectance: float(0) };
   }
 
   sample(u: Vec3): LobeSample {

@@ -1,5 +1,5 @@
 import { type Bool, type Float, float, type Vec3, vec3 } from "@rayfarm/jit";
-import type { BsdfValue } from "./bsdf.js";
+import type { BsdfValue, SpecularTransmission } from "./bsdf.js";
 import { Mirror } from "./delta.js";
 import { type Lobe, type LobeSample, TINY } from "./lobe.js";
 
@@ -37,6 +37,15 @@ class Mix implements Lobe {
       },
       { value: vec3(0), pdf: float(0) },
     );
+  }
+
+  specularTransmission(): SpecularTransmission {
+    return this.lobes
+      .flatMap((lobe) => lobe.specularTransmission?.() ?? [])
+      .reduce((a, b) => ({ color: a.color.add(b.color), reflectance: a.reflectance.add(b.reflectance) }), {
+        color: vec3(0),
+        reflectance: float(0),
+      });
   }
 
   sample(u: Vec3): LobeSample {

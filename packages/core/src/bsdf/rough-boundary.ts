@@ -1,6 +1,6 @@
 import { type Bool, bool, type Float, type Vec3 } from "@rayfarm/jit";
-import { type BoundaryOptions, type Split, split } from "./boundary.js";
-import type { BsdfValue } from "./bsdf.js";
+import { type BoundaryOptions, type Split, split, transmissionOfBoundary } from "./boundary.js";
+import type { BsdfValue, SpecularTransmission } from "./bsdf.js";
 import type { Ggx } from "./ggx.js";
 import { type Lobe, type LobeSample, TINY } from "./lobe.js";
 
@@ -42,6 +42,10 @@ export class RoughBoundary implements Lobe {
     const valid = facet.cos.gt(0).and(reflects.or(wi.dot(normal).lt(0)));
     const { weight, pdf } = this.#through(normal, facet, reflects, wi, valid);
     return { value: weight.mul(pdf), pdf };
+  }
+
+  specularTransmission(): SpecularTransmission {
+    return transmissionOfBoundary(this.options, this.ggx.wo);
   }
 
   sample(u: Vec3): LobeSample {

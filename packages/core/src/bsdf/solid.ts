@@ -1,6 +1,7 @@
 import { type Bool, type Float, type Vec3, vec3 } from "@rayfarm/jit";
 import { boundaryAlbedo, MAX_ROUGH_IOR } from "./albedo.js";
-import { type BoundaryOptions, shareOfBoundary, split } from "./boundary.js";
+import { type BoundaryOptions, shareOfBoundary, split, transmissionOfBoundary } from "./boundary.js";
+import type { SpecularTransmission } from "./bsdf.js";
 import { DeltaLobe, Mirror } from "./delta.js";
 import { Flipped } from "./flipped.js";
 import { normalReflectance } from "./fresnel.js";
@@ -46,6 +47,10 @@ export class SmoothBoundary extends DeltaLobe {
   ) {
     super();
     this.share = shareOfBoundary(options);
+  }
+
+  specularTransmission(): SpecularTransmission {
+    return transmissionOfBoundary(this.options, this.wo);
   }
 
   protected scatter(u: Vec3): { wi: Vec3; weight: Vec3 } {

@@ -5,6 +5,10 @@ export interface TraversalFeatures {
   meshInstances: boolean;
   spheres: boolean;
   motion: boolean;
+  /** Whether a walk for any hit leaves the blocking triangle's address plus 1 in the ray's record, and its instance. */
+  reportsBlocker?: boolean;
+  /** Where `applies`, a walk for the nearest hit passes the backs of the triangles that are single-sided. */
+  culling?: { applies: Bool; isSingleSided(instance: Int, triangles: Int): Bool };
   /** Whether rays stop at these hits, where some surfaces are not opaque. A sphere's `point` is in its own space. */
   cutouts?: {
     onTriangles(ray: Int, instance: Int, triangles: Int, u: Float, v: Float): Bool;

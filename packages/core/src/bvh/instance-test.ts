@@ -42,9 +42,10 @@ export function enterInstances(
     const found = distance.get().lt(state.distance);
     const triangle = found.select(int(anyHit ? 1 : 0), state.triangle);
     rayWalk(rays).write({ link: state.link, stackTop: state.stackTop, triangle, distance: distance.get() });
-    if (!anyHit) writeReach(rays, distance.get());
     if (anyHit) blocked = found;
-    else rayState(rays).write({ hitInstance: found.select(instances, state.hitInstance) });
+    else writeReach(rays, distance.get());
+    if (!anyHit || features.reportsBlocker === true)
+      rayState(rays).write({ hitInstance: found.select(instances, state.hitInstance) });
   }
 
   return { root: visible.select(root, 0), stackTop: state.stackTop, blocked };

@@ -1,4 +1,5 @@
 import {
+  type Bool,
   broadcast,
   eachLane,
   type Float,
@@ -28,8 +29,31 @@ export const RaySpace = struct({
   skip: "ints",
 });
 
-/** Bits for which rays see an instance. */
-export const RayKind = { camera: 1, delta: 2, scattered: 4, shadow: 8, any: 15 } as const;
+/** A ray's kind goes by the lobe that sent it. The sums of these bits say which rays see an instance. */
+const KINDS = {
+  camera: 1,
+  shadow: 2,
+  diffuse: 4,
+  roughReflection: 8,
+  mirror: 16,
+  diffuseTransmission: 32,
+  roughTransmission: 64,
+  refraction: 128,
+} as const;
+
+export const RayKind = {
+  ...KINDS,
+  glossy: KINDS.roughReflection | KINDS.mirror,
+  transmission: KINDS.diffuseTransmission | KINDS.roughTransmission | KINDS.refraction,
+  delta: KINDS.mirror | KINDS.refraction,
+  scattered: KINDS.diffuse | KINDS.roughReflection | KINDS.diffuseTransmission | KINDS.roughTransmission,
+  any: 255,
+} as const;
+
+export function rayKindOfSample({ isDelta, isDiffuse }: Record<"isDelta" | "isDiffuse", Bool>, transmitted: Bool): Int {
+  const reflected = isDelta.select(int(KINDS.mirror), isDiffuse.select(int(KINDS.diffuse), KINDS.roughReflection));
+  return transmitted.select(reflected.shl(Math.log2(KINDS.refraction / KINDS.mirror)), reflected);
+}
 
 /** A ray's record is its world space, this, its local space, and its `RayState`. */
 export const RayWalk = struct({
@@ -38,7 +62,7 @@ export const RayWalk = struct({
   /** The link on top of its stack, and the address of that. */
   link: "int",
   stackTop: "int",
-  /** 0 for a miss or a sphere. For a shadow ray, anything but 0 means that it is blocked. */
+  /** 0 for a miss or a sphere. For a shadow ray, anything but 0 means that it is blocked: see `reportsBlocker`. */
   triangle: "int",
   /** To the nearest hit so far. */
   distance: "float",
@@ -78,6 +102,14 @@ function writeSpread(rays: Int, offset: number, values: Float | Int): void {
 
 export function writeReach(rays: Int, distance: FloatLike): void {
   writeSpread(rays, WALK_OFFSET + RayWalk.offsets.reach, float(distance));
+}
+
+export function reachOf(rays: Int): Float {
+  return loadFloat(rays, WALK_OFFSET + RayWalk.offsets.reach);
+}
+
+export function skippedBy(rays: Int): Int {
+  return loadFloat(rays, RaySpace.offsets.skip).bits();
 }
 
 export function originOf(rays: Int): Vec3 {
@@ -127,11 +159,10 @@ export interface RayStart {
 export function startRay(
   rays: Int,
   { origin, direction, distance, kind, world, from }: RayStart,
-  instanced: boolean,
+  { instanced, keepsDirection }: { instanced: boolean; keepsDirection: boolean },
 ): void {
   writeSpace(rays, 0, origin, direction, from?.triangle ?? 0);
   writeReach(rays, distance);
-  // Only a walk through instances reads a shadow ray's direction.
-  if (instanced || kind !== RayKind.shadow) rayState(rays).write({ direction, part: 0 });
+  if (instanced || keepsDirection) rayState(rays).write({ direction, part: 0 });
   if (instanced) rayState(rays).write({ hitInstance: world, fromInstance: from?.instance ?? 0, instance: world, kind });
 }

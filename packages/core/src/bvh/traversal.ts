@@ -189,7 +189,7 @@ class Walk {
     jit.forRange(queue.start, queue.end, WORD, (entry) => {
       const ray = loadInt(entry);
       const { target, space, instance } = this.#linkOf(ray);
-      const { keys: all, triangles, u, v } = testTriangles(target, space);
+      const { keys: all, behind, triangles, u, v } = testTriangles(target, space);
       const reach = rayWalk(ray).get("reach");
       let keys = all;
       const stops = cutouts ? this.features.cutouts : undefined;
@@ -201,14 +201,24 @@ class Walk {
         );
         keys = all.or(jit.maskBits(stopped.not()));
       }
-      if (this.anyHit) return rayWalk(ray).write({ triangle: keys.below(reach).any().toInt() });
+      if (this.anyHit) return this.#noteBlocker(ray, keys.below(reach), triangles, instance);
+      const { culling } = this.features;
+      if (culling !== undefined) {
+        const isBack = keys.below(reach).and(behind.ne(0));
+        const culled = jit.variable(jit.bool(false));
+        when(culling.applies, () => when(isBack, () => culled.set(culling.isSingleSided(instance, triangles))));
+        keys = keys.or(jit.maskBits(culled.get()));
+      }
       const nearest = jit.reduceLanes(jit.mergeBits(int(3), jit.intLanes(0, 1, 2, 3), keys), jit.unsignedMin);
       rayWalk(ray).write({ reach: jit.unsignedMin(nearest, reach) });
     });
 
     queue.drain((ray) => {
       const { stackTop, triangle, reach } = rayWalk(ray).read();
-      if (this.anyHit) return this.moveOn(ray, stackTop.sub(WORD), triangle.sub(1));
+      if (this.anyHit) {
+        const blocked = this.features.reportsBlocker === true ? triangle.and(1) : triangle;
+        return this.moveOn(ray, stackTop.sub(WORD), blocked.sub(1));
+      }
       const { target, instance } = this.#linkOf(ray);
       const key = loadInt(ray, REACH);
       const keeper = key.eq(loadInt(ray, DISTANCE)).select(this.workspace.add(this.memory.spare), ray);
@@ -219,6 +229,13 @@ class Walk {
       const within = loadInts(stackTop, DISTANCES - ROW).le(reach);
       this.moveOn(ray, stackTop.sub(WORD).sub(jit.maskBytes(within).leadingZeros().shr(1)));
     });
+  }
+
+  #noteBlocker(ray: Int, hits: jit.Bool, triangles: Int, instance: Int): void {
+    if (this.features.reportsBlocker !== true) return rayWalk(ray).write({ triangle: hits.any().toInt() });
+    const blocker = jit.reduceLanes(triangles.or(jit.maskBits(hits.not())), jit.unsignedMin);
+    rayWalk(ray).write({ triangle: jit.lane(blocker, 0).add(1) });
+    if (this.#queues.has("instance")) rayState(ray).write({ hitInstance: instance });
   }
 
   /** A mesh's root takes the place of its instance on the stack. */

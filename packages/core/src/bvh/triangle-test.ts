@@ -7,6 +7,8 @@ import { RaySpace } from "./ray.js";
 export interface TriangleHits {
   /** The distances' bits. As unsigned numbers, those of misses are above any reach. */
   keys: Int;
+  /** 1 where the ray comes from behind, and else 0. */
+  behind: Int;
   /** The weights of the second and third vertices. */
   u: Float;
   v: Float;
@@ -33,5 +35,6 @@ export function testTriangles(leaf: Int, space: Int): TriangleHits {
   const distance = wa.mul(a.z).add(wb.mul(b.z)).add(wc.mul(c.z)).mul(broadcast(shear, 2)).div(sum);
   const triangles = Leaf.at(leaf).get("triangles");
   const missed = outside.or(triangles.eq(RaySpace.at(space).get("skip")));
-  return { keys: distance.bits().or(jit.maskBits(missed)), u: wb.div(sum), v: wc.div(sum), triangles };
+  const behind = sum.bits().xor(broadcast(shear, 2).bits()).shr(31);
+  return { keys: distance.bits().or(jit.maskBits(missed)), behind, u: wb.div(sum), v: wc.div(sum), triangles };
 }

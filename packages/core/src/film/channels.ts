@@ -31,7 +31,7 @@ export interface ChannelGroup<Name extends string = string> {
   /** Set it if 16-bit floats would spoil them: those hold whole numbers only up to 2,048, and few digits of a distance. */
   needsFullFloat?: boolean;
   /** Writes a path state, whose statistics `resolve` can then ask for. */
-  onFirstHit?(path: Path, hit: FirstHit): void;
+  onFirstHit?(path: Pick<Path, "read" | "write">, hit: FirstHit): void;
   /** A value for each name. */
   resolve(pixel: Pixel, film: { color: ColorEstimator; transparent: boolean }): readonly Float[];
 }
@@ -61,7 +61,7 @@ const CHANNELS = [
     isTraced: () => true,
     isStored: ({ transparent }) => transparent,
     resolve: (pixel, { color, transparent }) => [
-      transparent ? color.sums(pixel).alpha.div(pixel.samples).min(1) : float(1),
+      transparent ? color.sums(pixel).alpha.div(pixel.samples).clamp(0, 1) : float(1),
     ],
   }),
   group({

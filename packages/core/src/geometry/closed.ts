@@ -3,7 +3,7 @@ import type { Mesh } from "@rayfarm/scene/frame";
 const known = new WeakMap<Mesh, number>();
 
 /** Vertices are told apart by position alone, since exporters split them along seams and sharp edges. */
-function vertexKeys({ positions }: Mesh): Int32Array {
+export function vertexKeys({ positions }: Mesh): Int32Array {
   const bits = new Int32Array(positions.map((coordinate) => coordinate + 0).buffer);
   const stir = (hash: number, word: number): number => Math.imul(hash ^ (hash >>> 15) ^ word, 0x2c1b3c6d);
   return new Int32Array(bits.length / 3).map((_, i) =>

@@ -37,7 +37,10 @@ export const Part = struct({
   /** The address of its light. For a mesh, that of its first triangle's, whose address is `firstTriangle`. */
   light: "int",
   firstTriangle: "int",
-  padding: "vec3",
+  /** Bits of `PartFlag`. */
+  flags: "int",
+  /** The address of its `Solid`, or 0. */
+  solid: "int",
 });
 export const PART_OFFSET = ~(Part.size - 1);
 

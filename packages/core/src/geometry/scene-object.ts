@@ -1,14 +1,24 @@
 import type { Instance, Material, Mesh, Placement, Sphere, Vector } from "@rayfarm/scene/frame";
 import { RayKind } from "../bvh/ray.js";
-import type { MaterialInputs, Shader } from "../materials/material.js";
+import type { Glass, MaterialInputs, Shader } from "../materials/material.js";
 import { centerOf, diagonalOf, placedBounds, union } from "./box.js";
+import { PartFlag } from "./part-flags.js";
 
 /** A scene's material, or one that the tracer makes for itself. */
 export type ObjectMaterial = Material | { type: "own"; name: string; define: (inputs: MaterialInputs) => Shader };
 
+export interface ObjectPart {
+  shape: Mesh | Sphere;
+  material: ObjectMaterial;
+  /** Bits of `PartFlag`. */
+  flags?: number;
+  /** What is inside it, if it bounds solid glass. */
+  solid?: NonNullable<Glass["interior"]> & { closed: boolean };
+}
+
 /** Something that rays can hit: an instance of the scene, or a light's ball. */
 export interface SceneObject extends Placement {
-  parts: readonly { shape: Mesh | Sphere; material: ObjectMaterial }[];
+  parts: readonly ObjectPart[];
   id: number;
   animated: boolean;
   /** Bits of `RayKind`. */
@@ -18,10 +28,12 @@ export interface SceneObject extends Placement {
 /** Empty meshes are left out. */
 export function objectsOf(instances: readonly Instance[]): SceneObject[] {
   const objects: SceneObject[] = [];
-  for (const { parts: all, transform, motion, id, animated } of instances) {
-    const parts = all.filter(({ shape }) => shape.type === "sphere" || shape.indices.length > 0);
-    if (parts.length === 0) continue;
-    objects.push({ parts, transform, motion, id, animated: animated || motion !== undefined, visibleTo: RayKind.any });
+  for (const { parts: all, transform, motion, id, animated, holdout, visibleTo: rays } of instances) {
+    const visible = all.filter(({ shape }) => shape.type === "sphere" || shape.indices.length > 0);
+    if (visible.length === 0) continue;
+    const parts = holdout === true ? visible.map((part) => ({ ...part, flags: PartFlag.holdout })) : visible;
+    const visibleTo = rays?.reduce((bits, ray) => bits | (ray === "volume" ? 0 : RayKind[ray]), 0) ?? RayKind.any;
+    objects.push({ parts, transform, motion, id, animated: animated || motion !== undefined, visibleTo });
   }
   return objects;
 }

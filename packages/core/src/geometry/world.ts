@@ -1,5 +1,5 @@
 /** Arranges a frame's objects for traversal, under up to three roots: still meshes, still instances, and what moves. */
-import type { Mesh, Sphere } from "@rayfarm/scene/frame";
+import type { Mesh } from "@rayfarm/scene/frame";
 import { IDENTITY, invert } from "@rayfarm/scene/math";
 import type { Forest, TreeBuilder } from "../bvh/build.js";
 import { LinkKind } from "../bvh/layout.js";
@@ -7,7 +7,7 @@ import { RayKind } from "../bvh/ray.js";
 import type { Arena } from "../runtime/heap.js";
 import { Memo } from "../runtime/memo.js";
 import { storeKeys, writeMatrix } from "./affine.js";
-import { type SceneObject, boundsOfObject, type ObjectMaterial } from "./scene-object.js";
+import { type SceneObject, boundsOfObject, type ObjectMaterial, type ObjectPart } from "./scene-object.js";
 import { Instance, INSTANCE_BYTES, Part, TO_LOCAL, TO_WORLD } from "./layout.js";
 import { storeMeshes } from "./meshes.js";
 import { type Model, modelOf, ModelStore, type StoredModel, trianglesOf } from "./models.js";
@@ -16,10 +16,9 @@ import { type Model, modelOf, ModelStore, type StoredModel, trianglesOf } from "
 const COPIED_PER_MODEL = 16_384;
 const COPIED_IN_ALL = 1_000_000;
 
-export interface PlacedPart {
+export interface PlacedPart extends ObjectPart {
   object: SceneObject;
-  shape: Mesh | Sphere;
-  material: ObjectMaterial;
+  flags: number;
   /** Of its `Part` in the table. */
   offset: number;
   /** The address of its instance; 0 if its vertices are in the world's space. */
@@ -128,9 +127,18 @@ export class WorldBuilder {
     const places = layers.flatMap((layer) => layer.places);
     const parts: PlacedPart[] = [];
     for (const { object } of [copies, ...instanced].flat()) {
-      for (const { shape, material } of object.parts) {
+      for (const { shape, material, flags = 0, solid } of object.parts) {
         const { instance, firstTriangle } = places[parts.length];
-        parts.push({ object, shape, material, offset: (parts.length + 1) * Part.size, instance, firstTriangle });
+        parts.push({
+          object,
+          shape,
+          material,
+          flags,
+          solid,
+          offset: (parts.length + 1) * Part.size,
+          instance,
+          firstTriangle,
+        });
       }
     }
     return {

@@ -1,11 +1,12 @@
 /** Next-event estimation: candidates from each group of lights, and then one shadow ray for each group. */
 import { type Bool, bool, type Float, forRange, type Int, int, type Vec3, vec3 } from "@rayfarm/jit";
-import { RayKind } from "../bvh/ray.js";
 import { candidatesAt, type LightSample } from "../lights/light.js";
+import { bouncesOf } from "./history.js";
 import { Candidate, resampleLights } from "./resampling.js";
+import { sendShadowRay } from "./shadow-ray.js";
 import type { Path, State } from "./state.js";
 import { finite } from "./transport.js";
-import { randomNumbers, spawnRay, Vertex } from "./vertex.js";
+import { randomNumbers, Vertex } from "./vertex.js";
 
 const GOLDEN_RATIO = (Math.sqrt(5) - 1) / 2;
 const fraction = (value: Float): Float => value.sub(value.floor());
@@ -32,7 +33,7 @@ export function sampleLights(path: Path, transmits: boolean, lampsOnly: boolean)
       const u = vec3(group.choosesLights ? lattice(x, Math.SQRT2) : strata(x), lattice(y, GOLDEN_RATIO), strata(z));
       const { position, normal, time } = path.read(Vertex);
       const receiver = { position, normal, transmits: bool(transmits), time: scene.features.motion ? time : undefined };
-      const { direction, distance, weight, pdf } = group.sample({ ...receiver, depth, lampsOnly }, u);
+      const { direction, distance, weight, pdf } = group.sample({ ...receiver, depth: bouncesOf(path), lampsOnly }, u);
       const candidate = { direction, distance, weight: weight.div(count), pdf: pdf.mul(count), random: w };
       path.writeCandidate(Candidate, bounds[index].add(nth), candidate);
     });
@@ -50,12 +51,12 @@ export function weighLightSamples(
   });
 }
 
-/** Gives the light that each ray carries to `target`, if nothing blocks it. */
-export function traceShadowRays(path: Path, target: State): Vec3[] {
+/** Gives the light that each ray carries to `target`, if nothing blocks it. `flags` are those that the part may have. */
+export function traceShadowRays(path: Path, flags: number, target: State): Vec3[] {
   const bounds = candidateBounds(path);
   return path.scene.lightGroups.map((group, index) => {
-    const { light, ...heading } = resampleLights(path, bounds[index], bounds[index + 1]);
-    path.traceShadow(index, spawnRay(path, { ...heading, aimed: !group.distant }, RayKind.shadow), light, target);
-    return light;
+    const { pdf, ...sample } = resampleLights(path, bounds[index], bounds[index + 1]);
+    const toLamp = group.distant ? bool(group === path.scene.distantLights) : pdf.eq(Infinity);
+    return sendShadowRay(path, flags, index, { ...sample, aimed: !group.distant, toLamp }, target);
   });
 }

@@ -1,5 +1,6 @@
 /** The light that rays find by themselves, with its MIS weights: on surfaces, in the sky, and in lights that they cross. */
-import { bool, computeWhere, exp, type Float, float, type Int, int, type Vec3, vec3 } from "@rayfarm/jit";
+import { type Bool, bool, computeWhere, type Float, float, type Int, int, type Vec3, vec3 } from "@rayfarm/jit";
+import { RayKind } from "../bvh/ray.js";
 import { Part, Triangle } from "../geometry/layout.js";
 import { EMITTER_BYTES } from "../lights/emitter-kinds.js";
 import type { LightRay } from "../lights/groups.js";
@@ -7,15 +8,21 @@ import { candidatesAt, type LightGroup, type Receiver } from "../lights/light.js
 import { isAmong, RAY_TYPES } from "../lights/visibility.js";
 import type { Shader } from "../materials/material.js";
 import { Blind } from "./camera.js";
+import { ignoresLamps } from "./glass.js";
+import { bounceDepthOf, bouncesOf, rayKindOf } from "./history.js";
+import { Interior, transmittanceWithin } from "./interior.js";
 import { bsdfMisWeight } from "./mis.js";
 import type { StagedScene } from "./scene.js";
-import type { Path } from "./state.js";
-import { Absorption, LastReceiver, Transport } from "./transport.js";
+import { type Path, writeWhere } from "./state.js";
+import { LastReceiver, Transport } from "./transport.js";
 import { Vertex } from "./vertex.js";
 
 /** A bit of `RAY_TYPES`, for the ray that the path has just followed. */
-export function rayTypeOf(path: Path): Int {
-  return path.depth.eq(0).select(int(RAY_TYPES.camera), RAY_TYPES.diffuse);
+function rayTypeOf(path: Path): Int {
+  const kind = rayKindOf(path);
+  return (["camera", "diffuse", "glossy", "transmission"] as const)
+    .map((type) => kind.and(RayKind[type]).ne(0).select(int(RAY_TYPES[type]), 0))
+    .reduce((bits, bit) => bits.or(bit));
 }
 
 /** To distant lights, all vertices at one depth are alike. */
@@ -24,25 +31,42 @@ function skyRay(direction: Vec3, depth: Int, type?: Int): LightRay {
   return { receiver, direction, type };
 }
 
-/**
- * The radiance of the sky and the suns along a BSDF sample of the vertex at `depth`, each times its MIS weight.
- * `typeOf` is asked only if some light cares.
- */
-export function weightedSkyRadiance(
-  scene: StagedScene,
-  direction: Vec3,
-  bsdfPdf: Float,
-  depth: Int,
-  typeOf = (): Int => int(RAY_TYPES.diffuse),
-): Vec3 {
+/** A BSDF sample that leaves the scene. */
+export interface EscapingRay {
+  direction: Vec3;
+  bsdfPdf: Float;
+  /** Of the vertex that it comes from, and the bounces before that. */
+  depth: Int;
+  bounces: Int;
+  /** Gives a bit of `RAY_TYPES`. It is asked only if some light cares. */
+  typeOf(): Int;
+  seesSuns: Bool;
+}
+
+/** The radiance of the sky and the suns along it, each times its MIS weight. */
+export function weightedSkyRadiance(scene: StagedScene, ray: EscapingRay): Vec3 {
   const { sky, distantLights: suns, features } = scene;
+  const { direction, bsdfPdf, depth } = ray;
   const misWeight = (group: LightGroup | undefined, pdf: Float): Float =>
     group === undefined ? float(1) : bsdfMisWeight(scene, bsdfPdf, pdf.mul(candidatesAt(group, depth).toFloat()));
   const { radiance, pdf } = sky.seen(direction);
   const { visibleTo } = features.sky;
-  const fromSky = visibleTo === undefined ? radiance : radiance.where(isAmong(typeOf(), visibleTo), 0);
-  const ray = skyRay(direction, depth, suns?.restricted ? typeOf() : undefined);
-  return fromSky.mul(misWeight(sky.lights, pdf)).add(suns?.seen(ray, (sunPdf) => misWeight(suns, sunPdf)) ?? 0);
+  const fromSky = visibleTo === undefined ? radiance : radiance.where(isAmong(ray.typeOf(), visibleTo), 0);
+  const toSuns = skyRay(direction, ray.bounces, suns?.restricted ? ray.typeOf() : undefined);
+  const fromSuns = suns?.seen(toSuns, (sunPdf) => misWeight(suns, sunPdf)).where(ray.seesSuns, 0);
+  return fromSky.mul(misWeight(sky.lights, pdf)).add(fromSuns ?? 0);
+}
+
+/** The same along the ray that the path has just followed. */
+export function skyRadiance(path: Path): Vec3 {
+  return weightedSkyRadiance(path.scene, {
+    direction: path.intersection().direction,
+    bsdfPdf: path.read(Transport).bsdfPdf,
+    depth: bounceDepthOf(path),
+    bounces: bouncesOf(path).sub(1),
+    typeOf: () => rayTypeOf(path),
+    seesSuns: ignoresLamps(path).not(),
+  });
 }
 
 /** What the camera sees in this direction, where nothing is in the way. */
@@ -56,10 +80,17 @@ export function backdropRadiance(path: Path, direction: Vec3): Vec3 {
   return hasRim ? vec3(0).where(path.read(Blind).blind, radiance) : radiance;
 }
 
+/** Keeps the vertex for `lastReceiver`, unless the path only `passes` it. */
+export function rememberReceiver(path: Path, transmits: Bool, passes: Bool): void {
+  const { position, normal } = path.read(Vertex);
+  if (path.scene.nearLights !== undefined)
+    writeWhere(path, passes.not(), LastReceiver, { position, normal, transmits });
+}
+
 /** The last vertex, as its light samples saw it. */
 function lastReceiver(path: Path, time: Float): Receiver {
   const { motion } = path.scene.features;
-  return { ...path.read(LastReceiver), depth: path.depth.sub(1), time: motion ? time : undefined };
+  return { ...path.read(LastReceiver), depth: bouncesOf(path).sub(1), time: motion ? time : undefined };
 }
 
 /** The radiance of the near lights that the path's ray has passed through, each times its MIS weight. */
@@ -74,10 +105,10 @@ export function crossedRadiance(path: Path): Vec3 {
   const position = last.position.where(bsdfPdf.gt(0), origin);
   const start = origin.sub(position).dot(direction);
   const ray = { receiver: { ...last, position }, direction, type: lights.restricted ? rayTypeOf(path) : undefined };
-  const candidates = candidatesAt(lights, last.depth).toFloat();
-  const absorption = scene.absorbs ? path.read(Absorption).absorption : undefined;
+  const candidates = candidatesAt(lights, bounceDepthOf(path)).toFloat();
+  const interior = scene.features.absorbs ? path.read(Interior) : undefined;
   return lights.crossed(ray, [start, start.add(distance)], (along, pdf) => {
-    const transmittance = absorption?.mul(start.sub(along)).map(exp) ?? vec3(1);
+    const transmittance = interior === undefined ? vec3(1) : transmittanceWithin(interior, along.sub(start));
     return transmittance.mul(bsdfMisWeight(scene, bsdfPdf, pdf.mul(candidates)));
   });
 }
@@ -92,13 +123,13 @@ function lightPdfAt(path: Path): Float {
   const own = light.add(triangle.sub(firstTriangle).mul(EMITTER_BYTES / Triangle.size));
   return lights
     .pdf(own, receiver, { position, normal: geometricNormal })
-    .mul(candidatesAt(lights, path.depth.sub(1)).toFloat());
+    .mul(candidatesAt(lights, bounceDepthOf(path)).toFloat());
 }
 
 /** For the emission of the surface that the path has hit. */
 export function emissionMisWeight(path: Path, emission: NonNullable<Shader["emission"]>): Float {
   const { bsdfPdf } = path.read(Transport);
   // What lights nothing is still seen, directly and in mirrors.
-  if (emission.typical === undefined) return bsdfPdf.gt(0).select(0, 1);
+  if (emission.typical === undefined) return bsdfPdf.gt(0).or(ignoresLamps(path)).select(0, 1);
   return computeWhere(bsdfPdf.gt(0), () => bsdfMisWeight(path.scene, bsdfPdf, lightPdfAt(path)), float(1));
 }

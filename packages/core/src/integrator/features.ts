@@ -2,17 +2,20 @@ import type { CameraFeatures } from "../camera/record.js";
 import type { LightGroup, LightKind } from "../lights/light.js";
 import type { SkyFeatures } from "../lights/sky-record.js";
 import type { ShaderVariant } from "../shading/variants.js";
+import type { LimitFeatures } from "./limits.js";
 
 /** Which ways of finding light are used. Either alone gives the same picture as both, with more noise. */
 export type Strategy = "both" | "lights" | "scattering";
 
 /** All that decides a kernel's code. Frames with equal features share a kernel. */
-export interface KernelFeatures {
+export interface KernelFeatures extends LimitFeatures {
   strategy: Strategy;
   variants: readonly ShaderVariant[];
   meshInstances: boolean;
   /** Whether any instance, or the camera, moves while the shutter is open. */
   motion: boolean;
+  /** Whether any solid absorbs light. */
+  absorbs: boolean;
   camera: CameraFeatures;
   sky: SkyFeatures;
   nearLights: { kinds: readonly LightKind[]; candidates: LightGroup["candidates"] };

@@ -9,34 +9,40 @@
  *
  * It is cut into steps so that those which need no material are compiled once, and not once for each material.
  */
-import { type Bool, type Int, int, type Vec3, vec3, when } from "@rayfarm/jit";
+import { type Bool, bool, type Int, type Vec3, vec3, when } from "@rayfarm/jit";
 import type { Bsdf } from "../bsdf/bsdf.js";
-import { RayKind } from "../bvh/ray.js";
+import { rayKindOfSample } from "../bvh/ray.js";
 import { Radiance } from "../film/radiance.js";
+import { PartFlag } from "../geometry/part-flags.js";
 import { globals } from "../globals.js";
 import type { ShaderVariant } from "../shading/variants.js";
+import { clamped } from "./clamp.js";
 import { sampleLights, traceShadowRays, weighLightSamples } from "./direct-light.js";
-import { backdropRadiance, crossedRadiance, emissionMisWeight, rayTypeOf, weightedSkyRadiance } from "./emission.js";
-import { hasFirstHitChannels, recordFirstHit } from "./first-hit.js";
+import { backdropRadiance, crossedRadiance, emissionMisWeight, rememberReceiver, skyRadiance } from "./emission.js";
+import { recordFirstHitOf } from "./first-hit.js";
+import { bounceOnGlass, outsideIorAt } from "./glass.js";
+import { bouncesOf, causticsAt, isCameraRay, recordBounce } from "./history.js";
 import { lightMisWeight } from "./mis.js";
 import type { StagedScene } from "./scene.js";
 import { catchShadows, isShadowCatcher } from "./shadow-catcher.js";
 import type { Path, Steps } from "./state.js";
-import { Absorption, finite, LastReceiver, Scattered, Transport } from "./transport.js";
-import { bsdfAt, findVertex, materialPointAt, randomNumbers, spawnRay, tangentUvSetOf, Vertex } from "./vertex.js";
+import { cutOut, holdOut, passThrough } from "./transparency.js";
+import { finite, Scattered, Transport } from "./transport.js";
+import { bsdfAt, findVertexOf, materialPointAt, randomNumbers, spawnRay, Vertex } from "./vertex.js";
+
+/** The depth of the last vertex that may scatter. Paths that count their own bounces mostly end long before. */
+const lastDepth = (scene: StagedScene): Int => globals().get(scene.tracksHistory ? "maxDepth" : "maxBounces");
 
 /** After the last scattering a ray only looks for light, and there may be none that it could find. */
 export function isWorthTracing(scene: StagedScene, depth: Int): Bool {
-  return depth.le(globals().get("maxBounces").add(Number(scene.hasVisibleLight)));
+  return depth.le(lastDepth(scene).add(Number(scene.hasVisibleLight)));
 }
 
 /** The path's ray has left the scene. */
 export function onMiss(steps: Steps): void {
-  when(
-    steps.depth.eq(0),
-    () => steps.run(showBackground),
-    () => steps.run(addSkyEmission),
-  );
+  const isFirstRay = steps.depth.eq(0);
+  when(isFirstRay.or(steps.scene.hasParts(PartFlag.transparent)), () => steps.run(addBackground));
+  when(isFirstRay.not(), () => steps.run(addSkyEmission));
   crossLights(steps);
 }
 
@@ -44,26 +50,31 @@ export function onMiss(steps: Steps): void {
 export function onHit(steps: Steps, variant: ShaderVariant): void {
   const { scene, depth } = steps;
   const { shader } = variant.code;
+  const flags = variant.flags & ~(PartFlag.singleSided | PartFlag.holdout | PartFlag.flat);
   crossLights(steps);
-  steps.run(findVertex, variant.shape, variant.instanced, tangentUvSetOf(variant));
-  if (hasFirstHitChannels(scene)) when(depth.eq(0), () => steps.run(recordFirstHit, variant));
+  findVertexOf(steps, variant);
+  if (shader.holdout !== undefined || (variant.flags & PartFlag.holdout) !== 0) steps.run(holdOut, variant);
 
   if (shader.emission !== undefined) steps.run(addEmission, variant);
-  if (shader.bsdf === undefined) return;
-  when(depth.le(globals().get("maxBounces")), () => {
+
+  when(depth.le(lastDepth(scene)), () => {
     if (isShadowCatcher(variant)) return catchShadows(steps, () => steps.run(scatter, variant));
-    const { allDelta, transmits } = steps.inspect(scatter, variant);
-    const samplesLights = !allDelta && scene.lightGroups.length > 0;
-    if (samplesLights) steps.run(sampleLights, transmits, false);
-    steps.run(scatter, variant);
-    if (samplesLights) steps.run(traceShadowRays, Radiance);
-    steps.run(continuePath);
+    if (shader.bsdf !== undefined) {
+      const { allDelta, transmits } = steps.inspect(scatter, variant);
+      const samplesLights = !allDelta && scene.lightGroups.length > 0;
+      if (samplesLights) steps.run(sampleLights, transmits, false);
+      steps.run(scatter, variant);
+      if (samplesLights) steps.run(traceShadowRays, flags, Radiance);
+    }
+    if (shader.transparent !== undefined) steps.run(passThrough, variant);
+    if (shader.bsdf !== undefined || shader.transparent !== undefined) steps.run(continuePath, flags);
   });
+  recordFirstHitOf(steps, variant);
 }
 
 function addLight(path: Path, light: Vec3): void {
   const { radiance, alpha } = path.read(Radiance);
-  path.write(Radiance, { radiance: radiance.add(finite(light)), alpha });
+  path.write(Radiance, { radiance: radiance.add(clamped(path, finite(light), bouncesOf(path))), alpha });
 }
 
 /** Area and sphere lights block nothing: a ray takes their light on its way. */
@@ -77,16 +88,15 @@ function addCrossedLights(path: Path): void {
   addLight(path, path.read(Transport).throughput.mul(crossedRadiance(path)));
 }
 
-function showBackground(path: Path): void {
-  if (path.scene.features.transparent) path.write(Radiance, { radiance: 0, alpha: 0 });
-  else path.write(Radiance, { radiance: finite(backdropRadiance(path, path.intersection().direction)), alpha: 1 });
+/** What camera rays see behind everything. */
+function addBackground(path: Path): void {
+  const { throughput } = path.read(Transport);
+  if (path.scene.features.transparent) return cutOut(path, throughput);
+  addLight(path, throughput.mul(backdropRadiance(path, path.intersection().direction)).where(isCameraRay(path), 0));
 }
 
 function addSkyEmission(path: Path): void {
-  const { throughput, bsdfPdf } = path.read(Transport);
-  const { direction } = path.intersection();
-  const radiance = weightedSkyRadiance(path.scene, direction, bsdfPdf, path.depth.sub(1), () => rayTypeOf(path));
-  addLight(path, throughput.mul(radiance));
+  addLight(path, path.read(Transport).throughput.mul(skyRadiance(path)).where(isCameraRay(path).not(), 0));
 }
 
 function addEmission(path: Path, variant: ShaderVariant): void {
@@ -99,9 +109,11 @@ function addEmission(path: Path, variant: ShaderVariant): void {
 
 /** All that needs the BSDF: it weighs the light samples, and gives the next direction. */
 function scatter(path: Path, variant: ShaderVariant): Pick<Bsdf, "allDelta" | "transmits"> {
-  const { bsdf, point, toLocal, toWorld } = bsdfAt(path, variant);
+  const surroundings = { ...causticsAt(path), outsideIor: outsideIorAt(path, variant.flags) };
+  const { bsdf, toLocal, toWorld } = bsdfAt(path, variant, surroundings);
+  const { allDelta, transmits } = bsdf;
 
-  if (!bsdf.allDelta) {
+  if (!allDelta) {
     weighLightSamples(path, (light) => {
       const wi = toLocal(light.direction);
       const { value, pdf } = bsdf.evaluate(wi);
@@ -112,31 +124,38 @@ function scatter(path: Path, variant: ShaderVariant): Pick<Bsdf, "allDelta" | "t
   }
 
   const u = randomNumbers(path, 0);
-  const { wi, weight, pdf, isDelta } = bsdf.sample(vec3(u.x, u.y, u.z));
-  const transmitted = wi.z.lt(0);
-  path.write(Scattered, { direction: toWorld(wi), weight, pdf: isDelta.select(0, pdf), transmitted, roulette: u.w });
-
-  const { position, normal, frontFace } = path.read(Vertex);
-  if (path.scene.nearLights !== undefined && !bsdf.allDelta)
-    path.write(LastReceiver, { position, normal, transmits: bsdf.transmits });
-  const beyond = variant.code.shader.absorption?.(point).where(frontFace, 0);
-  if (beyond !== undefined)
-    path.write(Absorption, { absorption: beyond.where(transmitted, path.read(Absorption).absorption) });
-  return { allDelta: bsdf.allDelta, transmits: bsdf.transmits };
+  const sample = bsdf.sample(vec3(u.x, u.y, u.z));
+  const transmitted = sample.wi.z.lt(0);
+  path.write(Scattered, {
+    direction: toWorld(sample.wi),
+    weight: sample.weight,
+    pdf: sample.isDelta.select(0, sample.pdf),
+    transmitted,
+    kind: rayKindOfSample(sample, transmitted),
+    transmits,
+    roulette: u.w,
+  });
+  return { allDelta, transmits };
 }
 
 /** A path goes on for sure while its throughput is above this; below, with the chance that brings it back up to this. */
 const ROULETTE_BELOW = 1 / 8;
 
-/** Russian roulette, and the ray of the BSDF sample. */
-function continuePath(path: Path): void {
-  const { direction, weight, pdf, transmitted, roulette } = path.read(Scattered);
-  const throughput = finite(path.read(Vertex).throughput.mul(weight));
+/** Russian roulette, and the ray of the BSDF sample. `flags` are those that the vertex's part may have. */
+function continuePath(path: Path, flags: number): void {
+  const sample = path.read(Scattered);
+  const isTransparent = (flags & PartFlag.transparent) === 0 ? bool(false) : sample.isTransparent;
+  const plain = { kind: sample.kind, pdf: sample.pdf, passes: isTransparent, isTransparent, isFree: bool(false) };
+  const bounce = bounceOnGlass(path, flags, plain, sample.transmitted);
+  const { kind, allowed } = recordBounce(path, bounce);
+  rememberReceiver(path, sample.transmits, bounce.passes);
+
+  const throughput = finite(path.read(Vertex).throughput.mul(sample.weight));
   const chance = throughput
     .maxComponent()
     .mul(1 / ROULETTE_BELOW)
     .min(1);
-  const ray = spawnRay(path, { direction, transmitted }, pdf.gt(0).select(int(RayKind.scattered), RayKind.delta));
-  path.write(Transport, { throughput: throughput.div(chance), bsdfPdf: pdf });
-  path.extend(ray, roulette.lt(chance).and(direction.lengthSquared().gt(0.5)));
+  const survives = sample.roulette.lt(chance).and(sample.direction.lengthSquared().gt(0.5));
+  path.write(Transport, { throughput: throughput.div(chance), bsdfPdf: bounce.pdf });
+  path.extend(spawnRay(path, sample, kind), survives.and(allowed));
 }

@@ -1,4 +1,5 @@
 import type { Module } from "@rayfarm/jit";
+import { PartFlag } from "../geometry/part-flags.js";
 import { DistantLights, NearLights } from "../lights/groups.js";
 import type { LightGroup } from "../lights/light.js";
 import { type Sky, stagedSky } from "../lights/sky.js";
@@ -18,12 +19,17 @@ export class StagedScene {
   readonly lightGroups: readonly LightGroup[];
   /** Whether any surface is not wholly opaque. */
   readonly hasCutouts: boolean;
-  /** Whether any solid absorbs light. */
-  readonly absorbs: boolean;
   /** Whether any shape is an instance. */
   readonly instanced: boolean;
   /** Whether a scattered ray can meet any light. */
   readonly hasVisibleLight: boolean;
+  /** Whether any material reads a path's history. */
+  readonly showsHistory: boolean;
+  /** Whether paths count their bounces of each kind. */
+  readonly tracksKinds: boolean;
+  /** Whether paths keep a history at all. If not, each vertex is one bounce. */
+  readonly tracksHistory: boolean;
+  readonly #flags: number;
 
   constructor(
     readonly features: KernelFeatures,
@@ -39,11 +45,26 @@ export class StagedScene {
     const groups = [this.nearLights, this.distantLights, this.sky.lights].filter((group) => group !== undefined);
     this.lightGroups = features.strategy === "scattering" ? [] : groups;
     this.hasCutouts = shaders.some(({ opacity }) => opacity !== undefined);
-    this.absorbs = shaders.some(({ absorption }) => absorption !== undefined);
     this.instanced = variants.some(({ instanced }) => instanced);
     this.hasVisibleLight =
       features.sky.type !== "black" ||
       shaders.some(({ emission }) => emission !== undefined) ||
       [this.nearLights, this.distantLights].some((group) => group?.crossable);
+
+    this.#flags = variants.reduce((all, { flags }) => all | flags, 0);
+    this.showsHistory = shaders.some(({ usesRayHistory }) => usesRayHistory);
+    this.tracksKinds = this.showsHistory || features.bounceLimits || features.filterGlossy;
+    this.tracksHistory =
+      this.tracksKinds ||
+      !(features.caustics.reflective && features.caustics.refractive) ||
+      this.hasParts(PartFlag.transparent | PartFlag.clear | PartFlag.pane) ||
+      (features.freeGlassBounces && this.hasParts(PartFlag.glass)) ||
+      features.sky.visibleTo !== undefined ||
+      [this.nearLights, this.distantLights].some((group) => group?.restricted);
+  }
+
+  /** Whether any part has any of these bits of `PartFlag`. */
+  hasParts(flags: number): boolean {
+    return (this.#flags & flags) !== 0;
   }
 }

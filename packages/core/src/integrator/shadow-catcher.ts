@@ -3,20 +3,22 @@
  * measured the direct light on a white matte surface with and without what is in the way; the pixel then shows what
  * lies behind, dimmed by the ratio of the two sums.
  */
-import type { Float } from "@rayfarm/jit";
+import { bool, type Float, int } from "@rayfarm/jit";
 import { RayKind } from "../bvh/ray.js";
 import { luminance } from "../color.js";
 import type { ColorEstimator, Pixel } from "../film/pixel.js";
 import { Radiance } from "../film/radiance.js";
 import type { ObjectMaterial, SceneObject } from "../geometry/scene-object.js";
+import { RAY_TYPES } from "../lights/visibility.js";
 import { lambertian } from "../materials/lambertian.js";
 import type { ShaderVariant } from "../shading/variants.js";
 import { sampleLights, traceShadowRays } from "./direct-light.js";
 import { backdropRadiance, weightedSkyRadiance } from "./emission.js";
 import type { KernelFeatures } from "./features.js";
+import { sendShadowRay } from "./shadow-ray.js";
 import { type Path, pathState, type Steps } from "./state.js";
 import { finite, Scattered } from "./transport.js";
-import { spawnRay, Vertex } from "./vertex.js";
+import { Vertex } from "./vertex.js";
 
 const CATCHER: ObjectMaterial = {
   type: "own",
@@ -32,7 +34,7 @@ export function splitShadowCatchers(object: SceneObject): SceneObject[] {
   if (catchers.length === 0) return [object];
   return [
     { ...object, parts: object.parts.filter(({ material }) => material.type !== "shadow-catcher") },
-    { ...object, parts: catchers.map(({ shape }) => ({ shape, material: CATCHER })), visibleTo: RayKind.camera },
+    { ...object, parts: catchers.map((part) => ({ ...part, material: CATCHER })), visibleTo: RayKind.camera },
   ].filter(({ parts }) => parts.length > 0);
 }
 
@@ -56,9 +58,11 @@ export function catchShadows(steps: Steps, scatter: () => void): void {
 function measureShadow(path: Path): void {
   const { scene } = path;
   const { direction, pdf, transmitted } = path.read(Scattered);
-  const lights = traceShadowRays(path, Received);
-  const fromSky = finite(weightedSkyRadiance(scene, direction, pdf, path.depth));
-  path.traceShadow(lights.length, spawnRay(path, { direction, transmitted }, RayKind.shadow), fromSky, Received);
+  const lights = traceShadowRays(path, 0, Received);
+  const ray = { direction, bsdfPdf: pdf, depth: path.depth, bounces: int(0), seesSuns: bool(true) };
+  const fromSky = finite(weightedSkyRadiance(scene, { ...ray, typeOf: () => int(RAY_TYPES.diffuse) }));
+  const toSky = { direction, transmitted, light: fromSky, toLamp: bool(false) };
+  lights.push(sendShadowRay(path, 0, lights.length, toSky, Received));
   const vertex = path.read(Vertex);
   const fades = scene.features.variants.some((variant) => isShadowCatcher(variant) && variant.shape.hasColors);
   path.write(Radiance, { radiance: 0, alpha: 0 });
@@ -66,7 +70,7 @@ function measureShadow(path: Path): void {
     backdrop: scene.features.transparent ? 0 : finite(backdropRadiance(path, vertex.direction)),
     caught: fades ? vertex.vertexAlpha : 1,
   });
-  const unblocked = luminance([...lights, fromSky].reduce((sum, light) => sum.add(light)));
+  const unblocked = luminance(lights.reduce((sum, light) => sum.add(light)));
   path.write(Received, { received: 0, unblocked });
 }
 

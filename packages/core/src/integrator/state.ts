@@ -2,7 +2,8 @@
  * What the integrator may ask of whatever runs it. It declares the values that a path keeps and writes its steps as
  * functions of one path; where the values lie and which paths go together is the business of `wavefront/`.
  */
-import type { Bool, BoolLike, Float, FloatLike, Int, IntLike, Vec3, Vec3Like } from "@rayfarm/jit";
+import { type Bool, bool, type BoolLike, type Float, type FloatLike, type Int, type IntLike } from "@rayfarm/jit";
+import { type Vec3, vec3, type Vec3Like } from "@rayfarm/jit";
 import type { StagedScene } from "./scene.js";
 
 /** Each kind of field, when it is read and when it is written. */
@@ -78,10 +79,33 @@ export interface Path {
   /** The same for a state of which a vertex has one for each of its light candidates. */
   readCandidate<F extends StateFields>(state: State<F>, index: Int): Values<F>;
   writeCandidate<F extends StateFields>(state: State<F>, index: Int, values: NewValues<F>): void;
-  /** If nothing blocks `ray`, `light` is added to the first field of `target`. Each of a vertex's has its own `slot`. */
-  traceShadow(slot: number, ray: Ray, light: Vec3, target: State): void;
+  /**
+   * If nothing blocks `ray`, `light` is added to the first field of `target`. Each of a vertex's shadow rays has its own
+   * `slot`. One that is followed through surfaces is a path of its own, whose states are written through the result.
+   */
+  traceShadow(slot: number, ray: Ray, light: Vec3, target: State): Pick<Path, "write">;
+  /** For such a path: the ray that it was sent as, and its next. */
+  shadowRay(): Ray & { distance: Float };
+  extendShadow(ray: Ray, survives: Bool): void;
   /** The path goes on along `ray` where it `survives`. One that is not extended ends. */
   extend(ray: Ray, survives: Bool): void;
+}
+
+/** Elsewhere the old values stay. */
+export function writeWhere<F extends StateFields>(
+  path: Path,
+  condition: Bool,
+  state: State<F>,
+  values: NewValues<F>,
+): void {
+  if (condition.constant === 1) return path.write(state, values);
+  const old = path.read(state) as Record<string, never>;
+  const entries = (Object.entries(values) as [string, never][]).map(([name, value]) => {
+    const kind = state.fields[name];
+    if (kind === "vec3") return [name, vec3(value).where(condition, old[name])];
+    return [name, condition.select(kind === "bool" ? bool(value) : value, old[name])];
+  });
+  path.write(state, Object.fromEntries(entries) as NewValues<F>);
 }
 
 /** Its code may depend only on the scene and its arguments: it is emitted once for each list of them. */

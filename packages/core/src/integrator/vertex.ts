@@ -1,16 +1,19 @@
 /** A path's vertex on a surface: its geometry, its material's view of it, and the rays that leave it. */
-import { type Bool, exp, type Float, float, type IntLike, type Vec3, vec3 } from "@rayfarm/jit";
+import { type Bool, type Float, float, type IntLike, type Vec3, vec3 } from "@rayfarm/jit";
 import { Basis } from "../basis.js";
 import type { Bsdf } from "../bsdf/bsdf.js";
 import { FAR } from "../bvh/ray.js";
 import { Part } from "../geometry/layout.js";
+import type { ScatteringPoint } from "../materials/material.js";
 import { Sampler } from "../sampler/sampler.js";
 import { MaterialPoint } from "../shading/inputs.js";
 import type { ShaderVariant } from "../shading/variants.js";
 import type { Shape } from "../shapes/shape.js";
 import { leave } from "../shapes/surface.js";
-import { type Path, type Ray, vertexState } from "./state.js";
-import { Absorption, Transport } from "./transport.js";
+import { rayHistoryOf } from "./history.js";
+import { Interior, transmittanceWithin } from "./interior.js";
+import { type Path, type Ray, type Steps, vertexState } from "./state.js";
+import { Transport } from "./transport.js";
 
 /** A `SurfaceHit`, the `Intersection` that led to it, and the throughput with which the path arrives. */
 export const Vertex = vertexState({
@@ -39,20 +42,21 @@ export const Vertex = vertexState({
   vertexAlpha: "float",
 });
 
-/** The UV set that a material's tangents follow; absent if it wants none. */
-export function tangentUvSetOf({ code }: ShaderVariant): number | undefined {
-  return code.shader.normal !== undefined || code.shader.usesTangents === true ? code.tangentUvSet : undefined;
+/** Variants that differ only in their materials share this step. */
+export function findVertexOf(steps: Steps, { shape, instanced, code }: ShaderVariant): void {
+  const usesTangents = code.shader.normal !== undefined || code.shader.usesTangents === true;
+  steps.run(findVertex, shape, instanced, usesTangents ? code.tangentUvSet : undefined);
 }
 
-export function findVertex(path: Path, shape: Shape, instanced: boolean, tangentUvSet: number | undefined): void {
+/** `tangentUvSet` is absent if no tangents are wanted. */
+function findVertex(path: Path, shape: Shape, instanced: boolean, tangentUvSet: number | undefined): void {
   const { scene } = path;
   const { origin, ...hit } = path.intersection();
   const time = scene.features.motion ? hit.time : undefined;
   const surface = shape.surfaceAt({ ...hit, origin, time, instanced }, tangentUvSet ?? 0);
 
   let { throughput } = path.read(Transport);
-  // Beer-Lambert.
-  if (scene.absorbs) throughput = throughput.mul(path.read(Absorption).absorption.mul(hit.distance.neg()).map(exp));
+  if (scene.features.absorbs) throughput = throughput.mul(transmittanceWithin(path.read(Interior), hit.distance));
 
   const { uv, tangent, bitangent, vertexColor, vertexAlpha, ...geometry } = surface;
   path.write(Vertex, { ...hit, ...geometry, throughput, u0: uv[0].u, v0: uv[0].v });
@@ -61,7 +65,7 @@ export function findVertex(path: Path, shape: Shape, instanced: boolean, tangent
   if (tangentUvSet !== undefined) path.write(Vertex, { tangent, bitangent });
 }
 
-export function materialPointAt(path: Path, { shape, code }: ShaderVariant): MaterialPoint {
+export function materialPointAt(path: Path, { shape, code }: ShaderVariant, ray = rayHistoryOf(path)): MaterialPoint {
   const { part, u0, v0, u1, v1, vertexColor, vertexAlpha, direction, distance } = path.read(Vertex);
   const first = { u: u0, v: v0 };
   const attributes = {
@@ -70,7 +74,8 @@ export function materialPointAt(path: Path, { shape, code }: ShaderVariant): Mat
   };
   const record = Part.at(part).get("material");
   const { readTexture } = path.scene.surfaces;
-  return new MaterialPoint(record, code.recordBytes, attributes, direction.mul(distance), readTexture);
+  const point = new MaterialPoint(record, code.recordBytes, attributes, direction.mul(distance), readTexture);
+  return Object.assign(point, { ray });
 }
 
 /** A tilted normal may face away from the viewer, which would leave a black rim. It is turned back to this cosine. */
@@ -96,14 +101,13 @@ export function shadingFrameAt(
 /** A vertex's BSDF, with the maps between its shading frame and the world. */
 export interface LocalBsdf {
   bsdf: Bsdf;
-  point: MaterialPoint;
   toLocal(direction: Vec3): Vec3;
   /** For a sampled direction, which it keeps on the side of the surface that the BSDF meant. */
   toWorld(wi: Vec3): Vec3;
 }
 
-/** For a variant whose shader has a BSDF. */
-export function bsdfAt(path: Path, variant: ShaderVariant): LocalBsdf {
+/** For a variant whose shader has a BSDF. `surroundings` is what the path knows beyond the vertex's geometry. */
+export function bsdfAt(path: Path, variant: ShaderVariant, surroundings: Partial<ScatteringPoint>): LocalBsdf {
   const { shader } = variant.code;
   const point = materialPointAt(path, variant);
   const { frame, tangentSpace } = shadingFrameAt(path, point, variant);
@@ -111,10 +115,9 @@ export function bsdfAt(path: Path, variant: ShaderVariant): LocalBsdf {
   const fromTangentSpace = (vector: Vec3): Vec3 => frame.toLocal(tangentSpace.toWorld(vector));
   const toShadingFrame = (vector: Vec3): Vec3 => frame.toLocal(vector);
   const wo = toShadingFrame(direction.neg());
-  const bsdf = shader.bsdf?.(Object.assign(point, { wo, frontFace, fromTangentSpace, toShadingFrame }));
+  const bsdf = shader.bsdf?.(Object.assign(point, { wo, frontFace, fromTangentSpace, toShadingFrame }, surroundings));
   return {
     bsdf: bsdf as Bsdf,
-    point,
     toLocal: toShadingFrame,
     toWorld(wi) {
       const onward = frame.toWorld(wi);

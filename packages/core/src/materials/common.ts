@@ -19,6 +19,10 @@ export function fraction(input: number | NumberInput, inputs: MaterialInputs): I
   return (point) => number(point).clamp(0, 1);
 }
 
+/** An upper bound, for a texture within 0 and 1. */
+export const largest = ({ value, offset = 0, texture }: NumberInput): number =>
+  offset + (texture === undefined ? value : Math.max(value, 0));
+
 /** `read(part)` if the material has that part. */
 export function optional<Part, Result>(
   part: Part | undefined,

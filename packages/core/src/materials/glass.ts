@@ -1,7 +1,7 @@
 import { float, vec3 } from "@rayfarm/jit";
 import type { Material } from "@rayfarm/scene/frame";
 import { solidSurface } from "../bsdf/solid.js";
-import { fraction, reflectance, surfaceColor } from "./common.js";
+import { fraction, largest, reflectance, surfaceColor } from "./common.js";
 import type { MaterialInputs, Shader } from "./material.js";
 
 export function glass(material: Material & { type: "glass" }, inputs: MaterialInputs): Shader {
@@ -10,10 +10,11 @@ export function glass(material: Material & { type: "glass" }, inputs: MaterialIn
   const roughness = fraction(material.roughness, inputs);
   return {
     albedo,
+    glass: { roughness: largest(material.roughness), interior: { ior: material.ior, absorption: [0, 0, 0] } },
     bsdf: (point) =>
       solidSurface(point.wo, {
         color: albedo(point),
-        ior: ior(point),
+        ior: ior(point).div(point.outsideIor ?? 1),
         roughness: roughness(point),
         entering: point.frontFace,
         specular: float(1),

@@ -57,11 +57,23 @@ export interface ScatteringPoint extends SurfacePoint {
   fromTangentSpace(vector: Vec3): Vec3;
   /** The same from the world's space. */
   toShadingFrame: (vector: Vec3) => Vec3;
+  /** For a solid: the index of refraction of what borders on it here. Absent: 1. */
+  readonly outsideIor?: Float;
   /** The least alpha (roughness squared) of microfacet lobes, which blurs caustics. Shader graphs obey it. */
   readonly minAlpha?: Float;
   /** Where false, shader graphs leave out their glossy reflection, or their refraction. Absent: true. */
   readonly reflectiveCaustics?: Bool;
   readonly refractiveCaustics?: Bool;
+}
+
+/** Plain data, which may differ between materials that share their code. */
+export interface Glass {
+  /** The most that it has anywhere. */
+  roughness: number;
+  /** Whether a normal map tilts it. */
+  bumpy?: boolean;
+  /** Makes the surface the boundary of a solid, whose `absorption` is per unit of length. Absent: a thin wall. */
+  interior?: { ior: number; absorption: Color };
 }
 
 export interface Shader {
@@ -90,8 +102,8 @@ export interface Shader {
   usesRayHistory?: boolean;
   /** A tangent-space normal, which tilts the shading frame. */
   normal?: Input<Vec3>;
-  /** Makes the surface the boundary of a solid that absorbs this much per unit of length. */
-  absorption?: Input<Vec3>;
+  /** Set it if `bsdf` lets light through as glass does. Shadow rays then take its `specularTransmission`. */
+  glass?: Glass;
   /** Set it if `bsdf` calls `fromTangentSpace`. */
   usesTangents?: boolean;
 }

@@ -76,8 +76,8 @@ describe("glass", () => {
 
   test("absorbs only as a solid", () => {
     const volume = { absorption: [1, 2, 3] } as const;
-    expect(evaluate(() => flatShader(pbrWith({ ...solid, volume })).absorption!(flatPoint()))).toEqual([1, 2, 3]);
-    expect(flatShader(pbrWith({ volume })).absorption).toBeUndefined();
+    expect(flatShader(pbrWith({ ...solid, volume })).glass?.interior?.absorption).toEqual([1, 2, 3]);
+    expect(flatShader(pbrWith({ volume })).glass).toBeUndefined();
   });
 });
 

@@ -4,7 +4,16 @@ import { clearcoat, COAT_REFLECTANCE, type Layer, sheen } from "../bsdf/layers.j
 import { metallicRoughness } from "../bsdf/metallic-roughness.js";
 import { mix } from "../bsdf/mix.js";
 import { anisotropyOf } from "./anisotropy.js";
-import { fraction, isBlack, opacityOf, optional, reflectance, surfaceColor, typicalRadiance } from "./common.js";
+import {
+  fraction,
+  isBlack,
+  largest,
+  opacityOf,
+  optional,
+  reflectance,
+  surfaceColor,
+  typicalRadiance,
+} from "./common.js";
 import type { Input, MaterialInputs, ScatteringPoint, Shader } from "./material.js";
 
 /** glTF's metallic-roughness material with its extensions: a clearcoat, over sheen, over the base. */
@@ -17,7 +26,6 @@ export function pbr(material: PbrMaterial, inputs: MaterialInputs): Shader {
   const specularColor = inputs.color(material.specularColor);
   const transmission = fraction(material.transmission ?? 0, inputs);
   const isSolid = inputs.choice(material.volume !== undefined && material.transmission !== undefined);
-  const absorption = material.volume?.absorption ?? [0, 0, 0];
   const anisotropy = optional(material.anisotropy?.strength === 0 ? undefined : material.anisotropy, inputs, (data) =>
     anisotropyOf(data, inputs),
   );
@@ -30,7 +38,7 @@ export function pbr(material: PbrMaterial, inputs: MaterialInputs): Shader {
     normal,
     opacity: opacityOf(material.opacity, inputs),
     emission: emissionOf(material, coat?.weight, inputs),
-    absorption: inputs.choice(isSolid && !isBlack(absorption)) ? inputs.color(absorption) : undefined,
+    glass: glassOf(material),
     usesTangents: anisotropy !== undefined || coat?.tilted === true,
     bsdf(point) {
       const top = coat?.layer(point);
@@ -41,7 +49,7 @@ export function pbr(material: PbrMaterial, inputs: MaterialInputs): Shader {
         metallic: metallic(point),
         roughness: roughness(point),
         anisotropy: anisotropy?.(point),
-        ior: ior(point),
+        ior: ior(point).div(point.outsideIor ?? 1),
         specular: specular(point),
         specularColor: specularColor(point),
         transmission: transmission(point),
@@ -50,6 +58,12 @@ export function pbr(material: PbrMaterial, inputs: MaterialInputs): Shader {
       return mix([...[top, middle].flatMap((layer) => layer?.lobe ?? []), ...base]);
     },
   };
+}
+
+function glassOf({ transmission, roughness, normalMap, volume, ior }: PbrMaterial): Shader["glass"] {
+  if (transmission === undefined || largest(transmission) === 0) return undefined;
+  const interior = volume && { ior, absorption: volume.absorption };
+  return { roughness: largest(roughness), bumpy: normalMap !== undefined, interior };
 }
 
 interface Coat {

@@ -22,6 +22,7 @@ export interface RecordedMaterial {
   words: RecordingInputs["words"];
   /** About its mean radiance, if it lights the scene. */
   glow: Color | undefined;
+  glass: Shader["glass"];
 }
 
 export function recordMaterials(materials: Iterable<ObjectMaterial>): Map<ObjectMaterial, RecordedMaterial> {
@@ -36,7 +37,7 @@ export function recordMaterials(materials: Iterable<ObjectMaterial>): Map<Object
     const { signature, recordBytes, tangentUvSet, words } = inputs;
     const code = codes.get(signature) ?? { signature, shader, recordBytes, tangentUvSet, name };
     codes.set(signature, code);
-    recorded.set(material, { code, words, glow });
+    recorded.set(material, { code, words, glow, glass: shader.glass });
   }
   return recorded;
 }

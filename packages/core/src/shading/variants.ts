@@ -14,6 +14,8 @@ export interface ShaderVariant {
   shape: Shape;
   /** Whether any shape that has it is an instance. */
   instanced: boolean;
+  /** The bits of `PartFlag` that any of its parts has. */
+  flags: number;
 }
 
 /** The variants that these parts need, and the number of each part's. */
@@ -27,9 +29,10 @@ export function variantsOf(
     const code = codeOf(part);
     const shape = shapeOf(part.shape);
     const byShape = known.get(code) ?? new Map<Shape, number>();
-    const number = byShape.get(shape) ?? variants.push({ code, shape, instanced: false });
+    const number = byShape.get(shape) ?? variants.push({ code, shape, instanced: false, flags: 0 });
     known.set(code, byShape.set(shape, number));
     variants[number - 1].instanced ||= part.instance !== 0;
+    variants[number - 1].flags |= part.flags;
     return number;
   });
   return { variants, numbers };

@@ -12,7 +12,7 @@ export class BatchMemory {
   readonly vertices: VertexRecords;
   /** The most that one vertex sends. */
   readonly shadowRays: number;
-  readonly #queues: Record<"live" | "shadows" | "sorted", number>;
+  readonly #queues: Record<"live" | "shadows" | "blocked" | "sorted", number>;
 
   constructor({ lightGroups, features }: StagedScene) {
     const { layout } = this;
@@ -25,12 +25,13 @@ export class BatchMemory {
     this.#queues = {
       live: layout.reserve(StoredQueue.bytes(BATCH_PATHS)),
       shadows: layout.reserve(StoredQueue.bytes(this.shadowRays * BATCH_PATHS)),
+      blocked: layout.reserve(StoredQueue.bytes(this.shadowRays * BATCH_PATHS)),
       sorted: layout.reserve((features.variants.length + 1) * StoredQueue.bytes(BATCH_PATHS)),
     };
   }
 
-  /** The paths that take another bounce, or the shadow rays that wait to be traced. */
-  queue(workspace: Int, kind: "live" | "shadows"): StoredQueue {
+  /** The paths that take another bounce, the shadow rays that wait to be traced, and those that may get past their blocker. */
+  queue(workspace: Int, kind: "live" | "shadows" | "blocked"): StoredQueue {
     return new StoredQueue(workspace.add(this.#queues[kind]));
   }
 

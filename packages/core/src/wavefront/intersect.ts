@@ -1,16 +1,16 @@
 /** The stages that send queued rays through the scene. */
-import * as jit from "@rayfarm/jit";
 import { type Bool, forRange, type Int, int, loadInt, type Module, WORD } from "@rayfarm/jit";
 import { rayState, rayWalk } from "../bvh/ray.js";
 import type { TraversalFeatures } from "../bvh/features.js";
 import { reserveTraversal, traverse } from "../bvh/traversal.js";
 import { Instance, Part, PART_OFFSET, Triangle } from "../geometry/layout.js";
+import { flagsOf, PartFlag, PASSES_SHADOWS } from "../geometry/part-flags.js";
 import { globals } from "../globals.js";
+import { StoredQueue } from "../runtime/queue.js";
 import { hash, Sampler } from "../sampler/sampler.js";
 import type { StagedScene } from "../integrator/scene.js";
 import type { Place } from "../shapes/shape.js";
 import type { BatchMemory } from "./batch-memory.js";
-import { ShadowLight } from "./path-group.js";
 
 /** A miss and a sphere have triangle 0, whose record is zeros. */
 function partOffset(instance: Int | undefined, triangle: Int): Int {
@@ -37,25 +37,34 @@ function cutoutTests({ surfaces }: StagedScene): TraversalFeatures["cutouts"] {
 }
 
 export interface Intersectors {
-  /** Moves each live path to the queue of the shader variant that its ray meets. */
-  findHits: (workspace: Int) => void;
-  /** Adds the light of each queued shadow ray that nothing blocks. */
-  traceShadows: (workspace: Int) => void;
+  /**
+   * Empties the queue at this address, and moves each of its rays to the queue of the shader variant that it meets.
+   * `fromCamera` is 1 or 0.
+   */
+  findHits(workspace: Int, queue: Int, fromCamera: Int): void;
+  /** Empties the queue of shadow rays. Where parts may let them pass, `blocker` gives a ray's `Part`, or that of a miss. */
+  findBlockers(workspace: Int, each: (ray: Int, blocker: () => Int) => void): void;
 }
 
 export function intersectors(module: Module, scene: StagedScene, memory: BatchMemory): Intersectors {
   const { variants, meshInstances, motion } = scene.features;
   const stacks = reserveTraversal(memory.layout);
-  const features: TraversalFeatures = {
+  const common: TraversalFeatures = {
     meshInstances,
     spheres: variants.some(({ shape }) => shape.type === "sphere"),
     motion,
     cutouts: scene.hasCutouts ? cutoutTests(scene) : undefined,
+    reportsBlocker: scene.hasParts(PASSES_SHADOWS),
   };
-  const walk = (workspace: Int, kind: "live" | "shadows", each: (ray: Int) => void): void => {
-    const queue = memory.queue(workspace, kind);
+  const walk = (
+    workspace: Int,
+    queue: StoredQueue,
+    features: TraversalFeatures,
+    anyHit: boolean,
+    each: (ray: Int) => void,
+  ): void => {
     const { start, end } = queue;
-    traverse(workspace, stacks, features, kind === "shadows", {
+    traverse(workspace, stacks, features, anyHit, {
       start,
       end,
       ...globals().read("roots", "rootCount", "stackSize", "world"),
@@ -63,29 +72,29 @@ export function intersectors(module: Module, scene: StagedScene, memory: BatchMe
     forRange(start, end, WORD, (entry) => each(loadInt(entry)));
     queue.clear();
   };
+  const partOf = (instance: Int, triangle: Int): Int =>
+    partOffset(scene.instanced ? instance : undefined, triangle).add(globals().get("parts"));
+  const isSingleSided = (instance: Int, triangles: Int): Bool =>
+    flagsOf(partOf(instance, triangles), PartFlag.singleSided)(PartFlag.singleSided);
 
-  const findHits = module.define("findHits", ["int"], (workspace) => {
-    forRange(0, variants.length + 1, 1, (variant) => memory.sorted(workspace, variant).clear());
-    walk(workspace, "live", (path) => {
-      const [triangle, hitInstance] = [rayWalk(path).get("triangle"), rayState(path).get("hitInstance")];
-      const part = partOffset(scene.instanced ? hitInstance : undefined, triangle).add(globals().get("parts"));
-      rayState(path).write({ part });
-      memory.sorted(workspace, Part.at(part).get("variant")).push(path);
-    });
-  });
-
-  const traceShadows = module.define("traceShadows", ["int"], (workspace) => {
-    if (memory.shadowRays === 0) return;
-    const { offset } = memory.paths.placeOf(ShadowLight);
-    walk(workspace, "shadows", (ray) => {
-      const clear = rayWalk(ray).get("triangle").spread().eq(0);
-      const light = jit
-        .loadInts(ray, offset)
-        .and(jit.intLanes(-1, -1, -1, 0))
-        .asFloat();
-      const { target } = memory.paths.read(ray, ShadowLight);
-      jit.store(target, jit.loadFloats(target).add(clear.select(light, 0)));
-    });
-  });
-  return { findHits, traceShadows };
+  return {
+    findHits: module.define("findHits", ["int", "int", "int"], (workspace, queue, fromCamera) => {
+      forRange(0, variants.length + 1, 1, (variant) => memory.sorted(workspace, variant).clear());
+      const culling = scene.hasParts(PartFlag.singleSided) ? { applies: fromCamera.ne(0), isSingleSided } : undefined;
+      walk(workspace, new StoredQueue(queue), { ...common, culling }, false, (ray) => {
+        const part = partOf(rayState(ray).get("hitInstance"), rayWalk(ray).get("triangle"));
+        rayState(ray).write({ part });
+        memory.sorted(workspace, Part.at(part).get("variant")).push(ray);
+      });
+    }),
+    findBlockers(workspace, each) {
+      walk(workspace, memory.queue(workspace, "shadows"), common, true, (ray) =>
+        each(ray, () => {
+          const found = rayWalk(ray).get("triangle");
+          const instance = found.eq(0).select(globals().get("world"), rayState(ray).get("hitInstance"));
+          return partOf(instance, found.and(~1));
+        }),
+      );
+    },
+  };
 }

@@ -1,5 +1,6 @@
-import { type Bool, float, type Int, type Vec3 } from "@rayfarm/jit";
-import { originOf, rayState, rayWalk, startRay } from "../bvh/ray.js";
+import { type Bool, type Float, float, type Int, int, type Vec3 } from "@rayfarm/jit";
+import { originOf, RayKind, rayState, rayWalk, reachOf, skippedBy, startRay } from "../bvh/ray.js";
+import { PASSES_SHADOWS } from "../geometry/part-flags.js";
 import { globals } from "../globals.js";
 import type { StagedScene } from "../integrator/scene.js";
 import type { Intersection, NewValues, Path, Ray, State, StateFields, Values } from "../integrator/state.js";
@@ -63,13 +64,31 @@ export class PathGroup implements Path {
     this.memory.vertices.write(this.place.vertices, state, values, index);
   }
 
-  traceShadow(slot: number, ray: Ray, light: Vec3, target: State): void {
+  traceShadow(slot: number, ray: Ray, light: Vec3, target: State): Pick<Path, "write"> {
     const { paths } = this.memory;
     const { addresses, queues, valid } = this.place;
     const records = paths.shadowRays(addresses, slot);
     this.#start(records, ray, slot + 1);
     paths.write(records, ShadowLight, { light, target: addresses.add(paths.placeOf(target).offset) });
     queues.shadows.pushLanes(records, light.sum().gt(0).and(valid));
+    return { write: (state, values) => paths.write(records, state, values) };
+  }
+
+  shadowRay(): Ray & { distance: Float } {
+    const { addresses } = this.place;
+    const instance = this.scene.instanced ? rayState(addresses).get("fromInstance") : int(0);
+    const from = { instance, triangle: skippedBy(addresses) };
+    return { ...this.intersection(), distance: reachOf(addresses), kind: RayKind.shadow, from };
+  }
+
+  extendShadow(ray: Ray, survives: Bool): void {
+    const { addresses, queues, valid } = this.place;
+    startRay(
+      addresses,
+      { ...ray, world: globals().get("world") },
+      { instanced: this.scene.instanced, keepsDirection: true },
+    );
+    queues.shadows.pushLanes(addresses, survives.and(valid));
   }
 
   extend(ray: Ray, survives: Bool): void {
@@ -81,8 +100,13 @@ export class PathGroup implements Path {
   /** `use` is 0 for the path's own ray, whose record has the sample's values already. */
   #start(records: Int, ray: Ray, use: number): void {
     const { instanced, hasCutouts, features } = this.scene;
-    startRay(records, { ...ray, world: globals().get("world") }, instanced);
-    if (!hasCutouts && !(features.motion && use > 0)) return;
+    const mayBeFollowed = this.scene.hasParts(PASSES_SHADOWS);
+    startRay(
+      records,
+      { ...ray, world: globals().get("world") },
+      { instanced, keepsDirection: use === 0 || mayBeFollowed },
+    );
+    if (!hasCutouts && !((features.motion || mayBeFollowed) && use > 0)) return;
     const { time, seed, sample } = ray;
     rayState(records).write({ time, seed, sample, tag: this.depth.mul(RAYS_PER_VERTEX).add(use + 1) });
   }

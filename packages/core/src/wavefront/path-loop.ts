@@ -2,7 +2,7 @@
  * Runs the integrator as a wavefront: Laine, Karras and Aila 2013, "Megakernels Considered Harmful". All the paths of
  * a batch find their hits together; then those that share a shader variant take its steps together, four to a vector.
  */
-import { forRange, type Int, int, type Module, repeatWhile, uniformVariable, when, WORD } from "@rayfarm/jit";
+import { type Int, int, type Module, repeatWhile, uniformVariable } from "@rayfarm/jit";
 import { rayState, startRay } from "../bvh/ray.js";
 import { globals } from "../globals.js";
 import { cameraRay } from "../integrator/camera.js";
@@ -12,33 +12,26 @@ import type { Steps } from "../integrator/state.js";
 import { forEachGroup } from "../runtime/queue.js";
 import type { BatchMemory } from "./batch-memory.js";
 import { intersectors } from "./intersect.js";
-import { CHUNK_PATHS } from "./records.js";
+import { defineShadowLoop } from "./shadow-loop.js";
 import { Stages } from "./stages.js";
 
 /** Gives a function that follows the paths in the live queue to their ends. */
 export function definePathLoop(module: Module, scene: StagedScene, memory: BatchMemory): (workspace: Int) => void {
   const stages = new Stages(module, scene, memory);
-  const { findHits, traceShadows } = intersectors(module, scene, memory);
+  const traversal = intersectors(module, scene, memory);
+  const traceShadows = defineShadowLoop(module, stages, traversal);
   const handlers = [onMiss, ...scene.features.variants.map((variant) => (steps: Steps) => onHit(steps, variant))];
-  const shade = handlers.map((handle, number) =>
-    module.define(`shade ${number}`, ["int", "int"], (workspace, depth) => {
-      const { start, end } = memory.sorted(workspace, int(number));
-      forRange(start, end, CHUNK_PATHS * WORD, (first) => {
-        handle(stages.stepsOver(workspace, first, first.add(end.sub(first).min(CHUNK_PATHS * WORD)), depth));
-      });
-    }),
-  );
+  const shade = stages.defineHandlers("shade", new Map(handlers.entries()));
 
   return module.define("tracePaths", ["int"], (workspace) => {
+    const live = memory.queue(workspace, "live");
     const depth = uniformVariable(int(0));
     memory.queue(workspace, "shadows").clear();
     repeatWhile(
-      () => memory.queue(workspace, "live").hasAny().and(isWorthTracing(scene, depth.get())),
+      () => live.hasAny().and(isWorthTracing(scene, depth.get())),
       () => {
-        findHits(workspace);
-        shade.forEach((run, number) =>
-          when(memory.sorted(workspace, int(number)).hasAny(), () => run(workspace, depth.get())),
-        );
+        traversal.findHits(workspace, live.address, depth.get().eq(0).toInt());
+        shade(workspace, depth.get());
         traceShadows(workspace);
         depth.update((count) => count.add(1));
       },
@@ -58,7 +51,11 @@ export function defineCameraStage(module: Module, scene: StagedScene, memory: Ba
     forEachGroup(start, end, ({ addresses }) => {
       const { seed: pixel, sample } = rayState(addresses).read("seed", "sample");
       const ray = cameraRay(scene.features, pixel.and(0xffff), pixel.shr(16), sample);
-      startRay(addresses, { ...ray, world: globals().get("world") }, scene.instanced);
+      startRay(
+        addresses,
+        { ...ray, world: globals().get("world") },
+        { instanced: scene.instanced, keepsDirection: true },
+      );
       rayState(addresses).write({ time: ray.time, seed: ray.seed, sample, tag: 0 });
       for (const state of memory.paths.states) {
         if (state.initial !== undefined) memory.paths.write(addresses, state, state.initial(ray));

@@ -1,12 +1,13 @@
-import { type Int, type Module, ROW, uniformVariable } from "@rayfarm/jit";
+import { forRange, type Int, int, type Module, ROW, uniformVariable, when, WORD } from "@rayfarm/jit";
 import type { StagedScene } from "../integrator/scene.js";
 import type { Step, Steps } from "../integrator/state.js";
 import { forEachGroup } from "../runtime/queue.js";
 import type { BatchMemory } from "./batch-memory.js";
 import { PathGroup } from "./path-group.js";
+import { CHUNK_PATHS } from "./records.js";
 
 /** Part of a queue of paths: at most `CHUNK_PATHS`, if a step uses vertex states. */
-export type Chunk = [workspace: Int, start: Int, end: Int, depth: Int];
+type Chunk = [workspace: Int, start: Int, end: Int, depth: Int];
 
 /** A function of the kernel that takes one step for each path of a chunk, and what the step returned. */
 interface Stage {
@@ -32,6 +33,27 @@ export class Stages {
       depth: chunk[3],
       run: (step, ...args) => this.#stageOf(step, args).call(...chunk),
       inspect: (step, ...args) => this.#stageOf(step, args).result as never,
+    };
+  }
+
+  /** Gives a function that takes the rays that `findHits` has sorted through the handler of their variant's number. */
+  defineHandlers(
+    name: string,
+    handlers: ReadonlyMap<number, (steps: Steps) => void>,
+  ): (workspace: Int, depth: Int) => void {
+    const { module, memory } = this;
+    const calls = [...handlers].map(([number, handle]) => ({
+      number,
+      call: module.define(`${name} ${number}`, ["int", "int"], (workspace, depth) => {
+        const { start, end } = memory.sorted(workspace, int(number));
+        forRange(start, end, CHUNK_PATHS * WORD, (first) => {
+          handle(this.stepsOver(workspace, first, first.add(end.sub(first).min(CHUNK_PATHS * WORD)), depth));
+        });
+      }),
+    }));
+    return (workspace, depth) => {
+      for (const { number, call } of calls)
+        when(memory.sorted(workspace, int(number)).hasAny(), () => call(workspace, depth));
     };
   }
 

@@ -101,6 +101,8 @@ export function instancer(
       id: object.id ?? id,
       animated: object.animated,
     };
+    if (object.visibleTo) instance.visibleTo = object.visibleTo;
+    if (object.holdout) instance.holdout = true;
     if (object.attributes) instance.attributes = object.attributes;
     if (placement.motion) instance.motion = placement.motion;
     return instance;

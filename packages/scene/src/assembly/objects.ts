@@ -30,11 +30,14 @@ export async function loadContents(resolved: ResolvedScene, fps: number, loaded:
     const written = materialOf(object, description);
     const material = written && (await materials.get(written));
     const pose = poseOf(object, fps);
+    const { visibleTo, holdout } = object;
+    const add = (item: SceneObject): number =>
+      contents.objects.push(visibleTo || holdout ? { ...item, visibleTo: visibleTo ?? item.visibleTo, holdout } : item);
     if (object.type === "binary-mesh") {
       const copies = await loadBinaryMesh(object, material, resolved, loaded, fps);
       checkLimit(assets.label(entry), contents.objects.length + copies.length, "instances", LIMITS.instances);
       const isPosed = pose.varies || !sameNumbers(pose.at(0), IDENTITY);
-      for (const copy of copies) contents.objects.push(isPosed ? posed(copy, pose) : copy);
+      for (const copy of copies) add(isPosed ? posed(copy, pose) : copy);
       continue;
     }
     if (object.type !== "model") {
@@ -42,7 +45,7 @@ export async function loadContents(resolved: ResolvedScene, fps: number, loaded:
       // A scene may hold a million of these, so one that stays still keeps no more than its matrix.
       const placed = { shape, transform: pose.varies ? transform : multiply(pose.at(0), transform) };
       const item = staticObject(placed, material ?? PLAIN);
-      contents.objects.push(pose.varies ? posed(item, pose) : item);
+      add(pose.varies ? posed(item, pose) : item);
       continue;
     }
 
@@ -51,7 +54,7 @@ export async function loadContents(resolved: ResolvedScene, fps: number, loaded:
     checkLimit(assets.label(entry), contents.objects.length + model.objects.length, "instances", LIMITS.instances);
     const isZUp = object.up === "z" || (object.up === "auto" && outline.isZUp);
     const place = <Item extends Animatable>(item: Item): Item => posed(isZUp ? posed(item, Z_UP_TO_Y_UP) : item, pose);
-    for (const item of model.objects) contents.objects.push(place(material ? withMaterial(item, material) : item));
+    for (const item of model.objects) add(place(material ? withMaterial(item, material) : item));
     for (const item of lightSources.has(object) ? model.lights : []) {
       const intensity = scale(item.light.intensity, object.lightScale ?? outline.lightScale ?? 1);
       contents.lights.push(place({ ...item, light: { ...item.light, intensity } }));

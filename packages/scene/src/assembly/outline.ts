@@ -40,22 +40,32 @@ export function outlineOf(resolved: ResolvedScene, files: Files): SceneOutline {
   };
 }
 
+const OPTIONAL_SETTINGS = [
+  "filterWidth",
+  "noise",
+  "glassBounces",
+  "bounces",
+  "clamp",
+  "filterGlossy",
+  "caustics",
+] as const;
+
 function renderSettings(resolved: ResolvedScene): RenderSettings {
   const { overrides, description } = resolved;
   const given = <Key extends keyof RenderSettings>(key: Key): RenderSettings[Key] | undefined =>
     (overrides as Partial<RenderSettings>)[key] ?? (description.render as Partial<RenderSettings> | undefined)?.[key];
   const { width, height } = pictureSize(resolved, given("width"), given("height"));
   checkLimit(`The picture size ${width}x${height}`, width * height, "pixels", LIMITS.picturePixels);
-  const [noise, filterWidth] = [given("noise"), given("filterWidth")];
+  const present = OPTIONAL_SETTINGS.map((key) => [key, given(key)]).filter(([, value]) => value !== undefined);
   return {
     width,
     height,
     samples: given("samples") ?? 64,
     maxBounces: given("maxBounces") ?? 8,
+    ...(given("maxBounces") === undefined && { glassBounces: 64 }),
     seed: given("seed") ?? 0,
     filter: given("filter") ?? "smooth",
-    ...(filterWidth !== undefined && { filterWidth }),
-    ...(noise !== undefined && { noise }),
+    ...(Object.fromEntries(present) as Partial<RenderSettings>),
     transparent: given("transparent") ?? false,
     passes: given("passes") ?? false,
     denoise: given("denoise") ?? false,

@@ -15,6 +15,11 @@ const pose = {
 
 const placed = {
   ...pose,
+  visibleTo: optional(
+    z.array(z.enum(["camera", "diffuse", "glossy", "transmission", "volume", "shadow"])),
+    "The rays that meet it. All by default.",
+  ),
+  holdout: optional(z.boolean(), "The camera sees a hole in its place."),
   keyframes: keyframesOf(pose),
   material: optional(
     z.union([z.string(), materialSchema], "It should be a material, or the name of one."),
