@@ -13,6 +13,9 @@ import { storedBytesOf } from "./textures/image-store.js";
 /** Threads' workspaces, buckets, the sampler's table and the sky's weights. */
 const FIXED_BYTES = { typical: 4 << 20, most: 64 << 20 };
 
+/** The growth of peak memory from 92 to 1,471 kinds of textured glTF material with layers, under Node 20. */
+const BYTES_PER_SHADER = 480 << 10;
+
 /** How much of the tracer's memory a frame needs, in bytes. Only loading it tells the size of its trees exactly. */
 export interface MemoryEstimate {
   /** Past `MEMORY_LIMIT`, `load` is sure to refuse the frame. */
@@ -22,6 +25,10 @@ export interface MemoryEstimate {
   /** Below `MEMORY_LIMIT`, `load` is sure to take it. */
   most: number;
   images: Set<Image>;
+  /** How many kinds of material need code of their own. */
+  shaders: number;
+  /** What compiling them takes, outside the tracer's memory. */
+  compileBytes: number;
 }
 
 const sum = (values: number[]): number => values.reduce((total, value) => total + value, 0);
@@ -44,6 +51,7 @@ export function estimateMemory({ instances, environment }: Frame): MemoryEstimat
   const emitting = parts.filter(({ material }) => materials.get(material)?.glow !== undefined);
   const emitters = sum(emitting.map(({ shape }) => (shape.type === "mesh" ? triangleCountOf(shape) : 1)));
   const images = imagesOf(materials);
+  const shaders = new Set([...materials.values()].map(({ code }) => code)).size;
 
   const geometry = sum([
     ...meshes.map(({ mesh }) => vertexBytesOf(mesh)),
@@ -62,5 +70,7 @@ export function estimateMemory({ instances, environment }: Frame): MemoryEstimat
     typical: FIXED_BYTES.typical + geometry + trees + Math.max(pixels, triangles * Primitive.size),
     most: FIXED_BYTES.most + geometry + pixels + sum(largestTrees),
     images,
+    shaders,
+    compileBytes: shaders * BYTES_PER_SHADER,
   };
 }

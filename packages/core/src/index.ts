@@ -1,4 +1,4 @@
 export { estimateMemory, type MemoryEstimate } from "./estimate.js";
-export { createRenderer, type Renderer, type TraceOptions } from "./renderer.js";
+export { createRenderer, type Renderer } from "./renderer.js";
 export { MEMORY_LIMIT, OutOfMemory } from "./runtime/heap.js";
 export * from "./tile.js";

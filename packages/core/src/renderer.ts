@@ -10,14 +10,7 @@ import { Arena, GLOBALS_ADDRESS, Heap, MEMORY_LIMIT, OutOfMemory } from "./runti
 import type { Kernel } from "./runtime/job.js";
 import { Memo } from "./runtime/memo.js";
 import { compileKernel, Pool } from "./runtime/pool.js";
-import { CELL_SIZE, channelsOf, type Rect, type Tile } from "./tile.js";
-
-export interface TraceOptions {
-  /** Frees the threads within a few milliseconds, and rejects with the signal's reason. */
-  signal?: AbortSignal;
-  /** Called with the number of the rectangle's pixels that were finished since the last call. */
-  onProgress?: (pixels: number) => void;
-}
+import { CELL_SIZE, channelsOf, type Rect, type Tile, type TraceOptions } from "./tile.js";
 
 /**
  * Traces one frame at a time on the calling thread and `threads - 1` others, which share one copy of the scene.

@@ -19,3 +19,10 @@ export interface Tile {
   rect: Rect;
   pixels: Float32Array;
 }
+
+export interface TraceOptions {
+  /** Frees the threads within a few milliseconds, and rejects with the signal's reason. */
+  signal?: AbortSignal;
+  /** Called with the number of the rectangle's pixels that were finished since the last call. */
+  onProgress?: (pixels: number) => void;
+}

@@ -1,4 +1,3 @@
-import type { Module } from "./module.js";
 import { type Bytes, op, remembered, unsigned, ValueType } from "./opcodes.js";
 
 /** A `pure` instruction may move or go, a `read` may only go if it is unused, and an `effect` stays where it is. */
@@ -45,8 +44,6 @@ export class Body {
     parameters: readonly ValueType[],
     /** Gives the address at which the module keeps these constants. */
     readonly addressOf: (data: Float32Array) => number,
-    /** The module that the function will be part of. */
-    readonly module: Module,
   ) {
     this.#locals = [...parameters];
     this.#parameterCount = parameters.length;

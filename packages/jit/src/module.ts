@@ -16,6 +16,9 @@ type Arguments<Kinds extends readonly (keyof Parameters)[]> = { -readonly [I in 
 
 const TYPES = { int: ValueType.i32, float: ValueType.f32, ints: ValueType.v128, floats: ValueType.v128 };
 
+/** The module that each function will be part of. */
+const moduleOf = new WeakMap<Body, Module>();
+
 const sized = (bytes: Bytes): Bytes => unsigned(bytes.length).concat(bytes);
 const list = (items: readonly Bytes[]): Bytes => unsigned(items.length).concat(...items);
 const text = (name: string): Bytes => sized([...new TextEncoder().encode(name)]);
@@ -42,7 +45,7 @@ export function callShared(
   args: readonly Float[],
   stage: (...args: Float[]) => readonly Float[],
 ): Float[] {
-  return Body.current.module.callShared(name, args, stage);
+  return (moduleOf.get(Body.current) as Module).callShared(name, args, stage);
 }
 
 /** Staged functions over one shared memory, which is imported as `env.memory`. */
@@ -95,7 +98,8 @@ export class Module {
     stage: (...args: Arguments<Kinds>) => readonly Value[] | void,
   ): Callee {
     const types = kinds.map((kind) => TYPES[kind]);
-    const body = new Body(types, (table) => this.#addressOf(table), this);
+    const body = new Body(types, (table) => this.#addressOf(table));
+    moduleOf.set(body, this);
     const results = body.record(() => {
       const args = kinds.map((kind, index) => new (kind.startsWith("int") ? Int : Float)(body.readLocal(index)));
       const values = stage(...(args as Arguments<Kinds>)) ?? [];

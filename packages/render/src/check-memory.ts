@@ -8,8 +8,10 @@ import { Tracer } from "./tracer.js";
 const SAMPLING_MS = 3000;
 
 export interface MemoryFindings {
-  /** About how much the largest frame needs. */
+  /** About how much the largest frame needs, for its data and for compiling its materials. */
   memoryBytes: number;
+  /** The most kinds of material in a frame. Each is compiled. */
+  shaders: number;
   framesChecked: number;
 }
 
@@ -29,7 +31,7 @@ export async function checkMemory(
     );
 
   const images = new Set<Image>();
-  const findings = { memoryBytes: 0, framesChecked: 0 };
+  const findings = { memoryBytes: 0, shaders: 0, framesChecked: 0 };
   let largest: { frame: number; estimate: MemoryEstimate } | undefined;
   const deadline = performance.now() + SAMPLING_MS;
   for (const frame of coarseToFine(frames)) {
@@ -37,7 +39,8 @@ export async function checkMemory(
     if (estimate.least > MEMORY_LIMIT) throw tooLarge(frame, estimate);
     for (const image of estimate.images) images.add(image);
     if (!largest || estimate.most > largest.estimate.most) largest = { frame, estimate };
-    findings.memoryBytes = Math.max(findings.memoryBytes, estimate.typical);
+    findings.memoryBytes = Math.max(findings.memoryBytes, estimate.typical + estimate.compileBytes);
+    findings.shaders = Math.max(findings.shaders, estimate.shaders);
     findings.framesChecked++;
     const isFarFromLimit = largest.estimate.most < MEMORY_LIMIT / 2;
     if (isFarFromLimit && findings.framesChecked > 2 && performance.now() > deadline) break;

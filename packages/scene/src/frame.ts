@@ -1,4 +1,7 @@
+import type { Image, Vector } from "./frame-values.js";
 import type { GraphMaterial } from "./graph/graph.js";
+
+export type { Image, Vector };
 
 /**
  * One frame of a scene as plain data: all that the tracer is told.
@@ -15,7 +18,6 @@ export interface Frame {
   lights: readonly Light[];
 }
 
-export type Vector = readonly [x: number, y: number, z: number];
 export type Pair = readonly [number, number];
 export type Color = readonly [r: number, g: number, b: number];
 
@@ -157,17 +159,6 @@ export interface Mesh {
    * its tangents are `NAME.tangent`. The nodes look for `generated`, `pointiness` and `randomPerIsland`.
    */
   attributes?: Readonly<Record<string, Float32Array>>;
-}
-
-export interface Image {
-  width: number;
-  height: number;
-  /** Bits per channel: 32 means floats. Absent: 8. */
-  depth?: 8 | 16 | 32;
-  /** Whether `decode` will give four channels. */
-  hasAlpha?: boolean;
-  /** From the top row down, with alpha as the file has it. Decoded on demand, so that only the tracer holds pixels. */
-  decode(): Promise<{ channels: 3 | 4; pixels: Uint8Array | Uint16Array | Float32Array }>;
 }
 
 export type Wrap = "repeat" | "clamp" | "mirror";

@@ -12,6 +12,9 @@ type Findings = Pick<Scene, "render" | "output" | "fps" | "firstFrame" | "lastFr
   Scene["statistics"] &
   MemoryFindings & { files: { path: string; bytes: number }[] };
 
+/** These take about three seconds to compile. */
+const MANY_SHADERS = 500;
+
 export async function run(inputs: string[], flags: SceneFlags): Promise<void> {
   const reports = [];
   for (const input of inputs) {
@@ -38,9 +41,27 @@ async function examine(input: string, flags: SceneFlags): Promise<Findings> {
     Array.from({ length: lastFrame - firstFrame + 1 }, (_, index) => firstFrame + index);
   const memory = await checkMemory(scene, frames ?? animation(), { label: input, region: flags.region });
 
+  const slowStart =
+    memory.shaders > MANY_SHADERS
+      ? [
+          `${input}: its materials need ${count(memory.shaders, "shader")}, which each machine takes seconds to compile. ` +
+            "Materials share one when they have the same textured inputs and layers, and 0 or 1 in the same places.",
+        ]
+      : [];
+
   const sizeOf = async (path: string): Promise<Findings["files"][number]> => ({ path, bytes: (await stat(path)).size });
   const files = await Promise.all(pathsOf(scene).map(sizeOf));
-  return { render, output, fps, firstFrame, lastFrame, ...statistics, ...memory, files, warnings };
+  return {
+    render,
+    output,
+    fps,
+    firstFrame,
+    lastFrame,
+    ...statistics,
+    ...memory,
+    files,
+    warnings: [...warnings, ...slowStart],
+  };
 }
 
 function describe(input: string, findings: Findings): string {
@@ -50,7 +71,10 @@ function describe(input: string, findings: Findings): string {
     ["picture", `${render.width}x${render.height}, ${count(render.samples, "sample")}`],
     ["animation", lastFrame > firstFrame ? `frames ${firstFrame}-${lastFrame} at ${findings.fps} a second` : "none"],
     ["geometry", `${count(findings.instances, "object")}, ${count(triangles, "triangle")}${unique}`],
-    ["shading", `${count(findings.lights, "light")}, ${count(findings.textures, "texture")}`],
+    [
+      "shading",
+      `${count(findings.lights, "light")}, ${count(findings.textures, "texture")}, ${count(findings.shaders, "shader")}`,
+    ],
     [
       "memory",
       `about ${bytes(findings.memoryBytes)}${framesChecked > 1 ? `, the most among ${count(framesChecked, "frame")}` : ""}`,

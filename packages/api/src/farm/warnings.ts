@@ -15,9 +15,11 @@ export async function outsideFileWarnings({ files }: SceneOutline, { overrides }
     if (file.path === undefined || file.name === overrides.environment) continue;
     const path = await realpath(file.path);
     const route = relative(folder, path);
-    if (!isAbsolute(route) && route.split(sep)[0] !== "..") continue;
+    if (!file.outside && !isAbsolute(route) && route.split(sep)[0] !== "..") continue;
     warnings.push(
-      printable(`${entry.path ?? entry.name} uses ${path}, from outside its folder. It is sent to the farm too.`),
+      printable(
+        `${entry.path ?? entry.name} uses ${path}, from outside ${file.outside ? "the model's" : "its"} folder. It is sent to the farm too.`,
+      ),
     );
   }
   return warnings;

@@ -1,9 +1,8 @@
 import { WORD } from "@rayfarm/jit";
-import type { TraceOptions } from "../renderer.js";
 import { Arena, type Heap } from "../runtime/heap.js";
 import { compileKernel, type Pool } from "../runtime/pool.js";
 import type { Kernel } from "../runtime/job.js";
-import { type Channel, channelsOf, DENOISE_MARGIN, type Rect, type Tile } from "../tile.js";
+import { type Channel, channelsOf, DENOISE_MARGIN, type Rect, type Tile, type TraceOptions } from "../tile.js";
 import { BLOCK_SIZE, PLANES, ROW_WORDS } from "./canvas.js";
 import { BlockJob, denoiserModule, type Step } from "./kernel.js";
 import { PASSES } from "./passes.js";

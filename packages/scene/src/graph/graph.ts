@@ -1,5 +1,5 @@
 /** A shader graph as the tracer is told it. */
-import type { Image, Vector } from "../frame.js";
+import type { Image, Vector } from "../frame-values.js";
 
 export interface GraphMaterial {
   type: "nodes";

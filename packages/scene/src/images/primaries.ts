@@ -1,10 +1,7 @@
 // Conversion between linear RGB spaces: SMPTE RP 177, with Bradford's chromatic adaptation.
 import type { Matrix, Vector } from "../frame.js";
 import { fromColumns, IDENTITY, invert, multiply, scaling, transformDirection } from "../math/index.js";
-import type { Raster } from "./raster.js";
-
-/** CIE x and y of red, green, blue and white. */
-export type Chromaticities = readonly number[];
+import type { Chromaticities, Raster } from "./raster.js";
 
 const REC_709: Chromaticities = [0.64, 0.33, 0.3, 0.6, 0.15, 0.06, 0.3127, 0.329];
 

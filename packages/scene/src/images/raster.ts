@@ -1,5 +1,7 @@
 import type { Image } from "../frame.js";
-import type { Chromaticities } from "./primaries.js";
+
+/** CIE x and y of red, green, blue and white. */
+export type Chromaticities = readonly number[];
 
 export const LARGEST_HALF = 65_504;
 

@@ -1,5 +1,6 @@
 // The header of an OpenEXR file, after "OpenEXR File Layout".
-import { NAMED_CHROMATICITIES, type Chromaticities } from "../primaries.js";
+import { NAMED_CHROMATICITIES } from "../primaries.js";
+import type { Chromaticities } from "../raster.js";
 
 const [TILED, DEEP, MULTI_PART] = [0x02, 0x08, 0x10];
 
