@@ -7,34 +7,37 @@ import { NODE_TYPES } from "@rayfarm/scene/graph";
 import { type NodeCase, PROBES } from "../src/nodes/testing/node-case.js";
 
 /** A row of the picture, from the bottom up: one output of one case, with a colour for each probe. */
-export interface CardRow {
+interface CardRow {
   name: string;
   output: string;
   colors: number[][];
 }
 
-/** With `blend`, it also saves the scene there. */
-export function renderCards(
-  blender: string,
-  cases: readonly NodeCase[],
-  blend?: string,
-): { version: string; rows: CardRow[] } {
-  const cards = cases.map((one) => {
-    // Rayfarm's name for Blender's version.
-    const { hash: _, ...node } = one.node;
-    return { ...one, node, outputs: one.outputs ?? Object.keys(NODE_TYPES[node.type].outputs) };
-  });
+interface Cards {
+  version: string;
+  rows: CardRow[];
+}
+
+/** Runs a script on a job, as a JSON file that the script writes its answer over. */
+export function askBlender(blender: string, script: string, job: object): unknown {
   const folder = mkdtempSync(join(tmpdir(), "rayfarm-cards-"));
   try {
-    const job = join(folder, "job.json");
-    writeFileSync(job, JSON.stringify({ cards, probes: PROBES, blend }));
-    const script = ["--python-exit-code", "1", "--python", join(import.meta.dirname, "node_cards.py")];
-    execFileSync(blender, ["--background", "--factory-startup", "--threads", "1", ...script, "--", job], {
-      encoding: "utf8",
-      maxBuffer: 1 << 28,
-    });
-    return JSON.parse(readFileSync(job, "utf8")) as { version: string; rows: CardRow[] };
+    const file = join(folder, "job.json");
+    writeFileSync(file, JSON.stringify(job));
+    const options = ["--background", "--factory-startup", "--threads", "1", "--python-exit-code", "1"];
+    execFileSync(blender, [...options, "--python", script, "--", file], { encoding: "utf8", maxBuffer: 1 << 28 });
+    return JSON.parse(readFileSync(file, "utf8"));
   } finally {
     rmSync(folder, { recursive: true });
   }
+}
+
+/** With `blend`, it also saves the scene there. */
+export function renderCards(blender: string, cases: readonly NodeCase[], blend?: string): Cards {
+  const cards = cases.map((one) => {
+    // In Blender, the version decides the hash.
+    const { hash: _, ...node } = one.node;
+    return { ...one, node, outputs: one.outputs ?? Object.keys(NODE_TYPES[node.type].outputs) };
+  });
+  return askBlender(blender, join(import.meta.dirname, "node_cards.py"), { cards, probes: PROBES, blend }) as Cards;
 }

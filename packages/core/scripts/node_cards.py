@@ -86,7 +86,8 @@ def make_node(tree: Any, entry: Json) -> Any:
 def make_material(card: Json, output: str) -> Any:
     """None if the node has no such output in this mode."""
     material = bpy.data.materials.new(f"{card['name']} {output}"[-60:])
-    material.use_nodes = True
+    if material.node_tree is None:
+        material.use_nodes = True
     material.cycles.emission_sampling = "NONE"
     tree = material.node_tree
     tree.nodes.clear()
@@ -168,4 +169,5 @@ def main() -> None:
     path.write_text(json.dumps({"version": bpy.app.version_string, "rows": results}))
 
 
-main()
+if __name__ == "__main__":
+    main()

@@ -112,6 +112,13 @@ test("the host and the kernel share a struct, and functions return several value
   ]);
 });
 
+test("a table of signs is read modulo 16", () => {
+  const signs = Array.from({ length: 16 }, (_, i) => ((i * i + (i >> 2)) % 3) - 1);
+  const indices = Array.from({ length: 64 }, (_, i) => 37 * i - 1000);
+  const [got] = compileColumns((x) => jit.lookUpDoubledSign(signs, x.toInt()))(indices);
+  expect([...got]).toEqual(indices.map((index) => 2 * signs[index & 15]));
+});
+
 describe("shared functions", () => {
   test("are staged once, may nest, and give their results in order", () => {
     let stagings = 0;

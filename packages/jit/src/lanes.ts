@@ -41,6 +41,16 @@ export function pickBytes<T extends Float | Int>(value: T, indices: Int): T {
   return value.withNode(pure(op.swizzle, v128, value.node, indices.node)) as T;
 }
 
+/**
+ * `2 · signs[index % 16]`, for 16 signs of -1, 0 or 1, without touching memory. The table fits in one register
+ * because 2 and -2 differ from 0 in their top byte alone.
+ */
+export function lookUpDoubledSign(signs: readonly number[], index: Int): Float {
+  const topBytes = Uint8Array.from(signs, (sign) => [0xc0, 0, 0x40][sign + 1]);
+  const table = new Int(rowConstant(new Int32Array(topBytes.buffer)));
+  return pickBytes(table, index.spread().shl(24).and(0x0f00_0000).or(0x0080_8080)).asFloat();
+}
+
 /** The bits of `a` where `mask` has ones, and of `b` elsewhere. */
 export function mergeBits(mask: Int, a: Int, b: Int): Int {
   return new Int(pure(op.bitSelect, v128, a.spread().node, b.spread().node, mask.spread().node));

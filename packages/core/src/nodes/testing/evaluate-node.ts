@@ -18,31 +18,36 @@ const tableOf = (rows: Float32Array): NodeTable => ({
   row: (index) => jit.lookUpRow(rows, jit.int(index).shl(2).spread()),
 });
 
-/** Stages the node alone, and gives a function from its varying inputs to the numbers of these outputs, probe by probe. */
-export function compileNode({ node, inputs }: Pick<NodeCase, "node" | "inputs">, outputs: string[]) {
+/** These outputs of a node whose other inputs are as its entry gives them. */
+export function stageNode(node: NodeCase["node"], varying: Values, outputs: string[]): (jit.Float | jit.Vec3)[] {
+  const type = NODE_TYPES[node.type];
+  const fixed = Object.entries(type.inputs).map(([key, { type: socket, preset }]) => {
+    const value = (node[key] ?? (typeof preset === "string" ? 0 : preset)) as number;
+    return [key, socket === "float" ? jit.float(value) : jit.vec3(value)];
+  });
+  const properties = Object.entries(type.properties ?? {}).map(([key, property]) => [
+    key,
+    property.kind === "table"
+      ? tableOf(property.rows(property.schema().parse(node[key]) as never, node as never))
+      : (node[key] ?? (property as Choice).values[0]),
+  ]);
+  const results = PURE_NODES[node.type]({ ...Object.fromEntries(fixed), ...varying }, Object.fromEntries(properties), {
+    wants: (output) => outputs.includes(output),
+  });
+  return outputs.map((output) => results[output]);
+}
+
+/** Gives a function from a case's varying inputs to the numbers of these outputs, probe by probe. */
+export function compileNode({ node, inputs }: NodeCase, outputs: string[]) {
   const type = NODE_TYPES[node.type];
   const widthOf = (socket: string) => (socket === "float" ? 1 : 3);
   const arity = Object.keys(inputs).reduce((sum, key) => sum + widthOf(type.inputs[key].type), 0);
   const stage = (...columns: jit.Float[]) => {
-    const values: Values = {};
-    for (const [key, { type: socket, preset }] of Object.entries(type.inputs)) {
-      const fixed = (node[key] ?? (typeof preset === "string" ? 0 : preset)) as number;
-      values[key] = socket === "float" ? jit.float(fixed) : jit.vec3(fixed);
-    }
-    for (const key of Object.keys(inputs)) {
+    const varying = Object.keys(inputs).map((key) => {
       const [x, y, z] = columns.splice(0, widthOf(type.inputs[key].type));
-      values[key] = type.inputs[key].type === "float" ? x : jit.vec3(x, y, z);
-    }
-    const settings = Object.entries(type.properties ?? {}).map(([key, property]) => [
-      key,
-      property.kind === "table"
-        ? tableOf(property.rows(property.schema().parse(node[key]) as never, node as never))
-        : (node[key] ?? (property as Choice).values[0]),
-    ]);
-    const results = PURE_NODES[node.type](values, Object.fromEntries(settings), {
-      wants: (output) => outputs.includes(output),
+      return [key, type.inputs[key].type === "float" ? x : jit.vec3(x, y, z)];
     });
-    return outputs.map((output) => results[output]);
+    return stageNode(node, Object.fromEntries(varying), outputs);
   };
   const run = jit.compileColumns(stage, arity, memory);
 

@@ -1,5 +1,5 @@
 /** Searching the cells of a lattice around a point, each of which holds random sites. */
-import { type Bool, type Float, float, forRange, type Int, pow, when } from "@rayfarm/jit";
+import { type Bool, type Float, float, forRange, type Int, int, pow, when } from "@rayfarm/jit";
 import type { Point } from "./point.js";
 
 export interface Neighborhood {
@@ -54,6 +54,8 @@ export const ascending = (reach: number): Order => ({ count: 2 * reach + 1, offs
 export interface CellSearch {
   order: Order;
   metric: Metric;
+  /** Visits a row's cells side by side, without testing each: for short visits, whose latencies then overlap. */
+  wholeRows: boolean;
   /** Whether a site at this total could still change the result. */
   matters(total: Float): Bool;
   visit(offset: Int[]): void;
@@ -65,6 +67,10 @@ export function searchCells({ local, spread }: Neighborhood, search: CellSearch)
   const descend = (offsets: Int[], soFar: Float): void => {
     const axis = local.length - 1 - offsets.length;
     if (axis < 0) return search.visit(offsets);
+    if (axis === 0 && search.wholeRows) {
+      for (let index = 0; index < order.count; index++) search.visit([order.offset(int(index)), ...offsets]);
+      return;
+    }
     forRange(0, order.count, 1, (index) => {
       const offset = order.offset(index);
       const toLowest = offset.toFloat().sub(local[axis]);

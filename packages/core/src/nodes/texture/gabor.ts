@@ -93,6 +93,7 @@ function phasor(space: Space, point: Point, frequency: Float, directionOf: (seed
   searchCells(around, {
     order: ascending(1),
     metric: EUCLIDEAN,
+    wholeRows: false,
     matters: (squared) => squared.lt(1),
     visit(offset) {
       const cell = around.cell.map((index, axis) => index.add(offset[axis]).toFloat());

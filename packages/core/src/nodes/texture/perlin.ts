@@ -1,23 +1,30 @@
 /** Perlin's improved gradient noise (2002), with Cycles' hash and gradients. */
-import { callShared, type Float, type Int, variable, when } from "@rayfarm/jit";
-import { oneIf, remainder, smootherStep } from "../arithmetic.js";
+import { callShared, type Float, type Int, lookUpDoubledSign, variable, when } from "@rayfarm/jit";
+import { oneIf, smootherStep } from "../arithmetic.js";
 import { jenkins } from "./hashes.js";
-import type { Point } from "./point.js";
+import { dot, type Point } from "./point.js";
 
 const negatedByBit = (value: Float, hash: Int, bit: number): Float => value.bits().xor(hash.shr(bit).shl(31)).asFloat();
 
-/** By dimension: the product of a corner's gradient with the way from that corner. */
+/** The x, y and z of the directions to a cube's twelve edges, four of them twice. */
+const CUBE_EDGES = [
+  [1, -1, 1, -1, 1, -1, 1, -1, 0, 0, 0, 0, 1, 0, -1, 0],
+  [1, 1, -1, -1, 0, 0, 0, 0, 1, -1, 1, -1, 1, -1, 1, -1],
+  [0, 0, 0, 0, 1, 1, -1, -1, 1, 1, -1, -1, 0, 1, 0, -1],
+];
+
+/** By dimension: the product of a corner's gradient with the way from that corner. In three, it is doubled. */
 const GRADIENTS: ((hash: Int, from: Point) => Float)[] = [
   (hash, [x]) => negatedByBit(hash.and(7).add(1).toFloat(), hash, 3).mul(x),
   (hash, [x, y]) => {
     const alongX = hash.and(4).eq(0);
     return negatedByBit(alongX.select(x, y), hash, 0).add(negatedByBit(alongX.select(y, x), hash, 1).mul(2));
   },
-  (hash, [x, y, z]) => {
-    const index = hash.and(15);
-    const second = index.lt(4).select(y, index.and(13).eq(12).select(x, z));
-    return negatedByBit(index.lt(8).select(x, y), hash, 0).add(negatedByBit(second, hash, 1));
-  },
+  (hash, point) =>
+    dot(
+      CUBE_EDGES.map((signs) => lookUpDoubledSign(signs, hash)),
+      point,
+    ),
   (hash, point) => {
     const index = hash.and(31);
     const terms = [24, 16, 8].map((limit, axis) =>
@@ -28,7 +35,7 @@ const GRADIENTS: ((hash: Int, from: Point) => Float)[] = [
 ];
 
 /** By dimension: what brings the noise to between -1 and 1. */
-const SCALES = [0.25, 0.6616, 0.982, 0.8344];
+const SCALES = [0.25, 0.6616, 0.982 / 2, 0.8344];
 
 const PERIOD = 100_000;
 
@@ -37,7 +44,9 @@ function wrapped(point: Point): Point {
   const near = point.map((part) => variable(part));
   const farthest = point.map((part) => part.abs()).reduce((most, size) => most.max(size));
   when(farthest.ge(PERIOD), () => {
-    for (const part of near) part.update((far) => remainder(far, PERIOD).add(oneIf(far.abs().ge(1e6)).mul(0.5)));
+    // A call of `remainder` here would make the loop over octaves spill its registers.
+    const wrap = (far: Float): Float => far.sub(far.div(PERIOD).trunc().mul(PERIOD));
+    for (const part of near) part.update((far) => wrap(far).add(oneIf(far.abs().ge(1e6)).mul(0.5)));
   });
   return near.map((part) => part.get());
 }

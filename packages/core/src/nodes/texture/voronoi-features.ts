@@ -57,6 +57,7 @@ function ranked(sites: Sites, rank: 1 | 2): { distance: Float; offset: Int[] } {
   searchCells(sites, {
     order: NEAREST_FIRST,
     metric,
+    wholeRows: true,
     matters: (total) => total.lt(wanted.total.get()),
     visit(offset) {
       let total = totalOf(metric, wayTo(sites, offset));
@@ -95,6 +96,7 @@ export function smoothNearest(sites: Sites, width: Float, blendsAll: boolean): F
   searchCells(sites, {
     order: ascending(2),
     metric,
+    wholeRows: true,
     matters: (total) => metric.finish(total).lt(distance.get().add(width)),
     visit(offset) {
       const way = wayTo(sites, offset);
@@ -123,6 +125,7 @@ export function distanceToEdge(given: Sites): Float {
     order: NEAREST_FIRST,
     metric: EUCLIDEAN,
     // A plane is at least half as far as its site is further than the nearest.
+    wholeRows: true,
     matters: (total) => total.lt(least.get().mul(2).add(own.distance).square()),
     visit(offset) {
       const way = wayTo(sites, offset);
