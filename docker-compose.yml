@@ -44,13 +44,18 @@ services:
       - redis:/run/redis:ro
     depends_on:
       redis: { condition: service_healthy }
-    # Bash can speak this much HTTP, for far less work than starting Node.
+    # Bash can speak this much HTTP, for far less work than starting Node, which is needed only under --tls-cert.
+    # That certificate names the head and not its loopback address, and the check sends no secret.
     healthcheck:
       test:
         - CMD
         - bash
         - -c
-        - exec 3<>/dev/tcp/127.0.0.1/7400 && printf 'GET /healthz HTTP/1.0\r\n\r\n' >&3 && grep -q '200 OK' <&3
+        - |
+          exec 3<>/dev/tcp/127.0.0.1/7400 || exit 1
+          (printf 'GET /healthz HTTP/1.0\r\n\r\n' >&3) && grep -q '200 OK' <&3 ||
+            node -e 'https.get("https://127.0.0.1:7400/healthz", { rejectUnauthorized: false }, (answer) =>
+              process.exit(answer.statusCode === 200 ? 0 : 1))'
       interval: 3s
       timeout: 10s
       start_period: 60s

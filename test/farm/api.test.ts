@@ -1,12 +1,15 @@
+import { once } from "node:events";
 import { readdir, stat } from "node:fs/promises";
+import type { AddressInfo } from "node:net";
 import { join } from "node:path";
+import { createServer as createTlsServer } from "node:tls";
 import { farmEventSchema, farmStatusSchema, jobSchema, VERSION, workerSchema } from "@rayfarm/protocol";
 import { connect, readToken } from "@rayfarm/protocol/node";
 import { sha256, WorkerClient } from "@rayfarm/protocol/worker";
 import fc from "fast-check";
 import { afterAll, beforeAll, expect, test } from "vitest";
 import { writeScene } from "./scenes.js";
-import { freePort } from "./service.js";
+import { freePort, until } from "./service.js";
 import { TestFarm } from "./test-farm.js";
 
 const BINARY = { "content-type": "application/octet-stream" };
@@ -136,6 +139,48 @@ test("metrics and logs tell of the work", async () => {
   }
   const [stored] = farm.coordinator.log("Bucket stored");
   expect(stored).toMatchObject({ job, frame: 1, worker: "w1", bucket: expect.stringContaining("trace") });
+});
+
+test("OpenAPI describes the bodies of uploads", async () => {
+  const { paths } = JSON.parse(await (await farm.fetch("/api/v1/openapi.json")).text());
+  for (const { requestBody } of [paths["/api/v1/assets"].post, paths["/api/v1/work/{worker}/jobs/{job}/buckets"].put]) {
+    expect(requestBody.content).toEqual({ [BINARY["content-type"]]: { schema: { type: "string", format: "binary" } } });
+  }
+});
+
+test("names and messages lose their bidirectional controls, and keep right-to-left text", async () => {
+  const controls = "\u061c\u200e\u200f\u202a\u202b\u202c\u202d\u202e\u2066\u2067\u2068\u2069";
+  const file = new File(["not a model"], `שלום${controls}.glb`);
+  const named = await farm.client.submitFile(file, { name: `a${controls}b`, overrides: { seed: 1 } });
+  const unnamed = await farm.client.submitFile(file);
+  expect([named.name, unnamed.name]).toEqual(["ab", "שלום.glb"]);
+  await expect(farm.result(unnamed.id)).rejects.toThrow("failed: שלום.glb");
+  await expect(farm.client.drain(`a${controls}b`)).rejects.toThrow('no worker "ab"');
+  expect(farm.coordinator.stderr).not.toMatch(/\p{Bidi_Control}/u);
+});
+
+test("a scene's warnings reach its job", async () => {
+  const model = new File(["v 0 0 0\nv 1 0 0\nv 0 1 0\nusemtl oak\nf 1 2 3\n"], "plank.obj");
+  const { id } = await farm.client.submitFile(model, { overrides: { width: 8, height: 8 } });
+  const { warnings } = await farm.jobWhen(id, ({ state }) => state === "done");
+  expect(warnings).toEqual([expect.stringContaining("oak")]);
+});
+
+test("a coordinator and its workers name the host of a rediss:// address in their TLS hello", async () => {
+  const names: string[] = [];
+  const server = createTlsServer({ SNICallback: (name, done) => done(new Error(String(names.push(name)))) });
+  await once(server.listen(0, "localhost"), "listening");
+  const redis = ["--redis", `rediss://localhost:${(server.address() as AddressInfo).port}`];
+  for (const args of [
+    ["coordinator", "--data", join(farm.folder, "tls"), "--port", "0"],
+    ["worker", "--threads", "1"],
+  ]) {
+    const service = farm.spawn([...args, ...redis]);
+    expect(await until("a hello", () => names[0])).toBe("localhost");
+    await service.kill("SIGTERM");
+    names.length = 0;
+  }
+  server.close();
 });
 
 test("Bull Board shows the queue and cannot change it", async () => {

@@ -117,7 +117,7 @@ export class Jobs extends EventEmitter<{
     if (isSatisfied(state, action)) return;
     const next = nextJobState(state, action);
     if (!next) throw new HttpError(409, `Cannot ${action} job ${id}: its state is ${state}.`);
-    if (next === "queued" && version !== VERSION) await this.dropOtherVersion(job);
+    if (next === "queued" && version !== VERSION) await this.inTurn(() => this.dropOtherVersion(job));
     this.transition(job, action);
     this.endIfComplete(job);
     await this.store.database.sync();
@@ -213,7 +213,6 @@ export class Jobs extends EventEmitter<{
   private async dropOtherVersion(job: FarmJob): Promise<void> {
     if (job.record.version === VERSION) return;
     await this.store.jobs.clear(job.record.serial);
-    if (job.record.version === VERSION) return;
     job.work = undefined;
     this.update(job, UNSTARTED);
   }
