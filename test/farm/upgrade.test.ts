@@ -24,7 +24,15 @@ test("every job of 0.1.0 is there as it stood", async () => {
   expect(released.map(({ state }) => state).sort()).toEqual(["done", "done", "done", "failed", "paused", "queued"]);
   for (const { id, name, state, error, progress, framesDone, settings, createdAt } of released) {
     const job = await farm.client.job(id);
-    expect(job).toMatchObject({ name: name.replace("\u202e", ""), state, error, progress, framesDone, settings, createdAt });
+    expect(job).toMatchObject({
+      name: name.replace("\u202e", ""),
+      state,
+      error,
+      progress,
+      framesDone,
+      settings,
+      createdAt,
+    });
     jobSchema.parse(job);
   }
 });

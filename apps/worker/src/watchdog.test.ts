@@ -21,7 +21,11 @@ test.each<[string, (second: number) => Partial<UsageSample>, number | undefined]
   ["gets a tenth of a processor", (second) => ({ cpuMs: 100 * second }), 301],
   ["has read 500 MiB", () => ({ fileBytes: 500 * MIB }), 531],
   ["has built 3,150 MiB from a small file", () => ({ residentBytes: 3150 * MIB }), 331],
-  ["slept for a night with its machine", (second) => ({ cpuMs: 0, wallMs: 1000 * second + (second > 5 ? 3e7 : 0) }), 30],
+  [
+    "slept for a night with its machine",
+    (second) => ({ cpuMs: 0, wallMs: 1000 * second + (second > 5 ? 3e7 : 0) }),
+    30,
+  ],
   ["ends and is followed by others", (second) => ({ progress: Math.floor(second / 25) }), undefined],
 ])("the limit of a load that %s", (_, at, end) => {
   expect(endOf(at)).toBe(end);

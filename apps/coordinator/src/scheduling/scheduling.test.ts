@@ -16,12 +16,19 @@ const job = (changes: Partial<Demand> = {}): Demand => ({
 
 describe("fair share", () => {
   test("priority comes first, then the level of time used, and otherwise the order stays", () => {
-    const jobs = [job({ workerMs: 1e6 }), job({ workerMs: 11_000 }), job({ workerMs: 0 }), job({ priority: 51, workerMs: 1e9 })];
+    const jobs = [
+      job({ workerMs: 1e6 }),
+      job({ workerMs: 11_000 }),
+      job({ workerMs: 0 }),
+      job({ priority: 51, workerMs: 1e9 }),
+    ];
     expect(jobs.toSorted((a, b) => compareJobs(a, b, 2))).toEqual([jobs[3], jobs[1], jobs[2], jobs[0]]);
   });
 
   test("a new job passes its equals in the queue, and no higher priority", () => {
-    const [higher, fresh, old] = [job({ priority: 51 }), job({ workerMs: 0 }), job()].map((one) => queuePriorityOf(one, 1000));
+    const [higher, fresh, old] = [job({ priority: 51 }), job({ workerMs: 0 }), job()].map((one) =>
+      queuePriorityOf(one, 1000),
+    );
     expect([higher, fresh, old]).toEqual([100, 101, 102]);
     // BullMQ would run a priority of 0 before everything.
     expect(queuePriorityOf({ priority: 100, workerMs: 0 }, 1000)).toBe(1);
@@ -56,8 +63,18 @@ test("buckets are sized by measured cost, smaller at the end, and never leave a 
 });
 
 test("a straggler gets up to two copies", () => {
-  expect([isStraggler(250, 200, 1000), isStraggler(350, 200, 1000), isStraggler(1200, 9000, 1000)]).toEqual([false, true, true]);
-  const at = (x: number, width: number) => ({ id: "t", job: "j", kind: "trace" as const, frame: 1, rect: { x, y: 0, width, height: 8 } });
+  expect([isStraggler(250, 200, 1000), isStraggler(350, 200, 1000), isStraggler(1200, 9000, 1000)]).toEqual([
+    false,
+    true,
+    true,
+  ]);
+  const at = (x: number, width: number) => ({
+    id: "t",
+    job: "j",
+    kind: "trace" as const,
+    frame: 1,
+    rect: { x, y: 0, width, height: 8 },
+  });
   expect(mayCopy(at(0, 32), [at(0, 32), at(0, 16), at(16, 16)])).toBe(true);
   expect(mayCopy(at(0, 32), [at(0, 32), at(0, 16), at(0, 8)])).toBe(false);
 });

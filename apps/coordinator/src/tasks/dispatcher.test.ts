@@ -96,7 +96,10 @@ test("a job fails when BullMQ gives up, and not before", async () => {
   }
   redis.failed.push({ id, attempts: 6, reason: "It broke." });
   await clock.advance(LEASE_MS / 3);
-  expect(job.record).toMatchObject({ state: "failed", error: "Gave up on frame 1 at pixel 0, 0 after 6 attempts. It broke." });
+  expect(job.record).toMatchObject({
+    state: "failed",
+    error: "Gave up on frame 1 at pixel 0, 0 after 6 attempts. It broke.",
+  });
   expect([a.lastFailure, redis.ids.size]).toEqual([undefined, 0]);
 });
 

@@ -24,7 +24,10 @@ const REASONS: Record<string, string> = {
   UNABLE_TO_VERIFY_LEAF_SIGNATURE: "its certificate's issuer is unknown. Name the issuer's file in NODE_EXTRA_CA_CERTS",
 };
 
-/** Node's own HTTP client starts sooner than `fetch` and costs less for each request. */
+/**
+ * Over `node:http`; browsers use `fetch`. Processor time on Node 20 for a command's first request, and for the two
+ * requests of a 64 KiB bucket: this 12 ms and 0.41 ms, `fetch` 135 ms and 1.4 ms, undici 7's `Pool` 220 ms and 0.47 ms.
+ */
 export function nodeTransport(url: string, token: string | undefined): Transport {
   const base = parseFarmUrl(url);
   const prefix = base.pathname.replace(/\/+$/, "");
