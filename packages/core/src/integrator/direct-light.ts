@@ -1,15 +1,20 @@
 /** Next-event estimation: candidates from each group of lights, and then one shadow ray for each group. */
 import { type Bool, bool, type Float, forRange, type Int, int, type Vec3, vec3 } from "@rayfarm/jit";
 import { candidatesAt, type LightSample } from "../lights/light.js";
+import { visibilityOf } from "../lights/visibility.js";
 import { bouncesOf } from "./history.js";
 import { Candidate, resampleLights } from "./resampling.js";
 import { sendShadowRay } from "./shadow-ray.js";
-import type { Path, State } from "./state.js";
+import { type Path, type State, vertexState } from "./state.js";
 import { finite } from "./transport.js";
 import { randomNumbers, Vertex } from "./vertex.js";
 
 const GOLDEN_RATIO = (Math.sqrt(5) - 1) / 2;
 const fraction = (value: Float): Float => value.sub(value.floor());
+
+/** A candidate's `visibleTo`, in a scene where some light has one. */
+const CandidateVisibility = vertexState({ visibleTo: "int" });
+const hasRestrictedLights = ({ scene }: Path): boolean => scene.lightGroups.some((group) => group.restricted);
 
 /** Where each light group's candidates start and, last, where they all end. */
 function candidateBounds({ scene, depth }: Path): Int[] {
@@ -33,9 +38,12 @@ export function sampleLights(path: Path, transmits: boolean, lampsOnly: boolean)
       const u = vec3(group.choosesLights ? lattice(x, Math.SQRT2) : strata(x), lattice(y, GOLDEN_RATIO), strata(z));
       const { position, normal, time } = path.read(Vertex);
       const receiver = { position, normal, transmits: bool(transmits), time: scene.features.motion ? time : undefined };
-      const { direction, distance, weight, pdf } = group.sample({ ...receiver, depth: bouncesOf(path), lampsOnly }, u);
+      const sample = group.sample({ ...receiver, depth: bouncesOf(path), lampsOnly }, u);
+      const { direction, distance, weight, pdf } = sample;
       const candidate = { direction, distance, weight: weight.div(count), pdf: pdf.mul(count), random: w };
       path.writeCandidate(Candidate, bounds[index].add(nth), candidate);
+      if (hasRestrictedLights(path))
+        path.writeCandidate(CandidateVisibility, bounds[index].add(nth), { visibleTo: visibilityOf(sample) });
     });
   });
 }
@@ -46,7 +54,8 @@ export function weighLightSamples(
   weigh: (sample: LightSample) => { light: Vec3; transmitted: Bool },
 ): void {
   forRange(0, candidateBounds(path)[path.scene.lightGroups.length], 1, (index) => {
-    const { light, transmitted } = weigh(path.readCandidate(Candidate, index));
+    const visibility = hasRestrictedLights(path) && path.readCandidate(CandidateVisibility, index);
+    const { light, transmitted } = weigh({ ...path.readCandidate(Candidate, index), ...visibility });
     path.writeCandidate(Candidate, index, { weight: finite(light), transmitted });
   });
 }

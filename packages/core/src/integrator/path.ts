@@ -15,6 +15,7 @@ import { rayKindOfSample } from "../bvh/ray.js";
 import { Radiance } from "../film/radiance.js";
 import { PartFlag } from "../geometry/part-flags.js";
 import { globals } from "../globals.js";
+import { visiblePart } from "../lights/visibility.js";
 import type { ShaderVariant } from "../shading/variants.js";
 import { clamped } from "./clamp.js";
 import { sampleLights, traceShadowRays, weighLightSamples } from "./direct-light.js";
@@ -116,8 +117,9 @@ function scatter(path: Path, variant: ShaderVariant): Pick<Bsdf, "allDelta" | "t
   if (!allDelta) {
     weighLightSamples(path, (light) => {
       const wi = toLocal(light.direction);
-      const { value, pdf } = bsdf.evaluate(wi);
-      const misWeight = lightMisWeight(path.scene, light.pdf, pdf);
+      const scattered = bsdf.evaluate(wi);
+      const value = visiblePart(scattered, wi, light);
+      const misWeight = lightMisWeight(path.scene, light.pdf, scattered.pdf);
       const { throughput } = path.read(Vertex);
       return { light: throughput.mul(value).mul(light.weight.mul(misWeight)), transmitted: wi.z.lt(0) };
     });

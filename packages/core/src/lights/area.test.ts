@@ -1,9 +1,23 @@
 /** Lights that rays pass through: areas, and Blender's point and spot lights. */
 import type { Light } from "@rayfarm/scene/frame";
 import { describe, expect, test } from "vitest";
-import { at, FLOOR, lamp, matte, MIRROR, onFloor, place, probe, probeFloor, sun, unlit } from "../testing/frames.js";
+import {
+  at,
+  evenSky,
+  FLOOR,
+  lamp,
+  matte,
+  MIRROR,
+  onFloor,
+  place,
+  probe,
+  probeFloor,
+  sun,
+  unlit,
+} from "../testing/frames.js";
 import { areaLight, DOWNWARD, sphereLight } from "../testing/lights.js";
-import { deviation, expectColor, integral, useRenderer } from "../testing/pictures.js";
+import { mapSky } from "../testing/images.js";
+import { average, deviation, expectColor, integral, useRenderer } from "../testing/pictures.js";
 import { SQUARE } from "../testing/shapes.js";
 
 const render = useRenderer();
@@ -125,6 +139,40 @@ describe("a light's switches", () => {
     const frame = { instances: [FLOOR, wall], samples: 256 };
     const { R } = await render({ ...frame, lights: [each] });
     const limited = await render({ ...frame, lights: [{ ...each, maxBounces: 0 }], maxBounces: 3 });
-    expectColor(limited, R.reduce((sum, value) => sum + value) / R.length, { slack: 2e-3 });
+    expectColor(limited, average(R), { slack: 2e-3 });
+  });
+});
+
+describe("ray visibility", () => {
+  const roughMetal = place(SQUARE, { ...MIRROR, fuzz: 0.5 }, at([0, 0, 0], 50));
+  const map = mapSky(4, 2, (x) => [1 + x, 1 + x, 1 + x]);
+  type Types = Light["visibleTo"];
+
+  test.each([
+    ["an area light", (visibleTo: Types) => ({ lights: [{ ...areaLight([0, 0, 2], [4, 4]), visibleTo }] })],
+    ["a sun", (visibleTo: Types) => ({ lights: [{ ...sun([0, 0, 1], 1, 0.7), visibleTo }] })],
+    ["a map", (visibleTo: Types) => ({ environment: { ...map, visibleTo } })],
+  ])("%s lights only the lobes that it names", async (_, lit) => {
+    for (const [floor, own, other] of [
+      [FLOOR, "diffuse", "glossy"],
+      [roughMetal, "glossy", "diffuse"],
+    ] as const) {
+      const seen = (visibleTo: Types) => render({ instances: [floor], samples: 256, ...lit(visibleTo) });
+      expectColor(await seen([own]), average((await seen(undefined)).R));
+      expectColor(await seen([other, "transmission"]), 0);
+    }
+  });
+
+  test("the camera sees a backdrop, or black, while the sky lights the scene", async () => {
+    const upward = probe([0, 0, 1], [0, 0, 2]);
+    const environment = { ...evenSky(1), backdrop: { ...mapSky(1, 1, () => [1, 1, 1]), tint: [3, 2, 1] } } as const;
+    expectColor(await render({ environment, camera: upward }), [3, 2, 1]);
+    expectColor(await render({ environment, instances: [FLOOR] }), 0.5);
+    expectColor(await render({ environment: { ...evenSky(1), visibleTo: ["diffuse"] }, camera: upward }), 0);
+  });
+
+  test("the camera sees a sun that asks to be seen", async () => {
+    const lights = [{ ...sun([0, 0, 1], Math.PI, 0.5), visibleTo: ["camera"] } as const];
+    expectColor(await render({ lights, camera: probe([0, 0, 1], [0, 0, 2]) }), 4);
   });
 });

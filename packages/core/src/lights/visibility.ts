@@ -1,7 +1,8 @@
 /** Lights that only some rays get. None of this is physical, but artists light their scenes with it. */
-import { type Bool, type Int, int, type IntLike, struct } from "@rayfarm/jit";
+import { type Bool, type Int, int, type IntLike, struct, type Vec3, vec3 } from "@rayfarm/jit";
 import type { Light, RayType } from "@rayfarm/scene/frame";
-import { deriveKind, type LightEntry } from "./light.js";
+import type { BsdfValue } from "../bsdf/bsdf.js";
+import { deriveKind, type LightEntry, type LightSample } from "./light.js";
 
 export const RAY_TYPES: Record<RayType, number> = { camera: 1, diffuse: 2, glossy: 4, transmission: 8, volume: 16 };
 export const ANY_RAY = 31;
@@ -54,3 +55,11 @@ export function withVisibility(entry: LightEntry, light: Light): LightEntry {
 
 /** The ray types that get a sample's or a crossing's light. */
 export const visibilityOf = ({ visibleTo }: { visibleTo?: Int }): Int => visibleTo ?? int(SCATTERED_RAYS);
+
+/** A BSDF's value, less the lobes that do not get this sample's light. */
+export function visiblePart({ value, diffuse = vec3(0) }: BsdfValue, wi: Vec3, { visibleTo }: LightSample): Vec3 {
+  if (visibleTo === undefined) return value;
+  const part = (light: Vec3, type: RayType): Vec3 => light.where(isAmong(RAY_TYPES[type], visibleTo), 0);
+  const reflected = part(diffuse, "diffuse").add(part(value.sub(diffuse).max(0), "glossy"));
+  return part(value, "transmission").where(wi.z.lt(0), reflected);
+}
