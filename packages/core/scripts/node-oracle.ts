@@ -1,5 +1,5 @@
-// Rewrites the values that nodes are tested against. Give it a Blender 4 and a Blender 5, which must agree:
-//   npx tsx packages/core/scripts/node-oracle.ts BLENDER4 BLENDER5
+// Rewrites the values that nodes are tested against. Give it a Blender 5 and a Blender 4, which must agree:
+//   npx tsx packages/core/scripts/node-oracle.ts BLENDER5 BLENDER4
 import { writeFileSync } from "node:fs";
 import { NODE_TYPES } from "@rayfarm/scene/graph";
 import { NODE_CASES } from "../src/nodes/testing/cases/index.js";

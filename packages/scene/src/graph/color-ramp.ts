@@ -6,7 +6,14 @@ import { sampleFunction } from "./sampled-function.js";
 
 const MAX_STOPS = 256;
 
-const makeSchema = () => {
+interface Ramp {
+  elements: { position: number; color: z.output<typeof color> | [number, number, number, number] }[];
+  interpolation: "linear" | "ease" | "constant" | "cardinal" | "b-spline";
+  colorMode: "rgb" | "hsv" | "hsl";
+  hueInterpolation: "near" | "far" | "cw" | "ccw";
+}
+
+function makeSchema(): z.ZodMiniType<Ramp> {
   const rgba = z.tuple([amount, amount, amount, amount]);
   const stop = z.strictObject({
     position: share,
@@ -28,9 +35,7 @@ const makeSchema = () => {
     hueInterpolation: preset(z.enum(["near", "far", "cw", "ccw"]), "near", "The way around the circle of hues."),
   });
   return z.prefault(ramp, {});
-};
-
-type Ramp = z.output<ReturnType<typeof makeSchema>>;
+}
 
 const saturate = (x: number): number => Math.min(Math.max(x, 0), 1);
 

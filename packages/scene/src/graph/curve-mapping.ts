@@ -7,6 +7,12 @@ import { sampleFunction } from "./sampled-function.js";
 
 const MAX_POINTS = 1024;
 
+interface Mapping {
+  curves: CurvePoint[][];
+  extend: "extrapolated" | "horizontal";
+  clipX: [number, number];
+}
+
 const identity = (): [number, number][] => [
   [0, 0],
   [1, 1],
@@ -14,7 +20,7 @@ const identity = (): [number, number][] => [
 
 /** For a node with this many curves. A fourth comes before each of the other three. */
 export function curveMapping(count: 1 | 3 | 4): TableProperty {
-  const makeSchema = () => {
+  const makeSchema = (): z.ZodMiniType<Mapping> => {
     const handle = z.optional(z.enum(["auto", "auto-clamped", "vector"]));
     const point = z.tuple([real, real, handle], "A point is [x, y], or [x, y, handle].");
     const curve = z.array(point).check(z.minLength(2), z.maxLength(MAX_POINTS));
@@ -35,7 +41,7 @@ export function curveMapping(count: 1 | 3 | 4): TableProperty {
   };
   return table(makeSchema, ({ curves, extend, clipX }) => {
     const extrapolates = extend === "extrapolated";
-    const given: CurvePoint[][] = curves.length > 0 ? curves : [identity()];
+    const given = curves.length > 0 ? curves : [identity()];
     const [first, second, third, all] = [0, 1, 2, 3].map((index) =>
       index < given.length ? curveThrough(given[index], extrapolates, clipX) : (x: number): number => x,
     );

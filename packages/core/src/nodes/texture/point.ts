@@ -8,9 +8,8 @@ export function pointOf(dimensions: "1d" | "2d" | "3d" | "4d", { x, y, z }: Vec3
   return { "1d": [w], "2d": [x, y], "3d": [x, y, z], "4d": [x, y, z, w] }[dimensions];
 }
 
-export const sumOf = (terms: readonly Float[]): Float => terms.reduce((sum, term) => sum.add(term));
-
-export const dot = (a: Point, b: Point): Float => sumOf(a.map((part, axis) => part.mul(b[axis])));
+export const dot = (a: Point, b: Point): Float =>
+  a.map((part, axis) => part.mul(b[axis])).reduce((sum, term) => sum.add(term));
 
 /** Moves a point off whole coordinates as Cycles does, so that a face which lies on a pattern's edge does not flicker. */
 export const nudged = (point: Vec3): Vec3 => point.add(1e-6).mul(0.999999);
