@@ -189,7 +189,7 @@ class Walk {
     jit.forRange(queue.start, queue.end, WORD, (entry) => {
       const ray = loadInt(entry);
       const { target, space, instance } = this.#linkOf(ray);
-      const { keys: all, behind, triangles, u, v } = testTriangles(target, space);
+      const { keys: all, behind, triangles, u, v } = testTriangles(target, space, !this.anyHit);
       const reach = rayWalk(ray).get("reach");
       let keys = all;
       const stops = cutouts ? this.features.cutouts : undefined;

@@ -15,11 +15,14 @@ export interface TriangleHits {
   triangles: Int;
 }
 
+/** With `frontFirst`, a back face counts as this much further: so of two faces that lie back to back, a ray meets the front. */
+const BACK_FACE_ULPS = 64;
+
 /**
  * Two triangles get opposite values for the edge that they share, to the bit. A zero counts as inside for both, or,
  * if it is −0 for one of them, for the other. So no ray passes between them.
  */
-export function testTriangles(leaf: Int, space: Int): TriangleHits {
+export function testTriangles(leaf: Int, space: Int, frontFirst: boolean): TriangleHits {
   const shear = loadFloats(space, RaySpace.offsets.shear);
   const axes = [0, 1, 2].map((axis) => jit.loadByte(space, RaySpace.offsets.axes + axis));
   const origin = axes.map((offset) => loadFloats(space.add(offset), RaySpace.offsets.origin));
@@ -36,5 +39,6 @@ export function testTriangles(leaf: Int, space: Int): TriangleHits {
   const triangles = Leaf.at(leaf).get("triangles");
   const missed = outside.or(triangles.eq(RaySpace.at(space).get("skip")));
   const behind = sum.bits().xor(broadcast(shear, 2).bits()).shr(31);
-  return { keys: distance.bits().or(jit.maskBits(missed)), behind, u: wb.div(sum), v: wc.div(sum), triangles };
+  const keys = frontFirst ? distance.bits().add(behind.shl(Math.log2(BACK_FACE_ULPS))) : distance.bits();
+  return { keys: keys.or(jit.maskBits(missed)), behind, u: wb.div(sum), v: wc.div(sum), triangles };
 }

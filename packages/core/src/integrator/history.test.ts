@@ -111,6 +111,13 @@ describe("an object", () => {
   });
 });
 
+test("of two faces that lie back to back, rays meet the one that faces them", async () => {
+  const tilt = chain(at([0.3, 0.1, 0.2], 9), rotation([0.6, 0.8, 0], 30));
+  const back = chain(tilt, rotation([1, 0, 0], 180), scaling([1.3, 0.9, 1]));
+  const instances = [place(SQUARE, unlit(0.5), back), place(SQUARE, unlit(1), tilt)];
+  expect(Math.min(...(await render({ instances, camera: overhead(3) })).R)).toBe(1);
+});
+
 describe.each([
   ["copied", {}],
   ["instanced", { animated: true }],
