@@ -16,7 +16,8 @@ import { TestFarm } from "./farm/test-farm.js";
 const PAGES = ["README.md", ...readdirSync("docs").flatMap((file) => (file.endsWith(".md") ? `docs/${file}` : []))];
 
 /** They run until stopped, or would take the farm from other lines. They are parsed here, and run by other tests. */
-const ONLY_PARSED = /^(up|coordinator|worker|token|drain|pause|resume|cancel|retry|remove|priority)\b|--watch/;
+const ONLY_PARSED =
+  /^(up|coordinator|worker|token|drain|pause|resume|cancel|retry|remove|priority)\b|--watch|\.(blend|fbx)\b/;
 
 const ring = torus(100);
 const STAND_INS: Record<string, string | Uint8Array | object> = {

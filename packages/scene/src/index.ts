@@ -3,11 +3,16 @@ import { outlineOf } from "./assembly/outline.js";
 import { resolveScene } from "./assembly/resolve.js";
 import { prepareSnapshots } from "./assembly/snapshots.js";
 import { statisticsOf } from "./assembly/statistics.js";
+import { needsBlender } from "./blender/formats.js";
+import type { ExportOptions } from "./blender/source.js";
 import { SceneError } from "./error.js";
 import type { SceneSource } from "./files/files.js";
+import { localSource } from "./files/local.js";
 import { parseCube } from "./lut.js";
 import type { Scene, SceneOutline } from "./scene.js";
+import type { Overrides } from "./settings.js";
 
+export { needsBlender, type ExportOptions };
 export type { SceneDescription } from "./description/schema.js";
 export { SceneError } from "./error.js";
 export { storedFiles, type Files, type SceneSource } from "./files/files.js";
@@ -15,6 +20,16 @@ export { localSource } from "./files/local.js";
 export type * from "./frame.js";
 export type { Scene, SceneOutline, SceneStatistics } from "./scene.js";
 export type { OutputSettings, Overrides } from "./settings.js";
+
+/** A file on this machine. One that only Blender reads is exported first, unless the export cache has it. */
+export async function sourceFor(
+  path: string,
+  overrides: Overrides = {},
+  options: ExportOptions = {},
+): Promise<SceneSource> {
+  if (!needsBlender(path)) return localSource(path, overrides);
+  return (await import("./blender/source.js")).exportedSource(path, overrides, options);
+}
 
 /** Checks a scene and lists its files and settings, without decoding meshes or textures. */
 export async function inspectScene(source: SceneSource): Promise<SceneOutline> {

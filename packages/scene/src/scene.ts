@@ -9,8 +9,8 @@ export interface SceneOutline {
   fps: number;
   /** What to render when no frames are asked for: the scene file's list, a turntable's turn, or else frame 1. */
   frames: number[];
-  /** Set if the scene has only these frames, as an export does. `still` is the one for a plainly named picture. */
-  exported?: { frames: number[]; still: number };
+  /** Set for an export, which has no frames but its own: the one that a plainly named picture gets. */
+  stillFrame?: number;
   /** 1, or the first exported frame. */
   firstFrame: number;
   /** The animation runs to this frame, which is 1 for a still scene. */

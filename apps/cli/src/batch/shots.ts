@@ -2,12 +2,13 @@ import { basename } from "node:path";
 import { UsageError } from "@rayfarm/api/errors";
 import { checkOutputs } from "@rayfarm/api/outputs/checks";
 import { Delivery } from "@rayfarm/api/outputs/delivery";
-import { isVideo, nameOf, type Pattern } from "@rayfarm/api/outputs/patterns";
+import { hasFrameNumber, isVideo, nameOf, type Pattern } from "@rayfarm/api/outputs/patterns";
 import { checkRegion } from "@rayfarm/api/region";
 import { inspectScene, localSource, type Overrides, type SceneOutline, type SceneSource } from "@rayfarm/scene";
 import { parseFrames, parseSize } from "@rayfarm/scene/settings";
 import type { SceneFlags } from "../program/flags.js";
 import { WarningLog } from "../terminal/warning-log.js";
+import { openSource } from "./source.js";
 
 /** One input of a command, with the frames and files that are wanted of it. */
 export interface Shot<Outline extends SceneOutline = SceneOutline> {
@@ -42,6 +43,9 @@ const OVERRIDES = [
   "shutter",
   "turntable",
   "allowMissing",
+  "camera",
+  "viewLayer",
+  "allowScripts",
 ] as const;
 
 export function overridesOf(flags: SceneFlags): Overrides {
@@ -51,7 +55,7 @@ export function overridesOf(flags: SceneFlags): Overrides {
 
 /** Tries the options on an empty scene, so that a mistake in them is not blamed on the inputs. */
 export async function checkOverrides(flags: SceneFlags): Promise<void> {
-  await inspectScene(localSource({}, overridesOf(flags)));
+  await inspectScene(localSource({}, { ...overridesOf(flags), camera: undefined }));
 }
 
 /** Reads every input with `read`, and refuses the whole command if their outputs collide or cannot be written. */
@@ -66,7 +70,11 @@ export async function planShots<Outline extends SceneOutline>(
   const wantsAll = flags.frames?.trim().toLowerCase() === "all";
   const listed = flags.frames === undefined || wantsAll ? undefined : parseFrames(flags.frames);
 
-  function framesOf({ frames, lastFrame }: SceneOutline): number[] {
+  const wantsStill =
+    !wantsAll && patterns.length > 0 && patterns.every((each) => !hasFrameNumber(each) && !isVideo(each));
+
+  function framesOf({ frames, lastFrame, stillFrame }: SceneOutline): number[] {
+    if (stillFrame !== undefined) return listed ?? (wantsStill ? [stillFrame] : frames);
     // A video of one frame is not what anyone means.
     const wantsAnimation = wantsAll || (frames.length === 1 && patterns.some(isVideo));
     return listed ?? (wantsAnimation ? parseFrames(`1-${lastFrame}`) : frames);
@@ -75,7 +83,7 @@ export async function planShots<Outline extends SceneOutline>(
   const planned: (Shot<Outline> | BadInput)[] = [];
   for (const input of inputs) {
     try {
-      const source = localSource(input, overrides);
+      const source = await openSource(input, overrides, listed ?? (wantsStill ? "current" : "all"));
       const outline = await read(source);
       const warnings = new WarningLog();
       warnings.add(outline.warnings);
@@ -91,9 +99,9 @@ export async function planShots<Outline extends SceneOutline>(
   }
 
   checkOutputs(
-    planned.filter(isShot).map(({ input, outline, delivery }) => ({
+    planned.filter(isShot).map(({ input, source, outline, delivery }) => ({
       input,
-      reads: pathsOf(outline),
+      reads: pathsOf(outline, source),
       writes: delivery.files,
     })),
   );
@@ -104,6 +112,12 @@ export function isShot<Outline extends SceneOutline>(planned: Shot<Outline> | Ba
   return "delivery" in planned;
 }
 
-export function pathsOf({ files }: SceneOutline): string[] {
+/** The user's own files that a scene is read from. */
+export function pathsOf({ files }: SceneOutline, { exportedFrom, overrides }: SceneSource): string[] {
+  if (exportedFrom)
+    return [
+      ...exportedFrom.paths,
+      ...files.flatMap(({ name, path }) => (name === overrides.environment && path) || []),
+    ];
   return files.flatMap(({ path }) => path ?? []);
 }

@@ -11,9 +11,14 @@ export async function surveyShot({ source, outline, delivery }: Shot, region: Re
   let stamps: [path: string, stamp: string][] = [];
   await delivery.survey(async () => {
     const { hashFile, hashValue } = await import("@rayfarm/api/outputs/manifest");
-    stamps = pathsOf(outline).map((path) => [path, stampOf(path)]);
+    stamps = pathsOf(outline, source).map((path) => [path, stampOf(path)]);
     const files = [];
-    for (const { name, path } of outline.files) files.push([name, path && (await hashFile(path))]);
+    // An export's files depend on the frames that were asked for, and a kept frame does not.
+    const own = source.exportedFrom
+      ? outline.files.filter(({ name }) => name === source.overrides.environment)
+      : outline.files;
+    if (source.exportedFrom) files.push(source.exportedFrom.identity);
+    for (const { name, path } of own) files.push([name, path && (await hashFile(path))]);
     return hashValue([VERSION, source.entry, source.overrides, region, files]);
   });
   return () => {

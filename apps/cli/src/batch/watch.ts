@@ -4,7 +4,7 @@ import { UsageError } from "@rayfarm/api/errors";
 import { checkedPatterns } from "@rayfarm/api/outputs/checks";
 import { isPlainStill, type Pattern } from "@rayfarm/api/outputs/patterns";
 import { Tracer, usableThreads, withSettings } from "@rayfarm/render";
-import { openScene, type Scene } from "@rayfarm/scene";
+import { openScene } from "@rayfarm/scene";
 import { messageOf } from "../errors.js";
 import { count, duration } from "../terminal/format.js";
 import { exitCleanlyOnSignals } from "../terminal/interruption.js";
@@ -38,7 +38,7 @@ export async function watch(inputs: string[], flags: LocalFlags): Promise<never>
       for (const path of paths) if (!stamps.has(path)) stamps.set(path, stampOf(path));
     };
     const stale = new AbortController();
-    const onOpen = (scene: Scene): void => alsoWatch((watched = [input, ...pathsOf(scene)]));
+    const onOpen = (paths: string[]): void => alsoWatch((watched = [input, ...paths]));
     let mistake: unknown;
     const rendering = refine(input, patterns, { tracer, flags, signal: stale.signal, onOpen }).catch((error) => {
       if (stale.signal.aborted) return;
@@ -60,15 +60,15 @@ interface Refinement {
   tracer: Tracer;
   flags: LocalFlags;
   signal: AbortSignal;
-  onOpen: (scene: Scene) => void;
+  onOpen: (paths: string[]) => void;
 }
 
 async function refine(input: string, patterns: Pattern[], { onOpen, ...studio }: Refinement): Promise<void> {
   const startedAt = performance.now();
-  const [{ outline: scene, delivery, warnings }] = (await planShots([input], studio.flags, patterns, openScene)).filter(
-    isShot,
-  );
-  onOpen(scene);
+  const [{ outline: scene, source, delivery, warnings }] = (
+    await planShots([input], studio.flags, patterns, openScene)
+  ).filter(isShot);
+  onOpen(pathsOf(scene, source));
   const finalSamples = scene.render.samples;
   for (const samples of [...COARSE_SAMPLES.filter((coarse) => 4 * coarse <= finalSamples), finalSamples]) {
     await delivery.survey(async () => input);

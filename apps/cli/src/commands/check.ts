@@ -1,8 +1,10 @@
+import { statSync } from "node:fs";
 import { stat } from "node:fs/promises";
 import { checkMemory, type MemoryFindings } from "@rayfarm/render";
-import { localSource, openScene, type Scene } from "@rayfarm/scene";
+import { openScene, type Scene } from "@rayfarm/scene";
 import { parseFrames } from "@rayfarm/scene/settings";
 import { overridesOf, pathsOf } from "../batch/shots.js";
+import { openSource } from "../batch/source.js";
 import { exitStatusOf, messageOf } from "../errors.js";
 import type { SceneFlags } from "../program/flags.js";
 import { bytes, count, table } from "../terminal/format.js";
@@ -33,10 +35,16 @@ export async function run(inputs: string[], flags: SceneFlags): Promise<void> {
 }
 
 async function examine(input: string, flags: SceneFlags): Promise<Findings> {
-  const scene = await openScene(localSource(input, overridesOf(flags)));
-  const { render, output, fps, firstFrame, lastFrame, warnings, statistics } = scene;
   const listed = flags.frames?.trim().toLowerCase() === "all" ? undefined : flags.frames;
-  const frames = listed === undefined ? scene.exported?.frames : parseFrames(listed);
+  const wanted = listed === undefined ? undefined : parseFrames(listed);
+  const source = await openSource(
+    input,
+    overridesOf(flags),
+    wanted ?? (flags.frames === undefined ? "current" : "all"),
+  );
+  const scene = await openScene(source);
+  const { render, output, fps, firstFrame, lastFrame, warnings, statistics } = scene;
+  const frames = wanted ?? (scene.stillFrame === undefined ? undefined : scene.frames);
   const animation = (): number[] =>
     Array.from({ length: lastFrame - firstFrame + 1 }, (_, index) => firstFrame + index);
   const memory = await checkMemory(scene, frames ?? animation(), { label: input, region: flags.region });
@@ -50,7 +58,11 @@ async function examine(input: string, flags: SceneFlags): Promise<Findings> {
       : [];
 
   const sizeOf = async (path: string): Promise<Findings["files"][number]> => ({ path, bytes: (await stat(path)).size });
-  const files = await Promise.all(pathsOf(scene).map(sizeOf));
+  const files = await Promise.all(
+    pathsOf(scene, source)
+      .filter((path) => statSync(path, { throwIfNoEntry: false })?.isFile())
+      .map(sizeOf),
+  );
   return {
     render,
     output,

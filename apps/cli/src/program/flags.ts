@@ -50,6 +50,14 @@ export function addOutputOptions(command: Command, { required }: { required: boo
     .option(...JSON_OPTION);
 }
 
+export function addBlenderOptions(command: Command): void {
+  command
+    .optionsGroup("Blender files:")
+    .option("--camera <name>", "look through this camera, whatever the markers say")
+    .option("--view-layer <name>", "render this view layer (default: the first that is switched on)")
+    .option("--allow-scripts", "run the file's own Python; only for files that you trust");
+}
+
 export function addSceneOptions(command: Command): void {
   command
     .optionsGroup("Picture (these override the scene):")
@@ -60,7 +68,9 @@ export function addSceneOptions(command: Command): void {
       "sample adaptively: the relative error accepted at 64 samples, such as 0.02",
       values.decimal,
     )
+    .option("--no-noise", "give every pixel all its samples, whatever the scene says")
     .option("--denoise", "filter out the noise that is left")
+    .option("--no-denoise", "leave the noise in, whatever the scene says")
     .option("--max-bounces <n>", "0 is direct light only", values.decimal)
     .option("--seed <n>", "another seed gives other noise", values.decimal)
     .option("--environment <file>", "light the scene with an .hdr or .exr map")
@@ -74,4 +84,5 @@ export function addSceneOptions(command: Command): void {
     .option("--clip <name>", "the glTF animation to play: a name, a number, all or none")
     .option("--shutter <share>", "motion blur: the share of a frame that is exposed, 0 to 1", values.decimal)
     .option("--bucket <pixels>", "the side of a unit of work; it changes no pixel", values.whole(1, 32_768));
+  addBlenderOptions(command);
 }

@@ -1,6 +1,7 @@
 import type { Command } from "commander";
 import { declare } from "./declare.js";
 import {
+  addBlenderOptions,
   addOutputOptions,
   addSceneOptions,
   FRAMES_OPTION,
@@ -61,6 +62,18 @@ export function declareRenderCommands(program: Command): void {
     .option(...FRAMES_OPTION)
     .option(...JSON_OPTION);
   addSceneOptions(check);
+
+  const exporting = declare(program, {
+    usage: "export <scene>",
+    summary: "Write a .blend as a folder that renders with no Blender",
+    examples: ["export shot.blend -o shot --frames 1-24"],
+    load: () => import("../commands/export.js"),
+  })
+    .requiredOption("-o, --output <folder>", "gets scene.json and its files")
+    .option(...FRAMES_OPTION)
+    .option("--allow-missing", "export without the files that are missing, with a warning")
+    .option(...JSON_OPTION);
+  addBlenderOptions(exporting);
 
   declare(program, {
     usage: "init [file]",

@@ -28,7 +28,7 @@ export function outlineOf(resolved: ResolvedScene, files: Files): SceneOutline {
     },
     fps,
     frames: defaultFrames(resolved),
-    ...(isExported && { exported: { frames: listed, still: description.animation?.still ?? listed[0] } }),
+    ...(isExported && { stillFrame: description.animation?.still ?? listed[0] }),
     firstFrame: isExported ? listed[0] : 1,
     lastFrame: overrides.turntable ?? listed.at(-1) ?? lastAnimatedFrame(resolved, fps),
     files: [...assets.needed].map((name) => ({
@@ -56,7 +56,9 @@ function renderSettings(resolved: ResolvedScene): RenderSettings {
     (overrides as Partial<RenderSettings>)[key] ?? (description.render as Partial<RenderSettings> | undefined)?.[key];
   const { width, height } = pictureSize(resolved, given("width"), given("height"));
   checkLimit(`The picture size ${width}x${height}`, width * height, "pixels", LIMITS.picturePixels);
-  const present = OPTIONAL_SETTINGS.map((key) => [key, given(key)]).filter(([, value]) => value !== undefined);
+  const present = OPTIONAL_SETTINGS.map((key) => [key, given(key)]).filter(
+    ([key, value]) => value !== undefined && !(key === "noise" && overrides.noise === false),
+  );
   return {
     width,
     height,

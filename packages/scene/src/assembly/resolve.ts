@@ -36,12 +36,20 @@ export interface ResolvedScene {
   snapshots: Map<number, string>;
 }
 
-export async function resolveScene({ entry, files, overrides: given }: SceneSource): Promise<ResolvedScene> {
+export async function resolveScene({
+  entry,
+  files,
+  overrides: given,
+  exportedFrom,
+}: SceneSource): Promise<ResolvedScene> {
   const overrides = validate(overridesSchema, { value: given, place: () => "Options" });
   const assets = new Assets(files, overrides.allowMissing);
   assets.needed.add(entry);
   const { description, document } = await readDescription(entry, assets);
   const isBareModel = isModel(entry);
+
+  if (overrides.camera !== undefined) description.camera = { name: overrides.camera };
+  for (const warning of exportedFrom?.warnings ?? []) assets.warn(warning);
 
   const { environment } = overrides;
   if (environment !== undefined) {

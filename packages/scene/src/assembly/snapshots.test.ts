@@ -71,7 +71,7 @@ describe("snapshots", () => {
 
   test("change what they name, and share the rest", async () => {
     const scene = await open(files);
-    expect(scene).toMatchObject({ frames: [0, 1, 2], firstFrame: 0, lastFrame: 2, exported: { still: 2 } });
+    expect(scene).toMatchObject({ frames: [0, 1, 2], firstFrame: 0, lastFrame: 2, stillFrame: 2 });
     expect(scene.files.map(({ name }) => name).sort()).toEqual(Object.keys(files).sort());
     const frames = [await scene.frame(0), await scene.frame(1)];
     expect(frames.map((frame) => meshOf(frame, 1).positions[3])).toEqual([2, 3]);

@@ -30,6 +30,14 @@ export interface SceneSource {
   files: Files;
   /** Their `environment` is a name in `files`. */
   overrides: Overrides;
+  /** Set if the files are in the export cache. */
+  exportedFrom?: {
+    /** The .blend, and what it reads or lacks. */
+    paths: string[];
+    /** Stands for their contents, whichever frames were exported. */
+    identity: string;
+    warnings: string[];
+  };
 }
 
 /** The files of a job: these names, as `inspectScene` listed them, and nothing else. */

@@ -2,43 +2,37 @@
 
 from array import array
 from contextlib import ExitStack
+from pathlib import Path
 from typing import Any
 
 import bpy
 from mathutils import Matrix
 
 from .channel import Channel, Json
+from .images import pixels_of, save_as_render
+from .trees import trees_in
 
 
-def _save(image: Any, scene: Any, file_format: str, depth: str, channel: Channel) -> str:
-    settings = scene.render.image_settings
-    if hasattr(settings, "media_type"):
-        settings.media_type = "IMAGE"
-    settings.color_management = "FOLLOW_SCENE"
-    settings.file_format, settings.color_mode, settings.color_depth = file_format, "RGB", depth
-    settings.compression, settings.exr_codec = 0, "NONE"
-    scene.render.dither_intensity = 0
-    path = str(channel.folder / "baked")
-    image.save_render(path, scene=scene)
-    return path
-
-
-def _pixels_of(path: str, channel: Channel) -> str:
-    image = bpy.data.images.load(path)
+def _read(path: Path) -> "array[float]":
+    image = bpy.data.images.load(str(path))
     image.colorspace_settings.is_data = True
-    pixels = array("f", [0]) * len(image.pixels)
-    image.pixels.foreach_get(pixels)
+    pixels = pixels_of(image)
     bpy.data.images.remove(image)
-    return channel.store(pixels)
+    return pixels
+
+
+def _write(pixels: "array[float]", request: Json, file_format: str, depth: str, channel: Channel) -> Path:
+    image = bpy.data.images.new("baked", request["width"], request["height"], float_buffer=True)
+    image.pixels.foreach_set(pixels)
+    path = save_as_render(image, bpy.context.scene, file_format, depth, channel)
+    bpy.data.images.remove(image)
+    return path
 
 
 def bake_view(request: Json, channel: Channel) -> Json:
     """Passes a file of RGBA floats through the scene's colour management."""
-    image = bpy.data.images.new("lattice", request["width"], request["height"], float_buffer=True)
-    image.pixels.foreach_set(array("f", (channel.folder / request["pixels"]).read_bytes()))
-    path = _save(image, bpy.context.scene, "PNG", "16", channel)
-    bpy.data.images.remove(image)
-    return {"pixels": _pixels_of(path, channel)}
+    pixels = array("f", (channel.folder / request["pixels"]).read_bytes())
+    return {"data": channel.store(_read(_write(pixels, request, "PNG", "16", channel)))}
 
 
 def bake_world(request: Json, channel: Channel) -> Json:
@@ -50,7 +44,7 @@ def bake_world(request: Json, channel: Channel) -> Json:
         setattr(world.cycles_visibility, key, True)
     world.cycles.sampling_method = "NONE"
     with ExitStack() as undo:
-        for tree in _trees_in(world.node_tree):
+        for tree in trees_in(world.node_tree):
             _fix_light_paths(tree, request["light_path"], undo)
             for node in tree.nodes:
                 if getattr(node, "sun_disc", False) and not request["sun_disc"]:
@@ -60,9 +54,10 @@ def bake_world(request: Json, channel: Channel) -> Json:
                     _fix_screen_coordinates(tree, node, request["screen"], undo)
         bpy.ops.render.render(scene=scene.name)
     result = next(image for image in bpy.data.images if image.type == "RENDER_RESULT")
-    path = _save(result, scene, "OPEN_EXR", "32", channel)
+    pixels = _read(save_as_render(result, scene, "OPEN_EXR", "32", channel))
     bpy.data.scenes.remove(scene)
-    return {"pixels": _pixels_of(path, channel)}
+    # Saved again, since a render's own file holds the date.
+    return {"data": channel.store(_write(pixels, request, "OPEN_EXR", "32", channel).read_bytes())}
 
 
 def _empty_scene(request: Json) -> Any:
@@ -82,11 +77,6 @@ def _empty_scene(request: Json) -> Any:
     scene.camera.matrix_world = Matrix([*request["rows"], [0, 0, 0, 1]])
     scene.collection.objects.link(scene.camera)
     return scene
-
-
-def _trees_in(tree: Any) -> set[Any]:
-    groups = [group for node in tree.nodes if (group := getattr(node, "node_tree", None))]
-    return {tree}.union(*(_trees_in(group) for group in groups))
 
 
 def _add(tree: Any, kind: str, undo: ExitStack) -> Any:

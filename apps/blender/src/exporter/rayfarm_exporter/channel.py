@@ -13,15 +13,13 @@ Json = dict[str, Any]
 class Channel:
     def __init__(self, folder: Path) -> None:
         self.folder = folder
-        self._stored: set[str] = set()
         self._replies = 0
 
     def store(self, data: "array[Any] | bytes") -> str:
         """Names the data by its hash, so that what is the same in every frame is written once."""
         name = hashlib.sha256(data).hexdigest()[:32]
-        if name not in self._stored:
-            (self.folder / name).write_bytes(data)
-            self._stored.add(name)
+        if not (path := self.folder / name).exists():
+            path.write_bytes(data)
         return name
 
     def column(self, items: Any, key: str, typecode: str, width: int = 1) -> str:

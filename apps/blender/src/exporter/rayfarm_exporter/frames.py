@@ -11,6 +11,9 @@ from .rna import affine, pick, plain, properties
 from .trees import Trees
 
 
+FLAGS = ("generated", "default_uv", "default_color", "pointiness", "islands")
+
+
 def find_object(name: str) -> Any:
     return next(each for each in bpy.data.objects if each.name_full == name)
 
@@ -99,9 +102,9 @@ class Frames:
         assert self._objects
 
         def needs_of(entry: Json) -> Json:
-            each = [request["needs"][name] for name in [*entry["materials"], request["override"]] if name]
+            each = [request["needs"][name] for name in ([request["override"]] if request["override"] else entry["materials"]) if name]
             return {
-                **{key: any(needs[key] for needs in each) for key in ("generated", "default_color")},
+                **{key: any(needs[key] for needs in each) for key in FLAGS},
                 **{key: sorted({name for needs in each for name in needs[key]}) for key in ("attributes", "tangents")},
             }
 

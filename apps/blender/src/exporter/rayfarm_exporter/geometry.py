@@ -38,13 +38,16 @@ def dump_mesh(mesh: Any, needs: Json, channel: Channel) -> Json:
     }
     names = [*needs["attributes"], *([result["default_color"]] if needs["default_color"] else [])]
     uv_maps = [name or result["default_uv"] for name in needs["tangents"]]
-    names += [*uv_maps, result["default_uv"]]
+    names += [result["default_uv"]] if needs["default_uv"] else []
     found = (mesh.attributes.get(name) for name in names if name)
     result["attributes"] = {
         each.name: _attribute(each, channel) for each in found if each and each.data_type in LAYOUTS
     }
     if needs["generated"]:
         result["undeformed"] = channel.column(mesh.vertices, "undeformed_co", "f", 3)
+    if needs["pointiness"] or needs["islands"]:
+        result["edges"] = channel.column(mesh.edges, "vertices", "i", 2)
+        result["vertex_normals"] = channel.column(mesh.vertex_normals, "vector", "f", 3)
     result["tangents"] = {name: _tangents(mesh, name, channel) for name in uv_maps if name and name in mesh.uv_layers}
     return result
 

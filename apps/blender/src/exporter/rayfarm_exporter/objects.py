@@ -11,7 +11,7 @@ from .geometry import dump_mesh, dump_points
 from .rna import affine, custom_properties, pick, plain, properties
 from .trees import Trees
 
-VISIBILITY = "visible_camera visible_diffuse visible_glossy visible_transmission visible_shadow is_shadow_catcher"
+VISIBILITY = "visible_camera visible_diffuse visible_glossy visible_transmission visible_shadow visible_volume_scatter"
 # These reach the depsgraph a second time, as instances of the meshes that they evaluate to.
 CONVERTED = {"CURVE", "SURFACE", "FONT", "META"}
 UNSEEN = {"EMPTY", "CAMERA", "ARMATURE", "LATTICE", "SPEAKER", "LIGHT_PROBE"}
@@ -57,13 +57,14 @@ class Objects:
             key = _key(instance)
             if key not in self.entries:
                 self.entries[key] = self._describe(instance)
-                columns[key] = {"matrices": array("f"), "motion": array("f"), "random_ids": array("I")}
-                columns[key]["particles"] = array("f")
+                columns[key] = {name: array("f") for name in ("matrices", "motion", "particles", "origins")}
+                columns[key]["random_ids"] = array("I")
             column = columns[key]
             matrix = affine(instance.matrix_world)
             column["matrices"].extend(matrix)
             if instance.is_instance:
                 column["random_ids"].append(instance.random_id & 0xFFFFFFFF)
+                column["origins"].extend([*instance.orco, *instance.uv])
                 if system := instance.particle_system:
                     column["particles"].extend(_particle(system, instance.persistent_id[0]))
             if moments:
@@ -107,7 +108,7 @@ class Objects:
         original, layer = item.original, self._depsgraph.view_layer
         linking = original.light_linking
         return {
-            **pick(item, f"name name_full {VISIBILITY}"),
+            **pick(item, f"name name_full is_shadow_catcher {VISIBILITY}"),
             "is_holdout": item.is_holdout or original.holdout_get(view_layer=layer),
             "is_indirect_only": original.indirect_only_get(view_layer=layer),
             "use_motion_blur": original.cycles.use_motion_blur,
@@ -122,6 +123,8 @@ class Objects:
         if material.name_full not in self.materials:
             self.materials[material.name_full] = {
                 **pick(material, "diffuse_color metallic roughness specular_intensity pass_index displacement_method"),
+                **pick(material, "use_transparent_shadow"),
+                "cycles": properties(material.cycles),
                 "tree": self._trees.of(material),
             }
         return material.name_full

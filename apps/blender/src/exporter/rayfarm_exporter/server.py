@@ -13,7 +13,7 @@ import bpy
 from .bake import bake_view, bake_world
 from .channel import Channel, Json
 from .frames import Frames, evaluate
-from .images import read_pixels
+from .images import convert_image
 from .importers import open_file
 from .survey import survey
 
@@ -39,7 +39,7 @@ def serve(folder: Path) -> NoReturn:
         "open": open_file,
         "survey": lambda _: survey(),
         "evaluate": in_engine,
-        "pixels": lambda request: read_pixels(request, channel),
+        "image": lambda request: convert_image(request, channel),
         "view": lambda request: bake_view(request, channel),
         "world": lambda request: bake_world(request, channel),
     }

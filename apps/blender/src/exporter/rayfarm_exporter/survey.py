@@ -7,6 +7,7 @@ import bpy
 from .channel import Json
 from .images import absolute_path
 from .rna import pick, properties
+from .trees import describe_curves, trees_in
 
 RENDER = """resolution_x resolution_y resolution_percentage pixel_aspect_x pixel_aspect_y fps fps_base film_transparent
 use_motion_blur motion_blur_shutter motion_blur_position use_border use_freestyle use_compositing use_sequencer
@@ -35,12 +36,20 @@ def survey() -> Json:
         "libraries": [_library(each) for each in bpy.data.libraries if not each.packed_file],
         "missing_blocks": [_block(each) for each in bpy.data.user_map() if each.is_missing] if bpy.data.libraries else [],
         "data_files": _data_files(),
-        "blocked_script": bpy.app.autoexec_fail_message if bpy.app.autoexec_fail else None,
-        "scripted_drivers": _scripted_drivers(),
+        "scripts": [text.name for text in bpy.data.texts if text.use_module],
+        "drivers": _drivers(),
+        "has_actions": any(action.users > action.use_fake_user for action in bpy.data.actions),
+        "node_types": sorted({node.bl_idname for tree in _trees() for node in tree.nodes}),
+        "image_sources": sorted({image.source for image in bpy.data.images}),
         "rigid_body_cache": _cache(world.point_cache) if (world := scene.rigidbody_world) and world.enabled else None,
         "objects": {each.name_full: _object(each) for each in bpy.data.objects},
         "scene_objects": [each.name_full for each in scene.objects],
     }
+
+
+def _trees() -> list[Any]:
+    owners = [*bpy.data.materials, *bpy.data.lights, *bpy.data.worlds]
+    return [*bpy.data.node_groups, *(each.node_tree for each in owners if each.node_tree)]
 
 
 def _has_camera(marker: Any) -> bool:
@@ -55,9 +64,7 @@ def _view(scene: Any) -> Json:
     view = scene.view_settings
     result = {**properties(view), "display": scene.display_settings.display_device}
     if view.use_curve_mapping:
-        mapping = view.curve_mapping
-        points = [[[*point.location, point.handle_type] for point in curve.points] for curve in mapping.curves]
-        result["curves"] = {**properties(mapping), "points": points}
+        result["curves"] = describe_curves(view.curve_mapping)
     return result
 
 
@@ -103,22 +110,23 @@ def _modifier_inputs(modifier: Any) -> list[Any]:
     return list(modifier.values()) if bpy.app.version < (5, 2, 0) else []
 
 
-def _scripted_drivers() -> list[Json]:
+def _drivers() -> list[Json]:
     data = bpy.data
     owners = [*data.objects, *data.meshes, *data.curves, *data.shape_keys, *data.cameras, *data.node_groups, *data.scenes]
+    owners += [*data.armatures, *data.lattices, *data.metaballs, *data.particles, *data.textures, *data.cache_files]
     shaded = [*data.materials, *data.lights, *data.worlds]
     blocks = [(each, each) for each in owners + shaded] + [(each, each.node_tree) for each in shaded if each.node_tree]
     return [
-        {"owner": owner.name, "path": curve.data_path, "expression": curve.driver.expression}
+        {"owner": owner.name, "path": curve.data_path, **pick(curve.driver, "type expression is_simple_expression")}
         for owner, block in blocks
         if block.animation_data
         for curve in block.animation_data.drivers
-        if curve.driver.type == "SCRIPTED" and not curve.driver.is_simple_expression and not curve.mute
+        if not curve.mute
     ]
 
 
 def _cache(cache: Any) -> Json:
-    return pick(cache, "is_baked frame_start frame_end use_disk_cache use_external filepath")
+    return {**pick(cache, "is_baked frame_start use_disk_cache use_external"), "folder": absolute_path(cache.filepath, None)}
 
 
 def _is_keyed(block: Any) -> bool:
@@ -131,6 +139,7 @@ def _object(item: Any) -> Json:
     return {
         **pick(item, "name type parent hide_render"),
         "is_keyed": any(_is_keyed(each) for each in (item, data, getattr(data, "shape_keys", None))),
+        "has_shape_keys": getattr(data, "shape_keys", None) is not None,
         "has_constraints": len(item.constraints) > 0,
         "is_rigid_body": item.rigid_body is not None and item.rigid_body.type == "ACTIVE",
         "modifiers": [_modifier(each, item) for each in item.modifiers if each.show_render],
@@ -151,15 +160,8 @@ def _modifier(modifier: Any, item: Any) -> Json:
     elif modifier.type == "MESH_CACHE":
         result["file"] = absolute_path(modifier.filepath, item.library)
     elif modifier.type == "NODES" and modifier.node_group:
-        result["nodes"] = sorted(_node_types(modifier.node_group, set()))
+        result["nodes"] = sorted({node.bl_idname for tree in trees_in(modifier.node_group) for node in tree.nodes})
         result["folder"] = modifier.bake_directory and absolute_path(modifier.bake_directory, item.library)
     return result
 
 
-def _node_types(group: Any, seen: set[str]) -> set[str]:
-    seen.add(group.name_full)
-    types = {node.bl_idname for node in group.nodes} | ({"keyed"} if _is_keyed(group) else set())
-    for node in group.nodes:
-        if (inner := getattr(node, "node_tree", None)) and inner.name_full not in seen:
-            types |= _node_types(inner, seen)
-    return types

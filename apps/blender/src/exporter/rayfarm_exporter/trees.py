@@ -8,8 +8,8 @@ from .channel import Channel, Json
 from .images import describe_image
 from .rna import affine, pick, plain, properties
 
-# Cycles reads ramps and curves from tables with this many steps.
-TABLE_STEPS = 256
+# Blender 5 can turn these into plain nodes.
+STRUCTURAL = ("GeometryNode", "NodeClosure", "NodeEvaluateClosure", "NodeCombineBundle", "NodeSeparateBundle")
 
 
 class Trees:
@@ -24,7 +24,12 @@ class Trees:
     def of(self, owner: Any) -> Json | None:
         """The tree of a material, light or world, if it uses one. From Blender 5, all do."""
         uses_nodes = owner.node_tree and (bpy.app.version >= (5, 1, 0) or owner.use_nodes)
-        return self._tree(owner.node_tree) if uses_nodes else None
+        if not uses_nodes:
+            return None
+        if any(node.bl_idname.startswith(STRUCTURAL) for tree in trees_in(owner.node_tree) for node in tree.nodes):
+            inlined = owner.inline_shader_nodes()
+            return self._tree(inlined.node_tree)
+        return self._tree(owner.node_tree)
 
     def _tree(self, tree: Any) -> Json:
         output = tree.get_output_node("CYCLES")
@@ -61,13 +66,20 @@ class Trees:
         if mapping := getattr(node, "texture_mapping", None):
             result["texture_mapping"] = properties(mapping)
         if ramp := getattr(node, "color_ramp", None):
-            result["ramp"] = {
-                "interpolation": ramp.interpolation,
-                "table": [list(ramp.evaluate(step / TABLE_STEPS)) for step in range(TABLE_STEPS + 1)],
-            }
+            result["ramp"] = {**properties(ramp), "elements": [pick(each, "position color") for each in ramp.elements]}
         if isinstance(curves := getattr(node, "mapping", None), bpy.types.CurveMapping):
-            result["curves"] = _curves(curves)
+            result["curves"] = describe_curves(curves)
         return result
+
+
+def trees_in(tree: Any) -> list[Any]:
+    """The tree and its groups, each once."""
+    found = [tree]
+    for each in found:
+        for node in each.nodes:
+            if (group := getattr(node, "node_tree", None)) and group not in found:
+                found.append(group)
+    return found
 
 
 def _socket(socket: Any) -> Json:
@@ -77,16 +89,6 @@ def _socket(socket: Any) -> Json:
     )
 
 
-def _curves(mapping: Any) -> Json:
-    """Sampled from the first point to the last. Of four curves, the last is applied before each of the others."""
-    mapping.initialize()
-    curves = list(mapping.curves)
-    start = min(curve.points[0].location[0] for curve in curves)
-    end = max(curve.points[-1].location[0] for curve in curves)
-
-    def row(x: float) -> list[float]:
-        x = mapping.evaluate(curves[3], x) if len(curves) == 4 else x
-        return [mapping.evaluate(curve, x) for curve in curves[:3]]
-
-    table = [row(start + (end - start) * step / TABLE_STEPS) for step in range(TABLE_STEPS + 1)]
-    return {**pick(mapping, "extend"), "range": [start, end], "table": plain(table)}
+def describe_curves(mapping: Any) -> Json:
+    curves = [[[*point.location, point.handle_type] for point in curve.points] for curve in mapping.curves]
+    return {**properties(mapping), "points": curves}

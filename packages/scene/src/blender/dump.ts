@@ -1,0 +1,369 @@
+/** What the exporter in apps/blender reports. Keys keep Blender's names. */
+import type { Matrix, Vector } from "../frame.js";
+
+/** The name of a file in the session's scratch folder. */
+export type Blob = string;
+export type Rgba = readonly [number, number, number, number];
+
+export interface Survey {
+  file_version: Vector;
+  name: string;
+  frame_current: number;
+  frame_start: number;
+  frame_end: number;
+  frame_step: number;
+  camera: string | null;
+  render: {
+    resolution_x: number;
+    resolution_y: number;
+    resolution_percentage: number;
+    pixel_aspect_x: number;
+    pixel_aspect_y: number;
+    fps: number;
+    fps_base: number;
+    film_transparent: boolean;
+    use_motion_blur: boolean;
+    motion_blur_shutter: number;
+    motion_blur_position: "START" | "CENTER" | "END";
+    use_border: boolean;
+    use_freestyle: boolean;
+    use_compositing: boolean;
+    use_sequencer: boolean;
+    use_multiview: boolean;
+    use_single_layer: boolean;
+  };
+  cycles: CyclesSettings;
+  view: ViewSettings;
+  working_space: string;
+  cameras: { name: string; name_full: string }[];
+  markers: { frame: number; camera: string }[];
+  view_layers: ViewLayer[];
+  /** The types of its nodes that feed another. */
+  compositor: string[];
+  strips: string[];
+  libraries: { path: string; is_archive: boolean }[];
+  missing_blocks: { name: string; library: string | null }[];
+  data_files: { name: string; kind: string; path: string }[];
+  /** The texts that would run when the file is opened. */
+  scripts: string[];
+  drivers: { owner: string; path: string; type: string; expression: string; is_simple_expression: boolean }[];
+  has_actions: boolean;
+  node_types: string[];
+  image_sources: string[];
+  rigid_body_cache: PointCache | null;
+  /** By `name_full`, as are all references to data-blocks. */
+  objects: Record<string, ObjectSurvey>;
+  scene_objects: string[];
+}
+
+export interface CyclesSettings {
+  samples: number;
+  seed: number;
+  use_animated_seed: boolean;
+  use_adaptive_sampling: boolean;
+  adaptive_threshold: number;
+  use_denoising: boolean;
+  use_layer_samples: "USE" | "BOUNDED" | "IGNORE";
+  max_bounces: number;
+  diffuse_bounces: number;
+  glossy_bounces: number;
+  transmission_bounces: number;
+  volume_bounces: number;
+  transparent_max_bounces: number;
+  sample_clamp_direct: number;
+  sample_clamp_indirect: number;
+  blur_glossy: number;
+  caustics_reflective: boolean;
+  caustics_refractive: boolean;
+  pixel_filter_type: "BOX" | "GAUSSIAN" | "BLACKMAN_HARRIS";
+  filter_width: number;
+  film_exposure: number;
+  film_transparent_glass: boolean;
+  use_fast_gi: boolean;
+  rolling_shutter_type: string;
+}
+
+export interface ViewSettings {
+  display: string;
+  view_transform: string;
+  look: string;
+  exposure: number;
+  gamma: number;
+  use_white_balance?: boolean;
+  curves?: Curves;
+}
+
+export interface ViewLayer {
+  name: string;
+  use: boolean;
+  is_active: boolean;
+  samples: number;
+  use_sky: boolean;
+  use_solid: boolean;
+  use_denoising: boolean;
+}
+
+export interface PointCache {
+  is_baked: boolean;
+  frame_start: number;
+  use_disk_cache: boolean;
+  use_external: boolean;
+  folder: string;
+}
+
+export interface ObjectSurvey {
+  name: string;
+  type: string;
+  parent: string | null;
+  hide_render: boolean;
+  is_keyed: boolean;
+  has_shape_keys: boolean;
+  has_constraints: boolean;
+  is_rigid_body: boolean;
+  modifiers: Modifier[];
+}
+
+export interface Modifier {
+  name: string;
+  type: string;
+  object?: string | null;
+  cache?: PointCache;
+  particles?: { type: string; render_type: string; physics_type: string; use_hair_dynamics: boolean };
+  fluid?: { domain_type: string; cache_type: string; has_cache_baked_any: boolean };
+  /** The types of a geometry node tree's nodes. */
+  nodes?: string[];
+  /** Where its cache is. */
+  folder?: string;
+  file?: string;
+}
+
+export interface FrameDump {
+  camera: CameraDump | null;
+  world: WorldDump | null;
+  material_override: string | null;
+  materials: Record<string, MaterialDump>;
+  groups: Record<string, Tree>;
+  images: Record<string, ImageDump>;
+  seed: number;
+  view: { exposure: number; gamma: number };
+}
+
+export interface CameraDump {
+  name: string;
+  matrix: Matrix;
+  motion: Matrix[];
+  /** Absent if the camera is another kind of object. */
+  lens?: LensDump;
+  focus?: Vector;
+}
+
+export interface LensDump {
+  type: string;
+  lens: number;
+  ortho_scale: number;
+  sensor_fit: "AUTO" | "HORIZONTAL" | "VERTICAL";
+  sensor_width: number;
+  sensor_height: number;
+  shift_x: number;
+  shift_y: number;
+  clip_start: number;
+  clip_end: number;
+  panorama_type: string;
+  fisheye_fov: number;
+  fisheye_lens: number;
+  latitude_min: number;
+  latitude_max: number;
+  longitude_min: number;
+  longitude_max: number;
+  dof: {
+    use_dof: boolean;
+    focus_distance: number;
+    aperture_fstop: number;
+    aperture_blades: number;
+    aperture_rotation: number;
+    aperture_ratio: number;
+  };
+}
+
+export interface WorldDump {
+  name_full: string;
+  color: Vector;
+  tree: Tree | null;
+  visibility: Record<"camera" | "diffuse" | "glossy" | "transmission" | "scatter", boolean>;
+}
+
+export interface MaterialDump {
+  diffuse_color: Rgba;
+  metallic: number;
+  roughness: number;
+  specular_intensity: number;
+  pass_index: number;
+  displacement_method: "BUMP" | "DISPLACEMENT" | "BOTH";
+  use_transparent_shadow: boolean;
+  cycles: { emission_sampling: string; use_bump_map_correction: boolean };
+  tree: Tree | null;
+}
+
+export interface ImageDump {
+  name_full: string;
+  source: "FILE" | "SEQUENCE" | "MOVIE" | "GENERATED" | "VIEWER" | "TILED";
+  alpha_mode: string;
+  path: string;
+  colorspace: string;
+  is_data: boolean;
+  tiles: number[];
+  packed: { tile: number; data: Blob }[];
+}
+
+export interface Tree {
+  output: string | null;
+  nodes: Record<string, NodeDump>;
+}
+
+export type SocketValue = number | boolean | string | readonly number[] | null;
+
+export interface Socket {
+  id: string;
+  name: string;
+  type: string;
+  value: SocketValue;
+  /** The node and the output that feed an input. */
+  link?: [string, string] | null;
+  hide_value?: true;
+}
+
+export interface Curves {
+  extend: string;
+  clip_min_x: number;
+  clip_max_x: number;
+  points: [number, number, string][][];
+}
+
+export interface ImageUser {
+  frame_duration: number;
+  frame_offset: number;
+  frame_start: number;
+  use_cyclic: boolean;
+}
+
+export interface NodeDump {
+  type: string;
+  properties: Record<string, SocketValue>;
+  inputs: Socket[];
+  outputs: Socket[];
+  /** Set if it is muted: the input that each output passes on. */
+  bypass?: Record<string, string>;
+  group?: string;
+  image?: string;
+  image_user?: ImageUser;
+  object_matrix?: Matrix;
+  texture_mapping?: { vector_type: string; translation: Vector; rotation: Vector; scale: Vector } & Record<
+    `mapping_${"x" | "y" | "z"}`,
+    string
+  >;
+  ramp?: {
+    interpolation: string;
+    color_mode: string;
+    hue_interpolation: string;
+    elements: { position: number; color: Rgba }[];
+  };
+  curves?: Curves;
+}
+
+/** What a material reads of a mesh, beyond its shape. */
+export interface MeshNeeds {
+  generated: boolean;
+  default_color: boolean;
+  default_uv: boolean;
+  pointiness: boolean;
+  islands: boolean;
+  attributes: string[];
+  /** UV maps; "" is the first. */
+  tangents: string[];
+}
+
+export interface ObjectFlags {
+  name: string;
+  name_full: string;
+  visible_camera: boolean;
+  visible_diffuse: boolean;
+  visible_glossy: boolean;
+  visible_transmission: boolean;
+  visible_shadow: boolean;
+  visible_volume_scatter: boolean;
+  is_shadow_catcher: boolean;
+  is_holdout: boolean;
+  is_indirect_only: boolean;
+  use_motion_blur: boolean;
+  has_light_linking: boolean;
+  custom: Record<string, number | number[]>;
+}
+
+/** An object, or all instances of one piece of geometry by one instancer. */
+export interface ObjectDump extends ObjectFlags {
+  type: string;
+  color: Rgba;
+  pass_index: number;
+  materials: (string | null)[];
+  instancer: ObjectFlags | null;
+  light?: LightDump;
+  geometry?: MeshDump | { type: "points"; positions: Blob; radii: Blob | null };
+  /** For each instance: 12 floats, and 12 for each moment of motion blur. */
+  matrices: Blob;
+  motion?: Blob;
+  random_ids?: Blob;
+  /** Generated coordinates and UVs on the instancer. */
+  origins?: Blob;
+  /** Index, birth, lifetime, size, location, velocity and angular velocity. */
+  particles?: Blob;
+}
+
+export interface LightDump {
+  type: "POINT" | "SUN" | "SPOT" | "AREA";
+  color: Vector;
+  energy: number;
+  use_shadow: boolean;
+  /** These four came with Blender 4.5. */
+  exposure?: number;
+  normalize?: boolean;
+  use_temperature?: boolean;
+  temperature_color?: Vector;
+  /** The rest depend on its type. */
+  shadow_soft_size: number;
+  use_soft_falloff: boolean;
+  angle: number;
+  spot_size: number;
+  spot_blend: number;
+  shape: "SQUARE" | "RECTANGLE" | "DISK" | "ELLIPSE";
+  size: number;
+  size_y: number;
+  spread: number;
+  tree: Tree | null;
+  cycles: { max_bounces: number; use_multiple_importance_sampling: boolean; is_portal: boolean };
+}
+
+export interface AttributeDump {
+  domain: string;
+  width: number;
+  is_integer: boolean;
+  data: Blob;
+}
+
+export interface MeshDump {
+  type: "mesh";
+  positions: Blob;
+  corner_vertices: Blob | null;
+  triangle_corners: Blob;
+  triangle_faces: Blob;
+  face_materials: Blob | null;
+  normals: AttributeDump | null;
+  default_uv: string | null;
+  default_color: string | null;
+  /** Its centre and half its size. */
+  texture_space: [Vector, Vector];
+  attributes: Record<string, AttributeDump>;
+  undeformed?: Blob;
+  edges?: Blob;
+  vertex_normals?: Blob;
+  tangents: Record<string, { domain: string; directions: Blob; signs: Blob }>;
+}

@@ -1,0 +1,148 @@
+/** Translates the frames that Blender evaluates. */
+import { getOrInsert } from "../cache.js";
+import type { CameraEntry } from "../description/camera-schema.js";
+import type { Matrix } from "../frame.js";
+import { multiply, rotation } from "../math/index.js";
+import type { Store } from "./cache.js";
+import { exportCamera } from "./camera.js";
+import type { FrameDump, ObjectDump, Survey, ViewLayer } from "./dump.js";
+import { Findings } from "./findings.js";
+import { ImageExporter } from "./images.js";
+import { exportLight, type LightDescription } from "./lights.js";
+import { defaultMaterial, exportMaterial, type ExportedMaterial, type ShadingContext } from "./materials.js";
+import { matricesOf, ObjectExporter, type ObjectDescription } from "./objects.js";
+import type { BlenderSession } from "./session.js";
+import { BLACK, planWorld, type WorldPlan } from "./world.js";
+
+/** A frame whose world may still have to be baked. Its lists are files, which frames often share. */
+export interface TranslatedFrame {
+  seed: number;
+  camera: CameraEntry | undefined;
+  world: WorldPlan;
+  /** The files of the world's images. */
+  worldImages: unknown[];
+  lights: LightDescription[];
+  materials: string;
+  objects: [still: string, animated: string];
+  findings: Findings;
+}
+
+/** No name of Blender's is empty. */
+const DEFAULT_MATERIAL = "";
+
+/** The share of a frame that is exposed. A longer exposure is fitted into one frame's time. */
+export const shutterOf = ({ render }: Survey): number =>
+  render.use_motion_blur ? Math.min(render.motion_blur_shutter, 1) : 0;
+
+export class FrameExporter {
+  readonly #images: ImageExporter;
+  readonly #objects: ObjectExporter;
+  #lastBlobs = new Set<string>();
+
+  constructor(
+    readonly session: BlenderSession,
+    readonly survey: Survey,
+    readonly layer: ViewLayer,
+    readonly store: Store,
+    /** A bare model is turned to +Y up and has no world. In a studio, it has no lights either. */
+    readonly staging: { isBare: boolean; inStudio: boolean },
+  ) {
+    this.#images = new ImageExporter(session, store);
+    this.#objects = new ObjectExporter(survey, session, store);
+  }
+
+  async export(frame: number, camera: string | null): Promise<TranslatedFrame> {
+    const { session, survey, layer, store } = this;
+    const activity = `evaluating frame ${frame}`;
+    const dump = await session.ask<FrameDump>({ do: "frame", frame, camera, moments: this.#moments(frame) }, activity);
+    const findings = new Findings();
+    const warn = (message: string): void => findings.warn(message);
+    let usedImages: unknown[] = [];
+    const context: ShadingContext = {
+      version: session.version,
+      groups: dump.groups,
+      warn,
+      imageOf: async ({ image, image_user }, owner) => {
+        const keys =
+          image === undefined ? {} : await this.#images.keysOf(dump.images[image], image_user, frame, owner, findings);
+        usedImages.push(keys);
+        return keys;
+      },
+    };
+    const { isBare, inStudio } = this.staging;
+    const world: WorldPlan = layer.use_sky && !isBare ? await planWorld(dump.world, context) : { sky: BLACK };
+    const worldImages = usedImages;
+    usedImages = [];
+    if (dump.view.exposure !== survey.view.exposure || dump.view.gamma !== survey.view.gamma) {
+      warn(`Exposure and gamma are animated, and are held at those of frame ${survey.frame_current}.`);
+    }
+
+    const override = dump.material_override;
+    const materials = new Map<string, ExportedMaterial>();
+    for (const name of override === null ? Object.keys(dump.materials) : [override]) {
+      materials.set(name, await exportMaterial(name, dump.materials[name], context));
+    }
+    const needs = Object.fromEntries([...materials].map(([name, material]) => [name, material.needs]));
+    const { objects } = await session.ask<{ objects: ObjectDump[] }>({ do: "objects", needs, override }, activity);
+
+    const span: [number, number] = [frame - shutterOf(survey) / 2, frame + shutterOf(survey) / 2];
+    const materialOf = (own: string | null): [string, ExportedMaterial] => {
+      const name = override ?? own ?? DEFAULT_MATERIAL;
+      return [name, getOrInsert(materials, name, () => defaultMaterial(session.version))];
+    };
+    const upright = (matrix: Matrix): Matrix => (isBare ? multiply(rotation([1, 0, 0], -90), matrix) : matrix);
+    const [entries, lights]: [ObjectDescription[], LightDescription[]] = [[], []];
+    for (const object of objects.sort(byName)) {
+      const { light, name } = object;
+      if (object.has_light_linking) warn(`The light linking of "${name}" is left out.`);
+      if (light) {
+        const places = inStudio ? [] : matricesOf({ ...object, motion: undefined }, session);
+        for (const [matrix] of places)
+          lights.push(...[exportLight(object, light, upright(matrix), context) ?? []].flat());
+      } else if (layer.use_solid) {
+        entries.push(...[this.#objects.export(object, { frame, span, materialOf, warn }) ?? []].flat());
+      }
+    }
+    this.#dropOldBlobs(objects);
+    if (isBare) for (const entry of entries) Object.assign(entry, { rotate: [-90, 0, 0], id: undefined });
+    if (isBare && lights.length === 0) world.sky = { type: "studio" };
+    const view = dump.camera && {
+      ...dump.camera,
+      matrix: upright(dump.camera.matrix),
+      motion: dump.camera.motion.map(upright),
+    };
+
+    const used = [...new Set(entries.flatMap((entry) => entry.materials ?? []))].sort();
+    const put = (value: unknown): string => store.put(JSON.stringify(value), ".json");
+    return {
+      seed: (dump.seed + (survey.cycles.use_animated_seed ? frame : 0)) >>> 0,
+      camera: view ? exportCamera(view, survey, span, warn) : isBare ? undefined : { up: [0, 0, 1] },
+      world,
+      worldImages,
+      lights,
+      materials: put(Object.fromEntries(used.map((name) => [name, materials.get(name)?.entry]))),
+      objects: [put(entries.filter(({ animated }) => !animated)), put(entries.filter(({ animated }) => animated))],
+      findings,
+    };
+  }
+
+  /** When the shutter opens, is half way, and closes. */
+  #moments(frame: number): number[] {
+    const { motion_blur_shutter: shutter, motion_blur_position: position } = this.survey.render;
+    if (shutterOf(this.survey) === 0) return [];
+    return [0, 0.5, 1].map((share) => frame + shutter * (share - { START: 0, CENTER: 0.5, END: 1 }[position]));
+  }
+
+  /** Keeps the scratch folder from growing with the number of frames. */
+  #dropOldBlobs(objects: ObjectDump[]): void {
+    const blobs = new Set(JSON.stringify(objects).match(/\b[\da-f]{32}\b/g));
+    for (const blob of this.#lastBlobs) if (!blobs.has(blob)) this.session.forget(blob);
+    this.#lastBlobs = blobs;
+  }
+}
+
+/** The depsgraph's own order depends on the frames that it has been through. */
+function byName(a: ObjectDump, b: ObjectDump): number {
+  const [first, second] = [a, b].map(({ instancer, name_full }) => `${instancer?.name_full ?? ""}\0${name_full}`);
+  return first < second ? -1 : Number(first > second);
+}

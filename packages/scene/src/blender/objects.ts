@@ -1,0 +1,198 @@
+/** Turns dumped objects into `binary-mesh` entries and their files. */
+import { encodeArrays, type NamedArrays } from "../binary/arrays.js";
+import { arraysOfMeshes } from "../binary/meshes.js";
+import { getOrInsert } from "../cache.js";
+import type { SnapshotDescription } from "../description/schema.js";
+import type { Matrix } from "../frame.js";
+import { sameNumbers } from "../math/index.js";
+import { finite } from "../models/mesh.js";
+import type { Store } from "./cache.js";
+import type { MeshDump, ObjectDump, ObjectFlags, Survey } from "./dump.js";
+import { randomOf, randomOfName, shareOf } from "./hash.js";
+import { mergeNeeds, type ExportedMaterial } from "./materials.js";
+import { convertMesh } from "./meshes.js";
+import { subdivide, turns } from "./motion.js";
+import { pointMatrices, unitBall } from "./points.js";
+import { floatsOf, integersOf, type Blobs } from "./session.js";
+import { isAnimated, mayDeform } from "./timeline.js";
+
+export type ObjectDescription = NonNullable<SnapshotDescription["objects"]>[number];
+
+export interface ObjectContext {
+  frame: number;
+  /** The frames at which the shutter opens and closes. */
+  span: [number, number];
+  /** The name in the scene file of what a slot holds, and the material. */
+  materialOf(name: string | null): [string, ExportedMaterial];
+  warn(message: string): void;
+}
+
+interface StoredMesh {
+  file: string;
+  deformed?: { file: string };
+  /** For each part. */
+  slots: number[];
+}
+
+const RAYS = ["camera", "diffuse", "glossy", "transmission", "volume", "shadow"] as const;
+const LEFT_OUT: Record<string, string> = { CURVES: "hair", VOLUME: "volume" };
+
+/** The matrices of each instance: one, or several if any instance moves while the shutter is open. */
+export function matricesOf(object: ObjectDump, blobs: Blobs): Matrix[][] {
+  const split = (numbers: Float32Array): Matrix[] =>
+    Array.from({ length: numbers.length / 12 }, (_, i) => Array.from(numbers.subarray(12 * i, 12 * i + 12)));
+  const now = split(finite(floatsOf(blobs, object.matrices)));
+  const isBlurred = object.motion && object.use_motion_blur && object.instancer?.use_motion_blur !== false;
+  const moments = isBlurred ? split(finite(floatsOf(blobs, object.motion as string))) : [];
+  if (moments.every((matrix, i) => sameNumbers(matrix, now[Math.floor(i / 3)]))) return now.map((matrix) => [matrix]);
+  const paths = now.map((_, i) => moments.slice(3 * i, 3 * i + 3));
+  return paths.some(turns) ? paths.map(subdivide) : paths;
+}
+
+/** An instance is hidden from whatever its instancer is hidden from. */
+export function isVisibleTo(object: ObjectDump, ray: (typeof RAYS)[number]): boolean {
+  const base = object.instancer ?? object;
+  if (ray === "camera" && base.is_indirect_only && !base.is_holdout) return false;
+  const key = ray === "volume" ? "visible_volume_scatter" : (`visible_${ray}` as const);
+  return object[key] && base[key];
+}
+
+export class ObjectExporter {
+  readonly #meshes = new Map<string, StoredMesh>();
+  readonly #ids: Map<string, number>;
+
+  constructor(
+    readonly survey: Survey,
+    readonly blobs: Blobs,
+    readonly store: Store,
+  ) {
+    this.#ids = new Map(Object.keys(survey.objects).map((name, index) => [name, index + 1]));
+  }
+
+  /** Nothing if there is nothing to see. */
+  export(object: ObjectDump, context: ObjectContext): ObjectDescription | undefined {
+    const { geometry, instancer, name } = object;
+    if (!geometry) {
+      context.warn(`The ${LEFT_OUT[object.type] ?? object.type.toLowerCase()} of the object "${name}" is left out.`);
+      return undefined;
+    }
+    const slots = (object.materials.length > 0 ? object.materials : [null]).map((each) => context.materialOf(each));
+    const materials = slots.map(([, material]) => material);
+    const mesh = geometry.type === "mesh" ? this.#mesh(object, geometry, materials) : this.#ball();
+    if (mesh.slots.length === 0) return undefined;
+
+    const isPlain = geometry.type === "mesh" && !object.motion && instancer !== null;
+    let matrices = isPlain ? undefined : matricesOf(object, this.blobs);
+    if (matrices && geometry.type === "points") matrices = pointMatrices(geometry, matrices, this.blobs);
+    const numbers = matrices ? Float32Array.from(matrices.flat(2)) : floatsOf(this.blobs, object.matrices);
+    const count = matrices?.length ?? numbers.length / 12;
+    if (count === 0) return undefined;
+    const reads = (start: string): boolean =>
+      materials.some((each) => [...each.reads].some((read) => read.startsWith(start)));
+    const columns =
+      geometry.type === "mesh" ? this.#instanceColumns(object, reads, context.frame) : new Map<string, Float32Array>();
+    const attributes: Record<string, number[]> = {
+      ...(reads("object-info") && {
+        color: [...object.color],
+        index: [object.pass_index],
+        random: [randomOfName(name)],
+      }),
+      ...customProperties([object, instancer], materials),
+    };
+    const instances = (): ObjectDescription["instances"] => ({
+      file: this.#put(new Map([["matrices", numbers], ...columns])),
+      count,
+    });
+    const rays = RAYS.filter((ray) => isVisibleTo(object, ray));
+    return {
+      type: "binary-mesh",
+      name: instancer && instancer.name !== name ? `${instancer.name}/${name}` : name,
+      file: mesh.file,
+      deformed: mesh.deformed,
+      materials: mesh.slots.map((slot) => slots[slot][0]),
+      ...(matrices?.length === 1 && columns.size === 0
+        ? { matrices: matrices[0] as number[][] }
+        : { instances: instances() }),
+      ...(numbers.length > 12 * count && { span: context.span }),
+      animated: [object, instancer].some((each) => isAnimated(each?.name_full, this.survey)),
+      id: this.#ids.get(object.name_full),
+      ...(Object.keys(attributes).length > 0 && { attributes }),
+      ...(rays.length < RAYS.length && { visibleTo: rays }),
+      ...((object.is_holdout || instancer?.is_holdout) && { holdout: true }),
+      ...((object.is_shadow_catcher || instancer?.is_shadow_catcher) && { material: { type: "shadow-catcher" } }),
+    };
+  }
+
+  #put(arrays: NamedArrays): string {
+    return this.store.put(encodeArrays(arrays), ".bin");
+  }
+
+  #ball(): StoredMesh {
+    return getOrInsert(this.#meshes, "ball", () => ({ file: this.#put(arraysOfMeshes([unitBall()])), slots: [0] }));
+  }
+
+  /** What moves with the vertices of a deforming mesh goes into a file of its own. */
+  #mesh(object: ObjectDump, dump: MeshDump, materials: ExportedMaterial[]): StoredMesh {
+    const needs = mergeNeeds(materials.map((material) => material.needs));
+    const deforms = mayDeform(object.name_full, this.survey);
+    return getOrInsert(this.#meshes, JSON.stringify([dump, needs, materials.length, deforms]), () => {
+      const parts = convertMesh(dump, needs, materials.length, this.blobs, `The object "${object.name}"`);
+      const arrays = [...arraysOfMeshes(parts.map(({ mesh }) => mesh))];
+      const moves = ([key]: (typeof arrays)[number]): boolean =>
+        deforms && /^\d+\/(positions|normals|tangents|@pointiness|@.*\.tangent)$/.test(key);
+      const slots = parts.map(({ slot }) => slot);
+      if (parts.length === 0) return { file: "", slots };
+      const file = this.#put(new Map(arrays.filter((array) => !moves(array))));
+      return { file, deformed: deforms ? { file: this.#put(new Map(arrays.filter(moves))) } : undefined, slots };
+    });
+  }
+
+  /** The attributes that differ between instances, if a material reads them. */
+  #instanceColumns(object: ObjectDump, reads: (start: string) => boolean, frame: number): Map<string, Float32Array> {
+    const columns = new Map<string, Float32Array>();
+    const slice = (rows: Float32Array, stride: number, start: number, width: number): Float32Array =>
+      new Float32Array((rows.length / stride) * width).map(
+        (_, i) => rows[Math.floor(i / width) * stride + start + (i % width)],
+      );
+    if (object.random_ids && reads("object-info.random")) {
+      columns.set("@random", Float32Array.from(integersOf(this.blobs, object.random_ids), shareOf));
+    }
+    if (object.origins && reads("instancer")) {
+      const rows = floatsOf(this.blobs, object.origins);
+      columns.set(
+        "@instancer.generated",
+        slice(rows, 5, 0, 3).map((x) => x / 2 - 0.5),
+      );
+      columns.set("@instancer.uv", slice(rows, 5, 3, 2));
+    }
+    if (object.particles && reads("particle-info")) {
+      const rows = floatsOf(this.blobs, object.particles);
+      const layout = {
+        index: [0, 1],
+        lifetime: [2, 1],
+        size: [3, 1],
+        location: [4, 3],
+        velocity: [7, 3],
+        angularVelocity: [10, 3],
+      };
+      for (const [name, [start, width]] of Object.entries(layout))
+        columns.set(`@particle.${name}`, slice(rows, 13, start, width));
+      columns.set(
+        "@particle.age",
+        slice(rows, 13, 1, 1).map((birth) => frame - birth),
+      );
+      columns.set(
+        "@particle.random",
+        slice(rows, 13, 0, 1).map((index) => randomOf(index, 0)),
+      );
+    }
+    return columns;
+  }
+}
+
+/** A later owner's value rules. */
+function customProperties(owners: (ObjectFlags | null)[], materials: ExportedMaterial[]): Record<string, number[]> {
+  const wanted = new Set(materials.flatMap(({ properties }) => [...properties]));
+  const found = owners.flatMap((owner) => Object.entries(owner?.custom ?? {})).filter(([name]) => wanted.has(name));
+  return Object.fromEntries(found.map(([name, value]) => [name, [value].flat().slice(0, 4).map(Number)]));
+}
