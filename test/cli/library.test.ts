@@ -47,6 +47,7 @@ test("errors keep their classes", async () => {
     "name",
     "UsageError",
   );
+  await expect(render(scene, { onprogress() {} } as object)).rejects.toThrow("onprogress is not a known key");
   await expect(render("absent.glb")).rejects.toThrow(SceneError);
   await expect(loadScene({ objects: [{ type: "sphere", radius: NaN }] })).rejects.toThrow(SceneError);
 });

@@ -52,5 +52,22 @@ test("submit names a file from outside the folder", async () => {
   const objects = ["near.glb", "../far.glb"].map((file) => ({ type: "model", file }));
   const sandbox = sandboxWith({ "far.glb": ring, "a/near.glb": ring, "a/s.json": sceneWith(1, { objects }) }, onFarm());
   const { warnings } = await sandbox.json("submit a/s.json");
-  expect(warnings).toEqual([expect.stringMatching(/far\.glb, from outside its folder/)]);
+  expect(warnings).toEqual([expect.stringMatching(/far\.glb, from outside the model's folder/)]);
+});
+
+test("--allow-missing lets check, render and submit go on with one warning", async () => {
+  const files = {
+    "m/a.obj": "mtllib a.mtl\nusemtl m\nv 0 0 0\nv 1 0 0\nv 0 1 0\nvt 0 0\nf 1/1 2/1 3/1\n",
+    "m/a.mtl": "newmtl m\nmap_Kd gone.png\n",
+  };
+  const sandbox = sandboxWith(files, onFarm());
+  expect(await sandbox.attempt("check m/a.obj")).toMatchObject({
+    status: 2,
+    stderr: expect.stringContaining("--allow-missing"),
+  });
+  for (const command of ["check", "render -o a.png", "submit -o b.png"]) {
+    const { warnings } = await sandbox.json(`${command} m/a.obj --size 16x16 --samples 1 --allow-missing`);
+    expect(warnings).toEqual([expect.stringContaining("gone.png")]);
+  }
+  expect(sandbox.read("b.png")).toEqual(sandbox.read("a.png"));
 });

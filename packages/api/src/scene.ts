@@ -40,9 +40,11 @@ export async function loadScene(
   return result.summary;
 }
 
-/** An option that is `undefined` overrides nothing. */
-const given = (overrides: Overrides): Overrides =>
-  Object.fromEntries(Object.entries(overrides).filter(([, value]) => value !== undefined));
+/** An option that is `undefined` overrides nothing. A function cannot be sent; it goes as an object, to be refused by name. */
+function given(overrides: object): Overrides {
+  const entries = Object.entries(overrides).filter(([, value]) => value !== undefined);
+  return Object.fromEntries(entries.map(([key, value]) => [key, typeof value === "function" ? {} : value]));
+}
 
 /** A scene in the form in which it goes to the render process. */
 export async function packScene(scene: SceneInput, overrides: Overrides): Promise<PackedScene> {

@@ -18,7 +18,7 @@ export async function outsideFileWarnings({ files }: SceneOutline, { overrides }
     if (!file.outside && !isAbsolute(route) && route.split(sep)[0] !== "..") continue;
     warnings.push(
       printable(
-        `${entry.path ?? entry.name} uses ${path}, from outside ${file.outside ? "the model's" : "its"} folder. It is sent to the farm too.`,
+        `${entry.path ?? entry.name} uses ${path}, from outside the model's folder. It is sent to the farm too.`,
       ),
     );
   }
