@@ -1,0 +1,58 @@
+// Causes of an empty picture that can be told before tracing.
+import type { Camera, Instance, Material, Vector } from "../frame.js";
+import { column, dot, invert, length, subtract, transformDirection, transformPoint } from "../math/index.js";
+import { Extent } from "./extent.js";
+
+/** So many instances are looked at for a vertex in view, before everything is measured. */
+const SAMPLES = 64;
+
+/** View frustum culling. It may take something that passes a corner of the frustum for seen, but never the reverse. */
+export function isInView(camera: Camera, aspect: number, instances: readonly Instance[]): boolean {
+  if ((camera.type !== "perspective" && camera.type !== "orthographic") || camera.shift) return true;
+  const [slope, reach] = camera.type === "perspective" ? [camera.tanHalfFov, 0] : [0, camera.halfHeight];
+  const wide = aspect * (camera.pixelAspect ?? 1);
+  // Inside is where normal · point > -offset, in the camera's axes.
+  const planes: [normal: Vector, offset: number][] = [
+    [[0, 0, -1], 0],
+    ...[-1, 1].flatMap((sign): [Vector, number][] => [
+      [[sign, 0, -slope * wide], reach * wide],
+      [[0, sign, -slope], reach],
+    ]),
+  ];
+  const toCamera = invert(camera.transform);
+  for (let i = 0; i < instances.length; i += Math.ceil(instances.length / SAMPLES)) {
+    const { transform, parts } = instances[i];
+    const { shape } = parts[0];
+    const at = shape.type === "mesh" ? 3 * shape.indices[shape.indices.length >> 1] : 0;
+    const [x, y, z] = shape.type === "mesh" ? shape.positions.subarray(at, at + 3) : [0, 0, 0];
+    const point = transformPoint(toCamera, transformPoint(transform, [x, y, z]));
+    if (planes.every(([normal, offset]) => dot(normal, point) > -offset)) return true;
+  }
+  const extent = new Extent(instances);
+  const position = column(camera.transform, 3);
+  const supports = planes.map(([local, offset]) => {
+    const normal = transformDirection(camera.transform, local);
+    return extent.supports(normal).map((support) => support - dot(normal, position) + offset);
+  });
+  return extent.items.some((_, item) => supports.every((ofPlane) => ofPlane[item] > 0));
+}
+
+export const isSingleSided = (material: Material): boolean => "singleSided" in material && material.singleSided === true;
+
+function isInvisible(material: Material): boolean {
+  const opacity = "opacity" in material ? material.opacity : undefined;
+  return opacity !== undefined && (opacity.cutoff === undefined ? opacity.alpha.value === 0 : opacity.alpha.value < opacity.cutoff);
+}
+
+/** Why the camera cannot see instances that lie in its view, if that is so. */
+export function whyUnseen(camera: Camera, instances: readonly Instance[]): string | undefined {
+  const all = (test: (material: Material) => boolean): boolean =>
+    instances.length > 0 && instances.every(({ parts }) => parts.every(({ material }) => test(material)));
+  if (all(isInvisible)) return "every material has an alpha of 0, or one below its cutoff. Raise it, or give the model a material in a scene file.";
+  const triangles = ({ parts }: Instance): number => parts.reduce((sum, { shape }) => sum + (shape.type === "mesh" ? shape.indices.length / 3 : 0), 0);
+  if (instances.length > SAMPLES || !all(isSingleSided) || instances.some((instance) => triangles(instance) > 100_000)) return undefined;
+  const extent = new Extent(instances);
+  const facing = extent.facing();
+  const isBehind = length(facing) > 0.99 && -extent.support(subtract([0, 0, 0], facing)) > dot(facing, column(camera.transform, 3));
+  return isBehind ? "the camera is behind its faces, which are single-sided. Choose another --view, or make its materials doubleSided." : undefined;
+}
