@@ -15,6 +15,9 @@ export interface SceneOutline {
   firstFrame: number;
   /** The animation runs to this frame, which is 1 for a still scene. */
   lastFrame: number;
+  /** The names of the models' cameras and material variants. */
+  cameras: string[];
+  variants: string[];
   /** Every file that the scene needs, the entry first. `path` is absent for one that is not on this disk. One is `outside` if it lies hidden, or elsewhere than in the folder of the model or scene file that names it. */
   files: { name: string; path?: string; outside?: true }[];
   /** One line each, for the user. */

@@ -105,6 +105,25 @@ export const timingSchema = z.strictObject({
   clip: z.string().check(z.maxLength(1000), z.describe("The glTF animation to play: a name, a number, all or none.")),
 });
 
+/** Degrees to the right of the front, from which the camera looks along -Z, and above the horizon. */
+export type View = readonly [azimuth: number, elevation: number];
+
+const VIEWS = new Map<string, View>([
+  ["front", [0, 0]],
+  ["back", [180, 0]],
+  ["left", [-90, 0]],
+  ["right", [90, 0]],
+  ["top", [0, 90]],
+  ["three-quarter", [30, 20]],
+]);
+const VIEW_ADVICE = `It should be ${[...VIEWS.keys()].join(", ")}, or an azimuth and an elevation in degrees, such as 45,15.`;
+
+/** Nothing if the text is no view. */
+export function parseView(text: string): View | undefined {
+  const match = /^([-+]?\d{1,4}(?:\.\d+)?), ?([-+]?\d{1,2}(?:\.\d+)?)$/.exec(text);
+  return match && Math.abs(Number(match[2])) <= 90 ? [Number(match[1]), Number(match[2])] : VIEWS.get(text);
+}
+
 /** What the command line can change about a scene. `--size` is `width` and `height`. */
 export const overridesSchema = z.partial(
   z.strictObject({
@@ -117,6 +136,13 @@ export const overridesSchema = z.partial(
     viewLayer: z.string().check(z.maxLength(1000), z.describe("The view layer of a .blend.")),
     allowScripts: z.boolean().check(z.describe("Lets a .blend run its own Python.")),
     variant: z.string().check(z.maxLength(1000), z.describe("The name of a glTF material variant.")),
+    camera: z.string().check(z.maxLength(1000), z.describe("The name or number of one of the models' cameras.")),
+    view: z.string().check(z.maxLength(100), z.refine((text) => parseView(text) !== undefined, VIEW_ADVICE), z.describe("Frames everything from this side.")),
+    margin: z.number().check(z.gte(0), z.lte(0.45), z.describe("The share of a framed picture left free on each side.")),
+    up: z.enum(["y", "z"]).check(z.describe("The models' up axis.")),
+    ground: z.boolean().check(z.describe("Stands the subject on a shadow catcher.")),
+    studio: z.boolean().check(z.describe("Ignores the models' own cameras and lights.")),
+    still: z.boolean().check(z.describe("Only the first frame is wanted, so framing need not hold a far journey.")),
     allowMissing: z.boolean().check(z.describe("Renders without the files that are missing, with a warning.")),
     turntable: whole(1, LIMITS.frameCount).check(z.describe("Turns the scene once in this many frames.")),
   }),

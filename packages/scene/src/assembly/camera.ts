@@ -3,6 +3,7 @@ import type { CameraEntry } from "../description/camera-schema.js";
 import type { Lens, Matrix, Vector } from "../frame.js";
 import { column, length, lookAlong, scale, subtract } from "../math/index.js";
 import type { ModelCamera } from "../models/model.js";
+import { parseView, type View } from "../settings.js";
 import { problemAt } from "../text/validate.js";
 import type { Extent } from "./extent.js";
 import { findSubject, type Subject } from "./floor.js";
@@ -58,7 +59,9 @@ export function rigCamera(
       tanHalfFov: tanHalf(framingFov ?? FRAMING_FOV) / side,
       turning,
       grounded: subject !== undefined,
-      wholeShadow: turning && resolved.isBareModel && resolved.overrides.transparent === true,
+      wholeShadow: hasGround(resolved) && resolved.overrides.transparent === true,
+      view: viewOf(resolved),
+      margin: resolved.overrides.margin,
     });
   const positionAt = (seconds: number): Vector => framing?.position ?? vector("position", seconds) ?? [0, 0, 0];
   const lookAt = (seconds: number): Vector => framing?.lookAt ?? vector("lookAt", seconds) ?? [0, 0, 0];
@@ -74,7 +77,7 @@ export function rigCamera(
       const problem = `make it look at its own position, or along up, near frame ${Math.round(seconds * fps) + 1}.`;
       throw problemAt(resolved.document, ["camera", "keyframes"], problem);
     }
-    return aim(positionAt(seconds), forward, givenUp ?? up);
+    return aim(positionAt(seconds), forward, framing?.up ?? givenUp ?? up);
   };
 
   const lens = (seconds: number): Lens => {
@@ -87,6 +90,15 @@ export function rigCamera(
     });
   };
   return { transform, lens, up, pivot: framing?.center ?? lookAt(0), framing, subject };
+}
+
+export const hasGround = ({ overrides, isBareModel }: ResolvedScene): boolean =>
+  overrides.ground ?? (overrides.turntable !== undefined && isBareModel);
+
+/** A view that followed the subject's shape would undo a turn that the scene file gives a model. */
+function viewOf({ overrides, description }: ResolvedScene): View | undefined {
+  const isTurned = description.objects.some((object) => object.type === "model" && object.rotate !== undefined);
+  return parseView(overrides.view ?? (isTurned ? "three-quarter" : ""));
 }
 
 /** Looking straight down with no `up` given, the top of the picture is the world's back. */

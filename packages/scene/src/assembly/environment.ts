@@ -1,10 +1,11 @@
 import type { EnvironmentEntry, SkyEntry } from "../description/light-schema.js";
 import { toColor } from "../description/values.js";
-import type { Environment, EnvironmentImage, Matrix, Sky, Vector } from "../frame.js";
+import type { Environment, EnvironmentImage, Instance, Material, Matrix, Sky, Vector } from "../frame.js";
 import { readEnvironmentImage } from "../images/environment.js";
 import { makeStudio } from "../images/studio.js";
 import { column, invert, multiply, rotation } from "../math/index.js";
 import type { CameraRig } from "./camera.js";
+import { Extent } from "./extent.js";
 import { uprightBasis } from "./framing.js";
 import { animate } from "./keyframes.js";
 import type { LoadedFiles } from "./loaded-files.js";
@@ -20,12 +21,19 @@ function unturn(degrees: Degrees): Matrix {
   return x === 0 && z === 0 ? aboutY : multiply(rotation([1, 0, 0], -x), multiply(aboutY, rotation([0, 0, 1], -z)));
 }
 
+const isMirror = (material: Material): boolean =>
+  material.type === "pbr" && material.metallic.value > 0.7 && !material.metallic.texture && material.roughness.value < 0.35;
+
+export const isMostlyMirror = (instances: readonly Instance[]): boolean =>
+  instances.some(({ parts }) => parts.some(({ material }) => isMirror(material))) && new Extent(instances).shareOf(isMirror) > 0.6;
+
 /** The environment at any time, and as a turntable has turned it. */
 export async function loadEnvironment(
   { environment, assets }: Pick<ResolvedScene, "environment" | "assets">,
   rig: CameraRig,
   fps: number,
   loaded: LoadedFiles,
+  isForMirrors: boolean,
 ): Promise<(seconds: number, turn?: Matrix) => Environment> {
   const images = new Map<string, EnvironmentImage>();
   for (const entry of [environment, environment.backdrop]) {
@@ -39,7 +47,7 @@ export async function loadEnvironment(
   const animateSky = (written: EnvironmentEntry | SkyEntry): ((seconds: number, turn?: Matrix) => Sky) => {
     const entryAt = animate(written, fps, { color: toColor, bottom: toColor, top: toColor, rotation: toAngles });
     const image = written.type === "image" ? images.get(written.file) : undefined;
-    const studio = written.type === "studio" ? loaded.recent(["studio"], makeStudio) : undefined;
+    const studio = written.type === "studio" ? loaded.recent(["studio", isForMirrors], () => makeStudio(isForMirrors)) : undefined;
     return (seconds, turn) => {
       const entry = entryAt(seconds);
       const { intensity } = entry;

@@ -1,12 +1,10 @@
-import type { Instance, Matrix, Mesh, Part, Vector } from "../frame.js";
+import type { Instance, Material, Matrix, Mesh, Part, Vector } from "../frame.js";
 import { add, cofactors, determinant, length, pow, scale, transformDirection } from "../math/index.js";
 import { getOrInsert } from "../cache.js";
+import type { Box } from "./box.js";
 
 /** With more vertices than this in all, a mesh that is used many times is measured by its box. */
 const MOST_VERTICES = 2_000_000;
-
-/** The least x, y and z, then the greatest. */
-export type Box = readonly number[];
 
 interface Item {
   instance: Instance;
@@ -60,11 +58,29 @@ export class Extent {
     return most;
   }
 
+  /** The same for each item. */
+  supports([x, y, z]: Vector): number[] {
+    return this.items.map((item) => itemSupport(item, x, y, z));
+  }
+
   /** Each item's box, along the columns of `basis`. */
   boxes(basis: Matrix): Box[] {
     const end = (item: Item, axis: number, sign: number): number =>
       sign * itemSupport(item, sign * basis[axis], sign * basis[axis + 4], sign * basis[axis + 8]);
     return this.items.map((item) => [0, 1, 2, 3, 4, 5].map((i) => end(item, i % 3, i < 3 ? -1 : 1)));
+  }
+
+  /** The share of the surface whose material passes the test. */
+  shareOf(test: (material: Material) => boolean): number {
+    const areas = new Map<Mesh, number>();
+    let [passed, whole] = [0, 0];
+    for (const { instance, part: { shape, material } } of this.items) {
+      const own = shape.type === "sphere" ? 4 * Math.PI : getOrInsert(areas, shape, () => areaOf(shape).total);
+      const area = own * pow(Math.abs(determinant(instance.transform)), 2 / 3);
+      whole += area;
+      if (test(material)) passed += area;
+    }
+    return passed / whole;
   }
 
   /** The mean of the outward normals, by area: zero for closed shapes, and a unit vector for one flat sheet. */

@@ -2,7 +2,8 @@
 import type { Instance, Matrix, Mesh, Part, Vector } from "../frame.js";
 import { invert, multiply } from "../math/index.js";
 import { keepTriangles } from "../models/mesh.js";
-import type { Box, Extent } from "./extent.js";
+import { sideOf, union, type Box } from "./box.js";
+import type { Extent } from "./extent.js";
 import { uprightBasis } from "./framing.js";
 
 /** How many times as wide as its subject a floor must be. What has thickness may be a tray or a board, and needs more. */
@@ -62,16 +63,6 @@ export function findSubject(whole: Extent, up: Vector): Subject | undefined {
   const subject = union(extent.boxes(basis));
   const isSmall = [0, 1, 2].every((axis) => sideOf(subject, axis) <= largest);
   return isSmall && !extent.isEmpty ? { extent, remains } : undefined;
-}
-
-const sideOf = (box: Box, axis: number): number => box[axis + 3] - box[axis];
-
-function union(boxes: Box[]): Box {
-  const all = [Infinity, Infinity, Infinity, -Infinity, -Infinity, -Infinity];
-  for (const box of boxes) {
-    for (let end = 0; end < 6; end++) all[end] = end < 3 ? Math.min(all[end], box[end]) : Math.max(all[end], box[end]);
-  }
-  return all;
 }
 
 function coordinate(m: Matrix, axis: number, points: Float32Array, at: number): number {

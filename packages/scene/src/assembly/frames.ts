@@ -1,11 +1,14 @@
 import { SceneError } from "../error.js";
-import type { Frame, Instance, Matrix, Part } from "../frame.js";
-import { IDENTITY, multiply } from "../math/index.js";
+import type { Frame, Instance, Light, Matrix, Part } from "../frame.js";
+import { column, IDENTITY, multiply } from "../math/index.js";
 import type { SceneObject } from "../models/model.js";
+import { isBlack } from "../models/pbr.js";
 import { getOrInsert } from "../cache.js";
 import type { SceneOutline } from "../scene.js";
-import { rigCamera } from "./camera.js";
-import { loadEnvironment } from "./environment.js";
+import { chooseCamera } from "./automatic-camera.js";
+import { hasGround, rigCamera } from "./camera.js";
+import { letLightThrough } from "./enclosures.js";
+import { isMostlyMirror, loadEnvironment } from "./environment.js";
 import { Extent } from "./extent.js";
 import { animateLight, moveLight } from "./lights.js";
 import { LoadedFiles } from "./loaded-files.js";
@@ -13,7 +16,7 @@ import { loadContents } from "./objects.js";
 import { lastAnimatedFrame } from "./outline.js";
 import { placementOf, shutterTimes } from "./placement.js";
 import type { ResolvedScene } from "./resolve.js";
-import { groundUnder, orbit } from "./turntable.js";
+import { boundsOf, groundUnder, orbit } from "./turntable.js";
 
 /** An animation is framed by this many of its poses, so that the view depends on no choice of frames. */
 export const FRAMED_POSES = 9;
@@ -39,22 +42,35 @@ export async function prepareFrames(
     throw new SceneError(`${label} has no triangles to show.`);
   }
 
-  const measure = (): Extent => {
-    if (framed) return new Extent(framed);
-    const duration = (lastAnimatedFrame(resolved, fps) - 1) / fps;
-    const later = objects.some(({ animated }) => animated) ? FRAMED_POSES - 1 : 0;
-    const poses = Array.from({ length: later }, (_, i) => instancesAt((duration * (i + 1)) / later, []));
-    return new Extent([...poses.flat().filter(({ animated }) => animated), ...instancesAt(0, [])]);
-  };
-  const rig = rigCamera(resolved, { fps, aspect: render.width / render.height, modelCamera: contents.camera, measure });
-  if (overrides.turntable && resolved.isBareModel && rig.framing) {
-    // The turntable's ground takes the place of the model's own floor.
-    for (const [{ id }, parts] of rig.subject?.remains ?? [])
-      objects[id - 1] = { ...objects[id - 1], parts: () => parts };
-    instancesAt = instancer([...objects, groundUnder(rig.framing)], label);
-  }
-  const environmentAt = await loadEnvironment(resolved, rig, fps, loaded);
+  const warn = (problem: string): void => resolved.assets.warn(`${label}: ${problem}`);
+  const view = { fps, aspect: render.width / render.height, modelCamera: contents.camera };
+  const duration = isFrozen ? 0 : (lastAnimatedFrame(resolved, fps) - 1) / fps;
+  const moments = Array.from({ length: duration > 0 ? FRAMED_POSES : 1 }, (_, i) => (duration * i) / (FRAMED_POSES - 1));
+  const rig =
+    resolved.snapshots.size > 0
+      ? rigCamera(resolved, { ...view, measure: () => new Extent(framed ?? instancesAt(0, [])) })
+      : chooseCamera(resolved, { ...view, moments, instancesAt: (seconds) => instancesAt(seconds, []), warn });
+  const isStudio = resolved.environment.type === "studio" && !description.environment;
+  const hasModels = resolved.models.size > 0;
+  const environmentAt = await loadEnvironment(resolved, rig, fps, loaded, isStudio && hasModels && isMostlyMirror(instancesAt(0, [])));
   const ownLights = description.lights.map((entry) => animateLight(entry, fps));
+  const modelLightsAt = (seconds: number): Light[] => contents.lights.map((item) => moveLight(item.light, item.transform(seconds)));
+
+  const ground = hasGround(resolved) ? [groundUnder(rig.framing ?? boundsOf(instancesAt(0, [])))] : [];
+  // The ground takes the place of the model's own floor.
+  for (const [{ id }, parts] of (ground.length > 0 && rig.subject?.remains) || [])
+    objects[id - 1] = { ...objects[id - 1], parts: () => parts };
+  const sky = environmentAt(0);
+  const staged = !hasModels
+    ? objects
+    : letLightThrough(objects, {
+        viewpoint: column(rig.transform(0), 3),
+        lights: [...ownLights.map((lightAt) => lightAt(0)), ...modelLightsAt(0)],
+        hasSky: sky.type !== "color" || !isBlack(sky.color),
+        isAutomatic: resolved.isBareModel || isStudio,
+        warn,
+      });
+  if (staged.length + ground.length > objects.length) instancesAt = instancer([...staged, ...ground], label);
   const openSeconds = (overrides.shutter ?? description.animation?.shutter ?? 0) / fps;
 
   const { turntable } = overrides;
@@ -64,7 +80,7 @@ export async function prepareFrames(
     const seconds = (number - 1) / fps;
     const shutter = shutterTimes(seconds, openSeconds);
     const turn = turntable ? orbit(rig, (number - 1) / turntable) : undefined;
-    const modelLights = contents.lights.map((item) => moveLight(item.light, item.transform(isFrozen ? 0 : seconds)));
+    const modelLights = modelLightsAt(isFrozen ? 0 : seconds);
     const lights = ownLights.map((lightAt) => lightAt(isFrozen ? 0 : seconds));
     return {
       settings: render,

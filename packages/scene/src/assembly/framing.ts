@@ -15,7 +15,9 @@ import {
   subtract,
   transformDirection,
 } from "../math/index.js";
+import type { View } from "../settings.js";
 import type { Extent } from "./extent.js";
+import { isSingleSided } from "./visibility.js";
 
 /** The share of the picture's width or height that the subject fills. */
 const FILL = 0.86;
@@ -26,6 +28,8 @@ const SHADOW_ROOM = 0.15;
 export interface Framing {
   position: Vector;
   lookAt: Vector;
+  /** Toward the picture's top. */
+  up: Vector;
   /** The middle of the subject's box, and half its size to the right, upward and to the front. */
   center: Vector;
   halfSize: Vector;
@@ -45,6 +49,10 @@ export interface FramingRequest {
   grounded: boolean;
   /** Whether to leave room for all of a shadow around the subject's foot. */
   wholeShadow: boolean;
+  /** Degrees to the right of the front, and above the horizon. Absent: chosen by the subject's shape. */
+  view?: View;
+  /** The share of the picture that stays free on each side. */
+  margin?: number;
 }
 
 /** Axes to the right, up and to the front. The front is +z, or -y in a world where z is up. */
@@ -57,9 +65,9 @@ export function uprightBasis(up: Vector, front: Vector = [0, 0, 1]): Matrix {
 
 /** A view in which everything just fits. */
 export function frame(extent: Extent, request: FramingRequest): Framing {
-  const { up, tanHalfFov, aspect, turning, grounded, wholeShadow } = request;
+  const { up, tanHalfFov, aspect, turning, grounded, wholeShadow, margin } = request;
   if (extent.isEmpty)
-    return { position: [0, 0, 1], lookAt: [0, 0, 0], center: [0, 0, 0], halfSize: [1, 1, 1], halfHeight: 1 };
+    return { position: [0, 0, 1], lookAt: [0, 0, 0], up, center: [0, 0, 0], halfSize: [1, 1, 1], halfHeight: 1 };
   const basis = uprightBasis(up);
   const ends = [0, 1, 2].map((i) => [-extent.support(scale(column(basis, i), -1)), extent.support(column(basis, i))]);
   const center = transformDirection(
@@ -69,13 +77,15 @@ export function frame(extent: Extent, request: FramingRequest): Framing {
   const halfSize = perAxis((i) => (ends[i][1] - ends[i][0]) / 2);
   const radius = length(halfSize) || 1;
 
-  const facing = extent.facing();
-  const [x, y, z] = viewDirection(
-    perAxis((i) => dot(facing, column(basis, i))),
-    halfSize,
-  );
-  const toViewer = transformDirection(basis, normalize([x, turning || grounded ? Math.max(y, 0.25) : y, z]));
-  const view = lookAlong([0, 0, 0], scale(toViewer, -1), up);
+  const chooseDirection = (): Vector => {
+    const facing = extent.facing();
+    const isCulled = extent.items.every(({ part }) => isSingleSided(part.material));
+    const [x, y, z] = viewDirection(perAxis((i) => dot(facing, column(basis, i))), halfSize, isCulled);
+    return normalize([x, turning || grounded ? Math.max(y, 0.25) : y, z]);
+  };
+  const toViewer = transformDirection(basis, request.view ? directionOf(request.view) : chooseDirection());
+  const pictureUp = request.view ? transformDirection(basis, directionOf([request.view[0], request.view[1] + 90])) : up;
+  const view = lookAlong([0, 0, 0], scale(toViewer, -1), pictureUp);
   const turns = Array.from({ length: turning ? TURN_STEPS : 1 }, (_, i) =>
     rotation(column(basis, 1), (360 * i) / TURN_STEPS),
   );
@@ -98,7 +108,8 @@ export function frame(extent: Extent, request: FramingRequest): Framing {
   };
 
   // Each side of the frustum is pushed in until it touches. Two opposite sides then meet at the nearest viewpoint.
-  const [tanX, tanY] = [tanHalfFov * aspect * FILL, tanHalfFov * FILL];
+  const fill = margin === undefined ? FILL : 1 - 2 * margin;
+  const [tanX, tanY] = [tanHalfFov * aspect * fill, tanHalfFov * fill];
   const [right, left, top, bottom] = frustumNormals(tanX, tanY).map(reach);
   const distance = Math.max((right + left) / (2 * tanX), (top + bottom) / (2 * tanY), 0.01 * radius);
   const lookAt = add(center, transformDirection(view, [turning ? 0 : (right - left) / 2, (top - bottom) / 2, 0]));
@@ -107,7 +118,7 @@ export function frame(extent: Extent, request: FramingRequest): Framing {
     .map((normal) => transformDirection(view, normal))
     .map((normal) => dot(normal, subtract(position, foot)) / spread(normal));
   const shadowRadius = wholeShadow ? Math.min(...rooms) : undefined;
-  return { position, lookAt, center, halfSize, halfHeight: distance * tanHalfFov, shadowRadius };
+  return { position, lookAt, up: pictureUp, center, halfSize, halfHeight: distance * tanHalfFov, shadowRadius };
 }
 
 /** Outward from the right, left, top and bottom sides, in the camera's axes. */
@@ -124,7 +135,7 @@ const perAxis = (value: (axis: number) => number): Vector => [value(0), value(1)
  * From the subject to the viewer, in upright axes. What is open to one side, such as a chart, a relief or a room, is
  * seen from that side. Anything else gets a three-quarter view, which leans toward its broad side.
  */
-function viewDirection(facing: Vector, [width, height, depth]: Vector): Vector {
+function viewDirection(facing: Vector, [width, height, depth]: Vector, isCulled: boolean): Vector {
   const sideways = length([facing[0], 0, facing[2]]);
   if (sideways > 0.12) {
     const level = scale([facing[0], 0, facing[2]], 1 / sideways);
@@ -133,6 +144,11 @@ function viewDirection(facing: Vector, [width, height, depth]: Vector): Vector {
   if (depth < 0.1 * Math.min(width, height)) return [0, 0, 1];
   const azimuth = width < 0.4 * depth ? 60 : 30;
   const elevation = height < 0.05 * Math.min(width, depth) ? 55 : height < 0.4 * Math.min(width, depth) ? 35 : 20;
+  // A single-sided ceiling shows only from below.
+  return directionOf([azimuth, isCulled && facing[1] < -0.5 ? -elevation : elevation]);
+}
+
+function directionOf([azimuth, elevation]: View): Vector {
   return [
     sinDegrees(azimuth) * cosDegrees(elevation),
     sinDegrees(elevation),

@@ -2,14 +2,13 @@
 import { getOrInsert } from "../cache.js";
 import type { Mesh, Vector } from "../frame.js";
 import { cross, dot, subtract } from "../math/index.js";
-import { boxOf, sizeOf, type Box } from "./box.js";
+import { boxOf, sizeOf } from "./box.js";
 
 const SAMPLED_TRIANGLES = 2048;
 
-const vertexOf = ({ positions, indices }: Mesh, corner: number): Vector => {
-  const at = 3 * indices[corner];
-  return [positions[at], positions[at + 1], positions[at + 2]];
-};
+/** Of the triangle whose indices start at `first`. */
+export const cornersOf = ({ positions: p, indices }: Mesh, first: number): Vector[] =>
+  [...indices.subarray(first, first + 3)].map((vertex) => [p[3 * vertex], p[3 * vertex + 1], p[3 * vertex + 2]]);
 
 /**
  * From a sample of its triangles: how squarely they face `center`, by area, from 1 for a sphere turned inside out to -1
@@ -20,7 +19,7 @@ export function inwardness(mesh: Mesh, center: Vector): number {
   const samples = Math.min(count, SAMPLED_TRIANGLES);
   let [signed, total] = [0, 0];
   for (let i = 0; i < samples; i++) {
-    const [a, b, c] = [0, 1, 2].map((corner) => vertexOf(mesh, 3 * Math.floor((i * count) / samples) + corner));
+    const [a, b, c] = cornersOf(mesh, 3 * Math.floor((i * count) / samples));
     const volume = dot(cross(subtract(b, a), subtract(c, a)), subtract(center, a));
     signed += volume;
     total += Math.abs(volume);
@@ -31,7 +30,7 @@ export function inwardness(mesh: Mesh, center: Vector): number {
 /** Whether every edge is shared, once vertices are welded. The edges at its very bottom need not be, as in a dome. */
 export function isClosed(mesh: Mesh, bottomAxis?: number): boolean {
   const { positions, indices } = mesh;
-  const box: Box = boxOf(positions);
+  const box = boxOf(positions);
   const grid = 1e-5 * sizeOf(box);
   const numbers = new Map<string, number>();
   const welded = Uint32Array.from({ length: positions.length / 3 }, (_, vertex) => {

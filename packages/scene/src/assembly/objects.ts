@@ -52,7 +52,8 @@ export async function loadContents(resolved: ResolvedScene, fps: number, loaded:
     const outline = resolved.models.get(object) as ModelOutline;
     const model = await getOrInsert(models, outline, () => outline.load());
     checkLimit(assets.label(entry), contents.objects.length + model.objects.length, "instances", LIMITS.instances);
-    const isZUp = object.up === "z" || (object.up === "auto" && outline.isZUp);
+    const up = resolved.overrides.up ?? object.up;
+    const isZUp = up === "z" || (up === "auto" && outline.isZUp);
     const place = <Item extends Animatable>(item: Item): Item => posed(isZUp ? posed(item, Z_UP_TO_Y_UP) : item, pose);
     for (const item of model.objects) add(place(material ? withMaterial(item, material) : item));
     for (const item of lightSources.has(object) ? model.lights : []) {

@@ -12,7 +12,8 @@ export function outlineOf(resolved: ResolvedScene, files: Files): SceneOutline {
   const { description, overrides, assets } = resolved;
   const { output } = description;
   const fps = fpsOf(description, overrides);
-  // Blender's default export makes punctual lights 683 times as bright as they looked there.
+  const models = [...new Set(resolved.models.values())];
+  // Punctual lights come in many units, which a file does not state.
   const exposure = resolved.isBareModel && resolved.lightSources.length > 0 ? "auto" : 0;
   const listed = [...resolved.snapshots.keys()];
   const isExported = listed.length > 0 && overrides.turntable === undefined;
@@ -31,6 +32,8 @@ export function outlineOf(resolved: ResolvedScene, files: Files): SceneOutline {
     ...(isExported && { stillFrame: description.animation?.still ?? listed[0] }),
     firstFrame: isExported ? listed[0] : 1,
     lastFrame: overrides.turntable ?? listed.at(-1) ?? lastAnimatedFrame(resolved, fps),
+    cameras: [...new Set(models.flatMap(({ cameras = [] }) => cameras.map(({ names }) => names[0])))],
+    variants: [...new Set(models.flatMap(({ variants = [] }) => variants))],
     files: [...assets.needed].map((name) => ({
       name,
       path: files.path(name),

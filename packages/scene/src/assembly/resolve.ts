@@ -48,9 +48,9 @@ export async function resolveScene({
   const { description, document } = await readDescription(entry, assets);
   const isBareModel = isModel(entry);
 
-  if (overrides.camera !== undefined) description.camera = { name: overrides.camera };
   for (const warning of exportedFrom?.warnings ?? []) assets.warn(warning);
 
+  description.camera = withOverrides(description.camera, overrides);
   const { environment } = overrides;
   if (environment !== undefined) {
     description.environment = undefined;
@@ -71,7 +71,7 @@ export async function resolveScene({
   // A catalogue's pictures should match, whatever cameras and lamps each model was saved with.
   const isTurntable = overrides.turntable !== undefined;
   const lightSources = [...models].flatMap(([object, { hasLights }]) =>
-    hasLights && object.lightScale !== 0 && !(isTurntable && isBareModel) ? object : [],
+    hasLights && object.lightScale !== 0 && !(overrides.studio ?? (isTurntable && isBareModel)) ? object : [],
   );
   for (const object of lightSources) {
     if (object.lightScale !== undefined || !models.get(object)?.hasUnknownLightUnits) continue;
@@ -93,7 +93,7 @@ export async function resolveScene({
     assets,
     models,
     lightSources,
-    modelCamera: isTurntable ? undefined : findModelCamera(description, models, document),
+    modelCamera: isTurntable || overrides.view !== undefined || (overrides.studio && overrides.camera === undefined) ? undefined : findModelCamera(description, models, document),
     environment:
       environment !== undefined
         ? { type: "image", file: environment, rotation: 0, intensity: 1 }
@@ -101,6 +101,12 @@ export async function resolveScene({
           ? withFileNames(written, nameOf)
           : defaultEnvironment(description, lightSources),
   };
+}
+
+/** A view or a camera that is asked for takes the place of the scene file's position and aim. */
+export function withOverrides(camera: Description["camera"], { view, camera: name }: Overrides): Description["camera"] {
+  if (view === undefined && name === undefined) return camera;
+  return { ...camera, name, position: undefined, lookAt: undefined, keyframes: undefined, up: undefined };
 }
 
 /** A scene can be rendered without a model or a picture, but not without its other files. */

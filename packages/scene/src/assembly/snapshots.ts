@@ -8,7 +8,7 @@ import type { SceneOutline } from "../scene.js";
 import { FRAMED_POSES, instancer, prepareFrames } from "./frames.js";
 import { LoadedFiles } from "./loaded-files.js";
 import { loadContents } from "./objects.js";
-import { type ResolvedScene, withFileNames } from "./resolve.js";
+import { type ResolvedScene, withFileNames, withOverrides } from "./resolve.js";
 
 /** The frames of an animation that its framing depends on. */
 export const framedFrames = (first: number, last: number): number[] => [
@@ -25,6 +25,7 @@ function withSnapshot(resolved: ResolvedScene, { seed, environment, ...snapshot 
     description: {
       ...description,
       ...snapshot,
+      ...(snapshot.camera && overrides.view !== undefined && { camera: withOverrides(snapshot.camera, overrides) }),
       render: seed === undefined ? description.render : { ...description.render, seed },
       materials: { ...description.materials, ...snapshot.materials },
       objects: [...description.objects, ...snapshot.objects],

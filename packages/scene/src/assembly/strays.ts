@@ -48,7 +48,7 @@ export function withoutStrays(extent: Extent): Extent | undefined {
   );
   const isUsed = new Uint8Array(256);
   meshes.forEach(({ mesh }, i) => mesh.indices.forEach((vertex) => (isUsed[octaves[i][vertex]] = 1)));
-  const last = isUsed.findIndex((used, octave) => used && !isUsed.subarray(octave + 1, octave + 1 + GAP).includes(1));
+  const last = isUsed.findIndex((used, octave) => used > 0 && !isUsed.subarray(octave + 1, octave + 1 + GAP).includes(1));
   const nextUsed = isUsed.indexOf(1, last + 1);
   if (nextUsed < 0) return undefined;
 

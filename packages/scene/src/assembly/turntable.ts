@@ -1,9 +1,10 @@
 // The camera and the lights go around, not the model: the picture is the same, and nothing has to be built again.
 import { toVector } from "../description/values.js";
-import type { Matrix, Mesh } from "../frame.js";
+import type { Instance, Matrix, Mesh } from "../frame.js";
 import {
   add,
   cosDegrees,
+  IDENTITY,
   length,
   multiply,
   normalize,
@@ -14,7 +15,9 @@ import {
   translation,
 } from "../math/index.js";
 import type { SceneObject } from "../models/model.js";
+import { centerOf, sideOf, union } from "./box.js";
 import type { CameraRig } from "./camera.js";
+import { Extent } from "./extent.js";
 import type { Framing } from "./framing.js";
 import { quad, staticObject } from "./shapes.js";
 
@@ -24,8 +27,14 @@ export function orbit({ up, pivot }: CameraRig, turns: number): Matrix {
   return multiply(translation(pivot), aroundOrigin);
 }
 
+/** For a view that was not found by framing. */
+export function boundsOf(instances: readonly Instance[]): Pick<Framing, "center" | "halfSize"> {
+  const box = instances.length > 0 ? union(new Extent(instances).boxes(IDENTITY)) : [0, 0, 0, 0, 0, 0];
+  return { center: centerOf(box), halfSize: [sideOf(box, 0) / 2, sideOf(box, 1) / 2, sideOf(box, 2) / 2] };
+}
+
 /** A shadow catcher under a bare model, a little below it so that it never shares a plane with its base. */
-export function groundUnder({ center, halfSize, shadowRadius }: Framing): SceneObject {
+export function groundUnder({ center, halfSize, shadowRadius }: Pick<Framing, "center" | "halfSize" | "shadowRadius">): SceneObject {
   const radius = length(halfSize) || 1;
   const middle = add(center, [0, -halfSize[1] - 5e-4 * radius, 0]);
   const ground = shadowRadius

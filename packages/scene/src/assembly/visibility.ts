@@ -1,7 +1,8 @@
 // Causes of an empty picture that can be told before tracing.
 import type { Camera, Instance, Material, Vector } from "../frame.js";
-import { column, dot, invert, length, subtract, transformDirection, transformPoint } from "../math/index.js";
+import { column, cross, dot, invert, subtract, transformDirection, transformPoint } from "../math/index.js";
 import { Extent } from "./extent.js";
+import { cornersOf } from "./mesh-queries.js";
 
 /** So many instances are looked at for a vertex in view, before everything is measured. */
 const SAMPLES = 64;
@@ -49,10 +50,20 @@ export function whyUnseen(camera: Camera, instances: readonly Instance[]): strin
   const all = (test: (material: Material) => boolean): boolean =>
     instances.length > 0 && instances.every(({ parts }) => parts.every(({ material }) => test(material)));
   if (all(isInvisible)) return "every material has an alpha of 0, or one below its cutoff. Raise it, or give the model a material in a scene file.";
-  const triangles = ({ parts }: Instance): number => parts.reduce((sum, { shape }) => sum + (shape.type === "mesh" ? shape.indices.length / 3 : 0), 0);
-  if (instances.length > SAMPLES || !all(isSingleSided) || instances.some((instance) => triangles(instance) > 100_000)) return undefined;
-  const extent = new Extent(instances);
-  const facing = extent.facing();
-  const isBehind = length(facing) > 0.99 && -extent.support(subtract([0, 0, 0], facing)) > dot(facing, column(camera.transform, 3));
+  const isBehind = all(isSingleSided) && !instances.some((instance) => showsFront(instance, camera));
   return isBehind ? "the camera is behind its faces, which are single-sided. Choose another --view, or make its materials doubleSided." : undefined;
+}
+
+function showsFront({ transform, parts }: Instance, camera: Camera): boolean {
+  const toLocal = invert(transform);
+  const position = transformPoint(toLocal, column(camera.transform, 3));
+  const back = camera.type === "orthographic" && transformDirection(toLocal, column(camera.transform, 2));
+  return parts.some(({ shape }) => {
+    if (shape.type !== "mesh") return true;
+    for (let corner = 0; corner < shape.indices.length; corner += 3) {
+      const [a, b, c] = cornersOf(shape, corner);
+      if (dot(cross(subtract(b, a), subtract(c, a)), back || subtract(position, a)) > 0) return true;
+    }
+    return false;
+  });
 }

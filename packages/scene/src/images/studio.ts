@@ -15,8 +15,11 @@ function smoothstep(from: number, to: number, x: number): number {
   return t * t * (3 - 2 * t);
 }
 
-/** A grey room with three soft lights, all out of sight of a camera that looks level or down at its middle. */
-export function makeStudio(): EnvironmentImage {
+/**
+ * A grey room with three soft lights, all out of sight of a camera that looks level or down at its middle. A mirror would
+ * show only that grey, and vanish. So, as a photographer would, it gets a dark card to its left and a pale one to its right.
+ */
+export function makeStudio(hasCards = false): EnvironmentImage {
   const boxes = SOFTBOXES.map((box) => {
     const basis = lookAlong([0, 0, 0], box.toward, [0, 1, 0]);
     return { ...box, right: column(basis, 0), up: column(basis, 1), back: column(basis, 2) };
@@ -31,6 +34,12 @@ export function makeStudio(): EnvironmentImage {
     for (let i = 0; i < WIDTH; i++, out += 3) {
       const x = ring * cosines[i];
       const z = ring * sines[i];
+      if (hasCards) {
+        // Straight down is the backdrop of a view from above.
+        const cards = smoothstep(-0.8, -0.55, sines[i]) * smoothstep(-0.9, -0.75, y);
+        const gain = 0.3 + 1.7 * smoothstep(-0.75, -0.05, x) + 0.6 * smoothstep(0.3, 0.8, x);
+        pixels.fill(pixels[out] * (1 + cards * (gain - 1)), out, out + 3);
+      }
       for (const { right, up, back, width, height, radiance } of boxes) {
         const depth = -(x * back[0] + y * back[1] + z * back[2]);
         if (depth < 0.7) continue;
