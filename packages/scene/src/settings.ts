@@ -132,13 +132,18 @@ export const overridesSchema = z.partial(
     ...timingSchema.shape,
     environment: z.string().check(z.minLength(1), z.maxLength(4096), z.describe("An .hdr or .exr file.")),
     noise: z.optional(z.union([renderSettingsSchema.shape.noise, z.literal(false)])),
-    camera: z.string().check(z.maxLength(1000), z.describe("The name of one of the scene's cameras.")),
     viewLayer: z.string().check(z.maxLength(1000), z.describe("The view layer of a .blend.")),
     allowScripts: z.boolean().check(z.describe("Lets a .blend run its own Python.")),
     variant: z.string().check(z.maxLength(1000), z.describe("The name of a glTF material variant.")),
-    camera: z.string().check(z.maxLength(1000), z.describe("The name or number of one of the models' cameras.")),
-    view: z.string().check(z.maxLength(100), z.refine((text) => parseView(text) !== undefined, VIEW_ADVICE), z.describe("Frames everything from this side.")),
-    margin: z.number().check(z.gte(0), z.lte(0.45), z.describe("The share of a framed picture left free on each side.")),
+    camera: z.string().check(z.maxLength(1000), z.describe("The name of one of the scene's cameras.")),
+    view: z.string().check(
+      z.maxLength(100),
+      z.refine((text) => parseView(text) !== undefined, VIEW_ADVICE),
+      z.describe("Frames everything from this side."),
+    ),
+    margin: z
+      .number()
+      .check(z.gte(0), z.lte(0.45), z.describe("The share of a framed picture left free on each side.")),
     up: z.enum(["y", "z"]).check(z.describe("The models' up axis.")),
     ground: z.boolean().check(z.describe("Stands the subject on a shadow catcher.")),
     studio: z.boolean().check(z.describe("Ignores the models' own cameras and lights.")),

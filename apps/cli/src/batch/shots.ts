@@ -44,6 +44,12 @@ const OVERRIDES = [
   "turntable",
   "allowMissing",
   "camera",
+  "view",
+  "margin",
+  "up",
+  "ground",
+  "studio",
+  "variant",
   "viewLayer",
   "allowScripts",
 ] as const;
@@ -66,7 +72,8 @@ export async function planShots<Outline extends SceneOutline>(
   read: (source: SceneSource) => Promise<Outline>,
 ): Promise<(Shot<Outline> | BadInput)[]> {
   if (inputs.length > 1) await checkOverrides(flags);
-  const overrides = overridesOf(flags);
+  const isStill = flags.frames === undefined && flags.turntable === undefined && !patterns.some(isVideo);
+  const overrides = { ...overridesOf(flags), ...(isStill && { still: true }) };
   const wantsAll = flags.frames?.trim().toLowerCase() === "all";
   const listed = flags.frames === undefined || wantsAll ? undefined : parseFrames(flags.frames);
 

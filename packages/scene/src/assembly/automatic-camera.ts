@@ -29,7 +29,11 @@ export function chooseCamera(resolved: ResolvedScene, request: ViewRequest): Cam
   let rig = rigCamera(resolved, { fps, aspect, modelCamera, measure });
   const first = instancesAt(0);
   const sees = (seconds: number): boolean =>
-    isInView({ transform: rig.transform(seconds), ...rig.lens(seconds) }, aspect, seconds === 0 ? first : instancesAt(seconds));
+    isInView(
+      { transform: rig.transform(seconds), ...rig.lens(seconds) },
+      aspect,
+      seconds === 0 ? first : instancesAt(seconds),
+    );
   if (!rig.framing && first.length > 0 && !moments.some(sees)) {
     if (resolved.isBareModel && modelCamera && resolved.description.camera?.name === undefined) {
       warn("its own camera sees none of it, so the model is framed anew. --view chooses the side.");
@@ -43,7 +47,10 @@ export function chooseCamera(resolved: ResolvedScene, request: ViewRequest): Cam
   return rig;
 }
 
-function measureSubject({ overrides, description }: ResolvedScene, { moments, instancesAt, warn }: ViewRequest): Extent {
+function measureSubject(
+  { overrides, description }: ResolvedScene,
+  { moments, instancesAt, warn }: ViewRequest,
+): Extent {
   const first = instancesAt(0);
   const later = moments.slice(1).flatMap((seconds) => instancesAt(seconds).filter(({ animated }) => animated));
   const extent = withoutDome(new Extent([...later, ...first]));

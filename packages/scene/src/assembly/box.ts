@@ -33,6 +33,9 @@ export function transformBox(m: Matrix, box: Box): Box {
   return [0, 1, 2, 3, 4, 5].map((end) => {
     const row = 4 * (end % 3);
     const pick = end < 3 ? Math.min : Math.max;
-    return [0, 1, 2].reduce((sum, axis) => sum + pick(m[row + axis] * box[axis], m[row + axis] * box[axis + 3]), m[row + 3]);
+    return [0, 1, 2].reduce(
+      (sum, axis) => sum + pick(m[row + axis] * box[axis], m[row + axis] * box[axis + 3]),
+      m[row + 3],
+    );
   });
 }

@@ -6,7 +6,14 @@ import { GltfBuilder } from "../testing/gltf.js";
 import { firstFrame, near, open, refusal } from "../testing/scenes.js";
 
 /** The faces of a cube from -1 to 1, counter-clockwise from outside: -x, +x, -y, +y, -z, +z. */
-const FACES = [[0, 4, 6, 2], [1, 3, 7, 5], [0, 1, 5, 4], [2, 6, 7, 3], [0, 2, 3, 1], [4, 5, 7, 6]];
+const FACES = [
+  [0, 4, 6, 2],
+  [1, 3, 7, 5],
+  [0, 1, 5, 4],
+  [2, 6, 7, 3],
+  [0, 2, 3, 1],
+  [4, 5, 7, 6],
+];
 const cornerOf = (corner: number) => [1, 2, 4].map((bit) => (corner & bit ? 1 : -1));
 
 interface Cube {
@@ -48,7 +55,11 @@ test.each([
   ["a pale outline hull", model([{}, { size: 1.05, inward: true }], { lamp: [0, 9, 0] }), [2]],
   ["a sky dome", model([{}, { size: 20, inward: true }], { eye }), [2]],
   ["a dome with no bottom", model([{}, { size: 20, faces: [0, 1, 3, 4, 5] }], { eye, lamp: [0, 90, 0] }), [2]],
-  ["an unlit room of three meshes", model([{}, ...[[0, 1, 4, 5], [2], [3]].map((faces) => ({ size: 9, faces }))], { eye }), [2, 4]],
+  [
+    "an unlit room of three meshes",
+    model([{}, ...[[0, 1, 4, 5], [2], [3]].map((faces) => ({ size: 9, faces }))], { eye }),
+    [2, 4],
+  ],
   ["a bulb", model([{}, { size: 0.1, at: [0, 3, 0] }], { lamp: [0, 3, 0] }), [2]],
   ["a room with a lamp", model([{}, { size: 9, inward: true }], { eye, lamp: [0, 3, 0] }), []],
   ["a room with a lamp, from outside", model([{}, { size: 2, inward: true }], { eye, lamp: [0, 1.5, 0] }), []],
@@ -81,17 +92,27 @@ test("a large thing with few triangles is no stray", async () => {
 });
 
 test.each<[string, Parameters<typeof open>[0], Overrides]>([
-  ["no object is in the camera's view", { "s.json": { camera: { position: [0, 0, 5], lookAt: [0, 0, 9] }, objects: [{ type: "box" }] } }, {}],
+  [
+    "no object is in the camera's view",
+    { "s.json": { camera: { position: [0, 0, 5], lookAt: [0, 0, 9] }, objects: [{ type: "box" }] } },
+    {},
+  ],
   ["no object is in the camera's view", model([{}], { eye: [40, 0, 5] }), { camera: "0" }],
   ["single-sided", model([{ faces: [5] }]), { view: "back" }],
-  ["alpha of 0", model([{ material: { alphaMode: "BLEND", pbrMetallicRoughness: { baseColorFactor: [1, 1, 1, 0] } } }]), {}],
+  [
+    "alpha of 0",
+    model([{ material: { alphaMode: "BLEND", pbrMetallicRoughness: { baseColorFactor: [1, 1, 1, 0] } } }]),
+    {},
+  ],
 ])("an empty picture gets the warning that %s", async (cause, files, overrides) => {
   expect((await open(files, overrides)).warnings).toEqual([expect.stringContaining(cause)]);
 });
 
 test("a still of something that travels far frames its first pose", async () => {
   const builder = new GltfBuilder();
-  const files = { "m.gltf": builder.gltf({ animations: [builder.clip(0, "translation", [0, 1], [0, 0, 0, 0, 90, 0])] }) };
+  const files = {
+    "m.gltf": builder.gltf({ animations: [builder.clip(0, "translation", [0, 1], [0, 0, 0, 0, 90, 0])] }),
+  };
   expect((await firstFrame(files, { still: true })).camera).toEqual((await firstFrame(files, { clip: "none" })).camera);
   expect((await open(files)).warnings).toEqual([expect.stringContaining("--clip none")]);
 });

@@ -62,10 +62,15 @@ function findBlockers(shells: Shell[], lighting: Lighting): Shell[] {
   const hulls = opaque.filter((shell) => isOutlineHull(shell, viewpoint, isLitWithin));
 
   const hasOuterLight = hasSky || lights.length > 0 || sources.length > 0;
-  let walls = hasOuterLight ? opaque.filter((shell) => holds(shell.box, viewpoint) && !isLitWithin(shell) && shell.encloses(viewpoint)) : [];
-  if (walls.length === 0 && isAutomatic && hasSky && sources.length + lights.length === 0) walls = outerWalls(opaque, viewpoint);
+  let walls = hasOuterLight
+    ? opaque.filter((shell) => holds(shell.box, viewpoint) && !isLitWithin(shell) && shell.encloses(viewpoint))
+    : [];
+  if (walls.length === 0 && isAutomatic && hasSky && sources.length + lights.length === 0)
+    walls = outerWalls(opaque, viewpoint);
   if (walls.length > 0) {
-    warn(`the camera is inside a closed mesh that holds no light. ${isAutomatic ? "Light is let through it." : "Open it, or put a light inside."}`);
+    warn(
+      `the camera is inside a closed mesh that holds no light. ${isAutomatic ? "Light is let through it." : "Open it, or put a light inside."}`,
+    );
     return isAutomatic ? [...hulls, ...walls] : hulls;
   }
 
@@ -76,7 +81,9 @@ function findBlockers(shells: Shell[], lighting: Lighting): Shell[] {
     if (around.length === 0) return hulls;
     for (const shell of around) bulbs.add(shell);
   }
-  warn(`every light is inside a closed mesh. ${isAutomatic ? "Light is let through those." : "Move them out, or give them shadows: false."}`);
+  warn(
+    `every light is inside a closed mesh. ${isAutomatic ? "Light is let through those." : "Move them out, or give them shadows: false."}`,
+  );
   return isAutomatic ? [...hulls, ...bulbs] : hulls;
 }
 
@@ -101,7 +108,8 @@ function outerWalls(shells: Shell[], viewpoint: Vector): Shell[] {
     const direction: Vector = [ring * cos(angle), y, ring * sin(angle)];
     let [last, farthest]: [Shell | undefined, number] = [undefined, 0];
     for (const shell of shells) {
-      for (const distance of shell.crossings(viewpoint, direction)) if (distance > farthest) [last, farthest] = [shell, distance];
+      for (const distance of shell.crossings(viewpoint, direction))
+        if (distance > farthest) [last, farthest] = [shell, distance];
     }
     if (!last) return [];
     if (y > 0) walls.add(last);
@@ -113,7 +121,9 @@ function outerWalls(shells: Shell[], viewpoint: Vector): Shell[] {
 export function withoutDome(extent: Extent): Extent {
   const { items } = extent;
   if (items.length < 2 || items.length > MOST_OBJECTS) return extent;
-  const shells = items.map(({ instance, part }) => part.shape.type === "mesh" && new Shell(part.shape, part, instance.transform));
+  const shells = items.map(
+    ({ instance, part }) => part.shape.type === "mesh" && new Shell(part.shape, part, instance.transform),
+  );
   if (!shells.every((shell) => shell !== false)) return extent;
   const dome = shells.reduce((largest, shell) => (sizeOf(shell.box) > sizeOf(largest.box) ? shell : largest));
   // Its ground is as wide as it is, and is found later, as a floor.

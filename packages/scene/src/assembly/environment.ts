@@ -22,10 +22,14 @@ function unturn(degrees: Degrees): Matrix {
 }
 
 const isMirror = (material: Material): boolean =>
-  material.type === "pbr" && material.metallic.value > 0.7 && !material.metallic.texture && material.roughness.value < 0.35;
+  material.type === "pbr" &&
+  material.metallic.value > 0.7 &&
+  !material.metallic.texture &&
+  material.roughness.value < 0.35;
 
 export const isMostlyMirror = (instances: readonly Instance[]): boolean =>
-  instances.some(({ parts }) => parts.some(({ material }) => isMirror(material))) && new Extent(instances).shareOf(isMirror) > 0.6;
+  instances.some(({ parts }) => parts.some(({ material }) => isMirror(material))) &&
+  new Extent(instances).shareOf(isMirror) > 0.6;
 
 /** The environment at any time, and as a turntable has turned it. */
 export async function loadEnvironment(
@@ -47,7 +51,8 @@ export async function loadEnvironment(
   const animateSky = (written: EnvironmentEntry | SkyEntry): ((seconds: number, turn?: Matrix) => Sky) => {
     const entryAt = animate(written, fps, { color: toColor, bottom: toColor, top: toColor, rotation: toAngles });
     const image = written.type === "image" ? images.get(written.file) : undefined;
-    const studio = written.type === "studio" ? loaded.recent(["studio", isForMirrors], () => makeStudio(isForMirrors)) : undefined;
+    const studio =
+      written.type === "studio" ? loaded.recent(["studio", isForMirrors], () => makeStudio(isForMirrors)) : undefined;
     return (seconds, turn) => {
       const entry = entryAt(seconds);
       const { intensity } = entry;

@@ -74,7 +74,10 @@ export class Extent {
   shareOf(test: (material: Material) => boolean): number {
     const areas = new Map<Mesh, number>();
     let [passed, whole] = [0, 0];
-    for (const { instance, part: { shape, material } } of this.items) {
+    for (const {
+      instance,
+      part: { shape, material },
+    } of this.items) {
       const own = shape.type === "sphere" ? 4 * Math.PI : getOrInsert(areas, shape, () => areaOf(shape).total);
       const area = own * pow(Math.abs(determinant(instance.transform)), 2 / 3);
       whole += area;

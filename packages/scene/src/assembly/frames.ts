@@ -45,16 +45,26 @@ export async function prepareFrames(
   const warn = (problem: string): void => resolved.assets.warn(`${label}: ${problem}`);
   const view = { fps, aspect: render.width / render.height, modelCamera: contents.camera };
   const duration = isFrozen ? 0 : (lastAnimatedFrame(resolved, fps) - 1) / fps;
-  const moments = Array.from({ length: duration > 0 ? FRAMED_POSES : 1 }, (_, i) => (duration * i) / (FRAMED_POSES - 1));
+  const moments = Array.from(
+    { length: duration > 0 ? FRAMED_POSES : 1 },
+    (_, i) => (duration * i) / (FRAMED_POSES - 1),
+  );
   const rig =
     resolved.snapshots.size > 0
       ? rigCamera(resolved, { ...view, measure: () => new Extent(framed ?? instancesAt(0, [])) })
       : chooseCamera(resolved, { ...view, moments, instancesAt: (seconds) => instancesAt(seconds, []), warn });
   const isStudio = resolved.environment.type === "studio" && !description.environment;
   const hasModels = resolved.models.size > 0;
-  const environmentAt = await loadEnvironment(resolved, rig, fps, loaded, isStudio && hasModels && isMostlyMirror(instancesAt(0, [])));
+  const environmentAt = await loadEnvironment(
+    resolved,
+    rig,
+    fps,
+    loaded,
+    isStudio && hasModels && isMostlyMirror(instancesAt(0, [])),
+  );
   const ownLights = description.lights.map((entry) => animateLight(entry, fps));
-  const modelLightsAt = (seconds: number): Light[] => contents.lights.map((item) => moveLight(item.light, item.transform(seconds)));
+  const modelLightsAt = (seconds: number): Light[] =>
+    contents.lights.map((item) => moveLight(item.light, item.transform(seconds)));
 
   const ground = hasGround(resolved) ? [groundUnder(rig.framing ?? boundsOf(instancesAt(0, [])))] : [];
   // The ground takes the place of the model's own floor.

@@ -80,7 +80,11 @@ export function frame(extent: Extent, request: FramingRequest): Framing {
   const chooseDirection = (): Vector => {
     const facing = extent.facing();
     const isCulled = extent.items.every(({ part }) => isSingleSided(part.material));
-    const [x, y, z] = viewDirection(perAxis((i) => dot(facing, column(basis, i))), halfSize, isCulled);
+    const [x, y, z] = viewDirection(
+      perAxis((i) => dot(facing, column(basis, i))),
+      halfSize,
+      isCulled,
+    );
     return normalize([x, turning || grounded ? Math.max(y, 0.25) : y, z]);
   };
   const toViewer = transformDirection(basis, request.view ? directionOf(request.view) : chooseDirection());

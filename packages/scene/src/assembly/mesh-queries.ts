@@ -52,15 +52,27 @@ export function isClosed(mesh: Mesh, bottomAxis?: number): boolean {
 export function crossings({ positions: p, indices }: Mesh, [ox, oy, oz]: Vector, [dx, dy, dz]: Vector): number[] {
   const distances = [];
   for (let i = 0; i < indices.length; i += 3) {
-    const a = 3 * indices[i], b = 3 * indices[i + 1], c = 3 * indices[i + 2];
-    const ux = p[b] - p[a], uy = p[b + 1] - p[a + 1], uz = p[b + 2] - p[a + 2];
-    const vx = p[c] - p[a], vy = p[c + 1] - p[a + 1], vz = p[c + 2] - p[a + 2];
-    const tx = ox - p[a], ty = oy - p[a + 1], tz = oz - p[a + 2];
-    const px = dy * vz - dz * vy, py = dz * vx - dx * vz, pz = dx * vy - dy * vx;
+    const a = 3 * indices[i],
+      b = 3 * indices[i + 1],
+      c = 3 * indices[i + 2];
+    const ux = p[b] - p[a],
+      uy = p[b + 1] - p[a + 1],
+      uz = p[b + 2] - p[a + 2];
+    const vx = p[c] - p[a],
+      vy = p[c + 1] - p[a + 1],
+      vz = p[c + 2] - p[a + 2];
+    const tx = ox - p[a],
+      ty = oy - p[a + 1],
+      tz = oz - p[a + 2];
+    const px = dy * vz - dz * vy,
+      py = dz * vx - dx * vz,
+      pz = dx * vy - dy * vx;
     const determinant = ux * px + uy * py + uz * pz;
     const u = (tx * px + ty * py + tz * pz) / determinant;
     if (!(u >= 0 && u <= 1)) continue;
-    const qx = ty * uz - tz * uy, qy = tz * ux - tx * uz, qz = tx * uy - ty * ux;
+    const qx = ty * uz - tz * uy,
+      qy = tz * ux - tx * uz,
+      qz = tx * uy - ty * ux;
     const v = (dx * qx + dy * qy + dz * qz) / determinant;
     const distance = (vx * qx + vy * qy + vz * qz) / determinant;
     if (v >= 0 && u + v <= 1 && distance > 0) distances.push(distance);

@@ -93,7 +93,10 @@ export async function resolveScene({
     assets,
     models,
     lightSources,
-    modelCamera: isTurntable || overrides.view !== undefined || (overrides.studio && overrides.camera === undefined) ? undefined : findModelCamera(description, models, document),
+    modelCamera:
+      isTurntable || overrides.view !== undefined || (overrides.studio && overrides.camera === undefined)
+        ? undefined
+        : findModelCamera(description, models, document),
     environment:
       environment !== undefined
         ? { type: "image", file: environment, rotation: 0, intensity: 1 }

@@ -13,7 +13,9 @@ const PROBE: Vector = [0.0123, 1, 0.0271];
 const localBoxes = new WeakMap<Float32Array, Box>();
 
 export const emits = (material: Material): boolean =>
-  material.type === "emissive" || material.type === "nodes" || (material.type === "pbr" && material.emission !== undefined);
+  material.type === "emissive" ||
+  material.type === "nodes" ||
+  (material.type === "pbr" && material.emission !== undefined);
 
 /** A placed mesh, as something that may stand between a light and what it should reach. */
 export class Shell {
@@ -32,8 +34,12 @@ export class Shell {
 
   get blocksLight(): boolean {
     const { material } = this.part;
-    if (material.type !== "pbr" && material.type !== "unlit") return material.type === "lambertian" || material.type === "metal";
-    return (!material.opacity || material.opacity.alpha.value === 1) && !("transmission" in material && material.transmission);
+    if (material.type !== "pbr" && material.type !== "unlit")
+      return material.type === "lambertian" || material.type === "metal";
+    return (
+      (!material.opacity || material.opacity.alpha.value === 1) &&
+      !("transmission" in material && material.transmission)
+    );
   }
 
   get facesInward(): boolean {
@@ -50,7 +56,9 @@ export class Shell {
   encloses(point: Vector): boolean {
     if (!holds(this.box, point) || this.mesh.indices.length > 3 * MOST_TRIANGLES) return false;
     if (this.crossings(point, PROBE).length % 2 === 0) return false;
-    const upAxis = [4, 5, 6].findIndex((i, _, row) => row.every((other) => this.transform[i] >= Math.abs(this.transform[other])));
+    const upAxis = [4, 5, 6].findIndex((i, _, row) =>
+      row.every((other) => this.transform[i] >= Math.abs(this.transform[other])),
+    );
     return (this.closed ??= isClosed(this.mesh, upAxis < 0 ? undefined : upAxis));
   }
 }

@@ -10,7 +10,8 @@ const SAMPLES = 501;
 const [GAP, SPIKE_GAP] = [3, 8];
 const MOST_TRIANGLES = 20_000_000;
 
-const distanceOf = (a: Vector, b: Vector): number => Math.max(Math.abs(a[0] - b[0]), Math.abs(a[1] - b[1]), Math.abs(a[2] - b[2]));
+const distanceOf = (a: Vector, b: Vector): number =>
+  Math.max(Math.abs(a[0] - b[0]), Math.abs(a[1] - b[1]), Math.abs(a[2] - b[2]));
 
 function vertexOf({ transform }: Instance, { positions: p }: Mesh, vertex: number): Vector {
   return transformPoint(transform, [p[3 * vertex], p[3 * vertex + 1], p[3 * vertex + 2]]);
@@ -35,9 +36,15 @@ export function withoutStrays(extent: Extent): Extent | undefined {
     }
     next -= mesh.indices.length;
   }
-  const [x, y, z] = [0, 1, 2].map((axis) => samples.map((point) => point[axis]).sort((a, b) => a - b)[samples.length >> 1]);
-  const center = samples.reduce((best, point) => (distanceOf(point, [x, y, z]) < distanceOf(best, [x, y, z]) ? point : best));
-  const core = samples.map((point) => distanceOf(point, center)).sort((a, b) => a - b)[Math.floor(0.45 * samples.length)];
+  const [x, y, z] = [0, 1, 2].map(
+    (axis) => samples.map((point) => point[axis]).sort((a, b) => a - b)[samples.length >> 1],
+  );
+  const center = samples.reduce((best, point) =>
+    distanceOf(point, [x, y, z]) < distanceOf(best, [x, y, z]) ? point : best,
+  );
+  const core = samples.map((point) => distanceOf(point, center)).sort((a, b) => a - b)[
+    Math.floor(0.45 * samples.length)
+  ];
   const size = sizeOf(union(extent.boxes(IDENTITY)));
   if (!(core > 0 && size > (2 << GAP) * core)) return undefined;
 
@@ -48,7 +55,9 @@ export function withoutStrays(extent: Extent): Extent | undefined {
   );
   const isUsed = new Uint8Array(256);
   meshes.forEach(({ mesh }, i) => mesh.indices.forEach((vertex) => (isUsed[octaves[i][vertex]] = 1)));
-  const last = isUsed.findIndex((used, octave) => used > 0 && !isUsed.subarray(octave + 1, octave + 1 + GAP).includes(1));
+  const last = isUsed.findIndex(
+    (used, octave) => used > 0 && !isUsed.subarray(octave + 1, octave + 1 + GAP).includes(1),
+  );
   const nextUsed = isUsed.indexOf(1, last + 1);
   if (nextUsed < 0) return undefined;
 

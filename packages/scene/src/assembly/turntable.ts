@@ -34,7 +34,11 @@ export function boundsOf(instances: readonly Instance[]): Pick<Framing, "center"
 }
 
 /** A shadow catcher under a bare model, a little below it so that it never shares a plane with its base. */
-export function groundUnder({ center, halfSize, shadowRadius }: Pick<Framing, "center" | "halfSize" | "shadowRadius">): SceneObject {
+export function groundUnder({
+  center,
+  halfSize,
+  shadowRadius,
+}: Pick<Framing, "center" | "halfSize" | "shadowRadius">): SceneObject {
   const radius = length(halfSize) || 1;
   const middle = add(center, [0, -halfSize[1] - 5e-4 * radius, 0]);
   const ground = shadowRadius

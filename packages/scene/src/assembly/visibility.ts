@@ -38,20 +38,27 @@ export function isInView(camera: Camera, aspect: number, instances: readonly Ins
   return extent.items.some((_, item) => supports.every((ofPlane) => ofPlane[item] > 0));
 }
 
-export const isSingleSided = (material: Material): boolean => "singleSided" in material && material.singleSided === true;
+export const isSingleSided = (material: Material): boolean =>
+  "singleSided" in material && material.singleSided === true;
 
 function isInvisible(material: Material): boolean {
   const opacity = "opacity" in material ? material.opacity : undefined;
-  return opacity !== undefined && (opacity.cutoff === undefined ? opacity.alpha.value === 0 : opacity.alpha.value < opacity.cutoff);
+  return (
+    opacity !== undefined &&
+    (opacity.cutoff === undefined ? opacity.alpha.value === 0 : opacity.alpha.value < opacity.cutoff)
+  );
 }
 
 /** Why the camera cannot see instances that lie in its view, if that is so. */
 export function whyUnseen(camera: Camera, instances: readonly Instance[]): string | undefined {
   const all = (test: (material: Material) => boolean): boolean =>
     instances.length > 0 && instances.every(({ parts }) => parts.every(({ material }) => test(material)));
-  if (all(isInvisible)) return "every material has an alpha of 0, or one below its cutoff. Raise it, or give the model a material in a scene file.";
+  if (all(isInvisible))
+    return "every material has an alpha of 0, or one below its cutoff. Raise it, or give the model a material in a scene file.";
   const isBehind = all(isSingleSided) && !instances.some((instance) => showsFront(instance, camera));
-  return isBehind ? "the camera is behind its faces, which are single-sided. Choose another --view, or make its materials doubleSided." : undefined;
+  return isBehind
+    ? "the camera is behind its faces, which are single-sided. Choose another --view, or make its materials doubleSided."
+    : undefined;
 }
 
 function showsFront({ transform, parts }: Instance, camera: Camera): boolean {

@@ -36,7 +36,7 @@ export async function exportedSource(path: string, given: Overrides, options: Ex
   const hash = await hashPath(path);
   // Paths in the file start from its folder, and a new build of Blender replaces the program.
   const place = [resolve(path), realpathSync(program), stampOf(program), process.env.OCIO];
-  const inStudio = overrides.turntable !== undefined;
+  const inStudio = overrides.studio ?? overrides.turntable !== undefined;
   const choices = [hash, exporterVersion(), camera, viewLayer, allowScripts, inStudio];
   const entry = new CacheEntry([...place, ...choices], JSON.stringify([place, camera, viewLayer]));
 
