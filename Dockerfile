@@ -14,6 +14,7 @@ COPY --from=build /source/package.json /source/LICENSE /opt/rayfarm/
 COPY --from=build /source/dist /opt/rayfarm/dist
 COPY --from=build /source/examples /opt/rayfarm/examples
 COPY --from=build /source/apps/cli/bin /opt/rayfarm/apps/cli/bin
+COPY --from=build /source/apps/blender/src /opt/rayfarm/apps/blender/src
 COPY --from=build /source/docker /opt/rayfarm/docker
 
 # A new volume takes its owner from the folder that it is mounted on.

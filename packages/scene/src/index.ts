@@ -12,6 +12,7 @@ import { parseCube } from "./lut.js";
 import type { Scene, SceneOutline } from "./scene.js";
 import type { Overrides } from "./settings.js";
 
+export { pythonFolder } from "./blender/python.js";
 export { needsBlender, type ExportOptions };
 export type { SceneDescription } from "./description/schema.js";
 export { SceneError } from "./error.js";

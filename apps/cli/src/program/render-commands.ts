@@ -76,6 +76,13 @@ export function declareRenderCommands(program: Command): void {
   addBlenderOptions(exporting);
 
   declare(program, {
+    usage: "addon",
+    summary: "Write the Blender extension, which renders and submits from a panel",
+    examples: ["addon -o rayfarm.zip"],
+    load: () => import("../commands/addon.js"),
+  }).requiredOption("-o, --output <file>", "a .zip, for Blender's Install from Disk");
+
+  declare(program, {
     usage: "init [file]",
     summary: "Write a commented starter scene (default: scene.yaml)",
     examples: ["init", "init hall.yaml"],

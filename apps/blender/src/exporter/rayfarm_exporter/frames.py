@@ -102,7 +102,11 @@ class Frames:
         assert self._objects
 
         def needs_of(entry: Json) -> Json:
-            each = [request["needs"][name] for name in ([request["override"]] if request["override"] else entry["materials"]) if name]
+            each = [
+                request["needs"][name]
+                for name in ([request["override"]] if request["override"] else entry["materials"])
+                if name
+            ]
             return {
                 **{key: any(needs[key] for needs in each) for key in FLAGS},
                 **{key: sorted({name for needs in each for name in needs[key]}) for key in ("attributes", "tangents")},
@@ -117,7 +121,11 @@ class Frames:
             self._time = time
 
     def _world(self, world: Any, trees: Trees) -> Json:
-        return {**pick(world, "name_full color"), "tree": trees.of(world), "visibility": properties(world.cycles_visibility)}
+        return {
+            **pick(world, "name_full color"),
+            "tree": trees.of(world),
+            "visibility": properties(world.cycles_visibility),
+        }
 
     def _camera(self, name: str) -> Json:
         item = find_object(name).evaluated_get(self._depsgraph)
@@ -127,5 +135,7 @@ class Frames:
             result["lens"] = {**properties(item.data, bpy.types.ID), "dof": properties(dof)}
             if target := dof.focus_object:
                 bone = target.pose and target.pose.bones.get(dof.focus_subtarget)
-                result["focus"] = plain((target.matrix_world @ bone.matrix if bone else target.matrix_world).translation)
+                result["focus"] = plain(
+                    (target.matrix_world @ bone.matrix if bone else target.matrix_world).translation
+                )
         return result

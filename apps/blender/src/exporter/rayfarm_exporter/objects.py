@@ -135,4 +135,6 @@ def _particle(system: Any, index: int) -> list[float]:
     if index >= len(system.particles):
         return [0.0] * 13
     each = system.particles[index]
-    return plain([index, each.birth_time, each.lifetime, each.size, *each.location, *each.velocity, *each.angular_velocity])
+    return plain(
+        [index, each.birth_time, each.lifetime, each.size, *each.location, *each.velocity, *each.angular_velocity]
+    )

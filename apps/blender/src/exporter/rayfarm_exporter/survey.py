@@ -16,8 +16,10 @@ use_multiview use_single_layer engine"""
 
 def survey() -> Json:
     scene = bpy.context.scene
-    compositor = getattr(scene, "compositing_node_group", None) if bpy.app.version >= (5, 0, 0) else (
-        scene.use_nodes and scene.node_tree
+    compositor = (
+        getattr(scene, "compositing_node_group", None)
+        if bpy.app.version >= (5, 0, 0)
+        else (scene.use_nodes and scene.node_tree)
     )
     editor = scene.sequence_editor
     strips = editor and (editor.strips if hasattr(editor, "strips") else editor.sequences)
@@ -34,7 +36,9 @@ def survey() -> Json:
         "compositor": [node.bl_idname for node in compositor.nodes if _is_working(node)] if compositor else [],
         "strips": [strip.type for strip in strips or [] if not strip.mute],
         "libraries": [_library(each) for each in bpy.data.libraries if not each.packed_file],
-        "missing_blocks": [_block(each) for each in bpy.data.user_map() if each.is_missing] if bpy.data.libraries else [],
+        "missing_blocks": [_block(each) for each in bpy.data.user_map() if each.is_missing]
+        if bpy.data.libraries
+        else [],
         "data_files": _data_files(),
         "scripts": [text.name for text in bpy.data.texts if text.use_module],
         "drivers": _drivers(),
@@ -86,7 +90,7 @@ def _block(block: Any) -> Json:
 
 def _data_files() -> list[Json]:
     """Files that shape geometry: fonts, Alembic and USD caches, volumes, and the images of textures."""
-    images = [getattr(texture, "image", None) for texture in bpy.data.textures if texture.users]
+    images: list[Any] = [getattr(texture, "image", None) for texture in bpy.data.textures if texture.users]
     for group in bpy.data.node_groups:
         if group.type == "GEOMETRY" and group.users:
             sockets = [each for node in group.nodes for each in node.inputs if each.type == "IMAGE"]
@@ -94,7 +98,7 @@ def _data_files() -> list[Json]:
     for item in bpy.data.objects:
         for modifier in item.modifiers:
             images += _modifier_inputs(modifier)
-    blocks = [*bpy.data.fonts, *bpy.data.cache_files, *(each for each in images if isinstance(each, bpy.types.Image))]
+    blocks: list[Any] = [*bpy.data.fonts, *bpy.data.cache_files, *(each for each in images if isinstance(each, bpy.types.Image))]
     return [
         {"name": each.name, "kind": each.bl_rna.name, "path": absolute_path(each.filepath, each.library)}
         for each in blocks
@@ -112,7 +116,15 @@ def _modifier_inputs(modifier: Any) -> list[Any]:
 
 def _drivers() -> list[Json]:
     data = bpy.data
-    owners = [*data.objects, *data.meshes, *data.curves, *data.shape_keys, *data.cameras, *data.node_groups, *data.scenes]
+    owners = [
+        *data.objects,
+        *data.meshes,
+        *data.curves,
+        *data.shape_keys,
+        *data.cameras,
+        *data.node_groups,
+        *data.scenes,
+    ]
     owners += [*data.armatures, *data.lattices, *data.metaballs, *data.particles, *data.textures, *data.cache_files]
     shaded = [*data.materials, *data.lights, *data.worlds]
     blocks = [(each, each) for each in owners + shaded] + [(each, each.node_tree) for each in shaded if each.node_tree]
@@ -126,7 +138,10 @@ def _drivers() -> list[Json]:
 
 
 def _cache(cache: Any) -> Json:
-    return {**pick(cache, "is_baked frame_start use_disk_cache use_external"), "folder": absolute_path(cache.filepath, None)}
+    return {
+        **pick(cache, "is_baked frame_start use_disk_cache use_external"),
+        "folder": absolute_path(cache.filepath, None),
+    }
 
 
 def _is_keyed(block: Any) -> bool:
@@ -148,9 +163,12 @@ def _object(item: Any) -> Json:
 
 def _modifier(modifier: Any, item: Any) -> Json:
     result = pick(modifier, "name type object")
-    system = getattr(modifier, "particle_system", None)
     if modifier.type == "PARTICLE_SYSTEM":
-        result["particles"] = {**pick(system.settings, "type render_type physics_type"), **pick(system, "use_hair_dynamics")}
+        system = modifier.particle_system
+        result["particles"] = {
+            **pick(system.settings, "type render_type physics_type"),
+            **pick(system, "use_hair_dynamics"),
+        }
         result["cache"] = _cache(system.point_cache)
     elif cache := getattr(modifier, "point_cache", None):
         result["cache"] = _cache(cache)
@@ -163,5 +181,3 @@ def _modifier(modifier: Any, item: Any) -> Json:
         result["nodes"] = sorted({node.bl_idname for tree in trees_in(modifier.node_group) for node in tree.nodes})
         result["folder"] = modifier.bake_directory and absolute_path(modifier.bake_directory, item.library)
     return result
-
-
