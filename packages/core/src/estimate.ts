@@ -48,7 +48,7 @@ export function estimateMemory({ instances, environment }: Frame): MemoryEstimat
   const triangles = trianglesIn(meshes);
   const copiedTriangles = trianglesIn(copied.flatMap(({ model }) => model?.meshes ?? []));
   const instanceCount = instanced.flat().length;
-  const emitting = parts.filter(({ material }) => materials.get(material)?.glow !== undefined);
+  const emitting = parts.filter(({ material }) => materials.get(material)?.emission !== undefined);
   const emitters = sum(emitting.map(({ shape }) => (shape.type === "mesh" ? triangleCountOf(shape) : 1)));
   const images = imagesOf(materials);
   const shaders = new Set([...materials.values()].map(({ code }) => code)).size;

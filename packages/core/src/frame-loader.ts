@@ -26,12 +26,13 @@ import { Memo } from "./runtime/memo.js";
 import type { Pool } from "./runtime/pool.js";
 import { sobolBitsFor, sobolTable } from "./sampler/sobol-table.js";
 import { imagesOf, type RecordedMaterial, recordMaterials, storeMaterials } from "./shading/material-table.js";
+import { storeObjects } from "./shading/object-record.js";
 import { variantsOf } from "./shading/variants.js";
 import { ImageStore } from "./textures/image-store.js";
 
 type Materials = (material: ObjectMaterial) => RecordedMaterial;
 
-/** The table, and the address of each glowing part's first light by the part's offset. */
+/** The table, and the address of each emitting part's first light by the part's offset. */
 type Lights = LightTable & { ofParts: Map<number, number> };
 
 function materialFlags(material: ObjectMaterial, { code: { shader } }: RecordedMaterial): number {
@@ -93,6 +94,8 @@ export class FrameLoader {
     const [cameraSolid0, cameraSolid1, cameraSolid2, cameraSolid3] = solids.aroundCamera;
     this.#set({ cameraSolid0, cameraSolid1, cameraSolid2, cameraSolid3 });
 
+    const namesOf = ({ material }: PlacedPart): RecordedMaterial["attributes"] => materials(material).attributes;
+    const objectRecords = storeObjects(this.#arena, world.parts, namesOf, { shift, identity: world.identity });
     const parts = this.#arena.allocate((world.parts.length + 1) * Part.size);
     Part.write(this.heap, parts, { variant: 0, flags: 0 });
     world.parts.forEach((part, index) => {
@@ -102,6 +105,7 @@ export class FrameLoader {
         ...fields,
         flags,
         light: lights.ofParts.get(offset) ?? 0,
+        object: objectRecords[index],
         solid: solids.addresses.get(part) ?? 0,
       });
     });
@@ -140,22 +144,22 @@ export class FrameLoader {
   }
 
   #loadLights(punctual: readonly LightEntry[], world: World, materials: Materials): Promise<Lights> {
-    const glowing = world.parts.filter(({ material }) => materials(material).glow !== undefined);
+    const emitting = world.parts.filter(({ material }) => materials(material).emission !== undefined);
     const describe = ({ shape, material, offset, instance, firstTriangle, flags, object }: PlacedPart): unknown[] =>
       [shape, material, offset, instance, firstTriangle, flags, object.transform, object.motion ?? []].flat(2);
     const inputs = [
       JSON.stringify(punctual.map(({ kind, fields }) => [kind.name, fields])),
-      ...glowing.flatMap(describe),
+      ...emitting.flatMap(describe),
     ];
     return this.#lights.get(inputs, async (arena) => {
-      const emitters = glowing.map((part) => {
-        const { glow = [0, 0, 0], code } = materials(part.material);
+      const emitters = emitting.map((part) => {
+        const { emission = [0, 0, 0], code } = materials(part.material);
         const opaque = code.shader.opacity === undefined && (part.flags & PASSES_SHADOWS) === 0;
-        const entries = emittersOf(this.heap, part, glow, opaque) as Iterable<LightEntry>;
+        const entries = emittersOf(this.heap, part, emission, opaque) as Iterable<LightEntry>;
         return { count: emitterCountOf(part), entries };
       });
       const table = await storeLights(arena, this.#trees, emitters, punctual);
-      const ofParts = new Map(glowing.map(({ offset }, index) => [offset, table.firstLights[index]]));
+      const ofParts = new Map(emitting.map(({ offset }, index) => [offset, table.firstLights[index]]));
       return { ...table, ofParts };
     });
   }

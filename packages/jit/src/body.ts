@@ -96,6 +96,25 @@ export class Body {
     return this.append([...op.localGet, ...unsigned(local)], [], this.#locals[local], "read");
   }
 
+  /** Every instruction with its arguments, as numbers that are equal only for equal code. Nothing can be encoded after it. */
+  serialize(): Int32Array {
+    const numbers: number[] = [];
+    const put = (code: Bytes): void => {
+      numbers.push(~code.length);
+      for (let i = 0; i < code.length; i++) numbers.push(code[i]);
+    };
+    this.#nodes.forEach((node, index) => {
+      node.local = index;
+      put(node.code);
+      numbers.push(node.args.length);
+      for (const arg of node.args) {
+        if (arg.purity === "constant") put(arg.code);
+        else numbers.push(arg.local);
+      }
+    });
+    return new Int32Array(numbers);
+  }
+
   /** The function's entry in the code section, without the instructions whose values are never used. */
   encode(): number[] {
     const live = this.#nodes.toReversed().filter((node) => {

@@ -25,6 +25,7 @@ const text = (name: string): Bytes => sized([...new TextEncoder().encode(name)])
 const section = (id: number, contents: Bytes): Bytes => [id].concat(sized(contents));
 
 interface Callee {
+  index: number;
   call: Bytes;
   types: readonly ValueType[];
   results: readonly Value[];
@@ -45,7 +46,27 @@ export function callShared(
   args: readonly Float[],
   stage: (...args: Float[]) => readonly Float[],
 ): Float[] {
-  return (moduleOf.get(Body.current) as Module).callShared(name, args, stage);
+  return currentModule().callShared(name, args, stage);
+}
+
+export const currentModule = (): Module => moduleOf.get(Body.current) as Module;
+
+/** One instruction calls, puts the later results into locals and gives the first. Reading any result keeps it. */
+function droppableCall(call: Bytes, args: readonly Node[], resultCount: number): Float[] {
+  const caller = Body.current;
+  const locals = Array.from({ length: resultCount - 1 }, () => unsigned(caller.newLocal(ValueType.v128)));
+  const code = call.concat(...locals.toReversed().map((local) => op.localSet.concat(local)));
+  const first = caller.append(code, args, ValueType.v128, "read");
+  const later = locals.map((local) =>
+    caller.append([...op.drop, ...op.localGet, ...local], [first], ValueType.v128, "read"),
+  );
+  return [first, ...later].map((node) => new Float(node));
+}
+
+interface FunctionTable {
+  resultCount: number;
+  /** By a uniform index, which must be in range. */
+  call: (index: Int, args: readonly Float[]) => Float[];
 }
 
 /** Staged functions over one shared memory, which is imported as `env.memory`. */
@@ -53,6 +74,9 @@ export class Module {
   readonly #functions: { name: string; signature: Bytes; code: Bytes }[] = [];
   readonly #tables = new Map<Float32Array, number>();
   readonly #shared = new Map<string, Callee>();
+  readonly #functionTables = new Map<string, FunctionTable>();
+  /** The functions that can be called by a number. */
+  readonly #indirect: number[] = [];
   #tablesEnd = ZERO_BYTES;
 
   /**
@@ -81,15 +105,41 @@ export class Module {
     const kinds = args.map(() => "floats" as const);
     const callee = this.#shared.get(name) ?? this.#add(name, kinds, (...given) => stage(...given).map(spread));
     this.#shared.set(name, callee);
-    // One instruction calls, puts the later results into locals and gives the first. Reading any result keeps it.
-    const caller = Body.current;
-    const locals = callee.results.slice(1).map(() => unsigned(caller.newLocal(ValueType.v128)));
-    const code = callee.call.concat(...locals.toReversed().map((local) => op.localSet.concat(local)));
-    const first = caller.append(code, nodesOf(args, callee.types), ValueType.v128, "read");
-    const later = locals.map((local) =>
-      caller.append([...op.drop, ...op.localGet, ...local], [first], ValueType.v128, "read"),
+    return droppableCall(callee.call, nodesOf(args, callee.types), callee.results.length);
+  }
+
+  /** See `callChosen`. */
+  functionTable(
+    name: string,
+    arity: number,
+    stages: readonly ((...args: Float[]) => readonly Float[])[],
+  ): FunctionTable {
+    const known = this.#functionTables.get(name);
+    if (known !== undefined) return known;
+    const kinds = Array.from({ length: arity }, () => "floats" as const);
+    const callees = stages.map((stage, index) =>
+      this.#add(`${name} ${index}`, kinds, (...given) => stage(...given).map(spread)),
     );
-    return [first, ...later].map((node) => new Float(node));
+    const start = this.#indirect.length;
+    for (const { index } of callees) this.#indirect.push(index);
+    // Each function's type has that function's number.
+    const [{ index: type, types, results }] = callees;
+    const call: FunctionTable["call"] = (index, args) =>
+      droppableCall(
+        [...op.callIndirect, ...unsigned(type), 0],
+        [...nodesOf(args, types), index.add(start).node],
+        results.length,
+      );
+    const table = { resultCount: results.length, call };
+    this.#functionTables.set(name, table);
+    return table;
+  }
+
+  /** A function that can call this module's. */
+  newBody(parameters: readonly ValueType[]): Body {
+    const body = new Body(parameters, (table) => this.#addressOf(table));
+    moduleOf.set(body, this);
+    return body;
   }
 
   #add<const Kinds extends readonly (keyof Parameters)[]>(
@@ -98,8 +148,7 @@ export class Module {
     stage: (...args: Arguments<Kinds>) => readonly Value[] | void,
   ): Callee {
     const types = kinds.map((kind) => TYPES[kind]);
-    const body = new Body(types, (table) => this.#addressOf(table));
-    moduleOf.set(body, this);
+    const body = this.newBody(types);
     const results = body.record(() => {
       const args = kinds.map((kind, index) => new (kind.startsWith("int") ? Int : Float)(body.readLocal(index)));
       const values = stage(...(args as Arguments<Kinds>)) ?? [];
@@ -109,7 +158,7 @@ export class Module {
     const resultTypes = results.map((result) => result.node.type as ValueType);
     const signature = [0x60, ...sized(types), ...sized(resultTypes)];
     const index = this.#functions.push({ name, signature, code: sized(body.encode()) }) - 1;
-    return { call: [...op.call, ...unsigned(index)], types, results };
+    return { index, call: [...op.call, ...unsigned(index)], types, results };
   }
 
   #addressOf(table: Float32Array): number {
@@ -139,10 +188,17 @@ export class Module {
           3,
           each((_, index) => index),
         ),
+        this.#indirect.length > 0 ? section(4, list([[0x70, 0, ...unsigned(this.#indirect.length)]])) : [],
         section(
           7,
           each((name, index) => [...text(name), 0, ...index]),
         ),
+        this.#indirect.length > 0
+          ? section(
+              9,
+              list([[0, ...op.intConstant, 0, ...op.end].concat(list(this.#indirect.map((index) => unsigned(index))))]),
+            )
+          : [],
         section(10, list(this.#functions.map(({ code }) => code))),
         section(11, list(data)),
         section(

@@ -80,6 +80,7 @@ export const op = {
   br: [0x0c],
   brIf: [0x0d],
   call: [0x10],
+  callIndirect: [0x11],
   drop: [0x1a],
   select: [0x1b],
   localGet: [0x20],

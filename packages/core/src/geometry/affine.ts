@@ -32,6 +32,11 @@ export class Affine {
     return vec3(x, y, z);
   }
 
+  /** By the transpose, which is how the inverse map takes normals. */
+  transposed({ x, y, z }: Vec3): Vec3 {
+    return this.rows[0].mul(x).add(this.rows[1].mul(y)).add(this.rows[2].mul(z));
+  }
+
   point(point: Vec3): Vec3 {
     return this.direction(point).add(this.translation);
   }

@@ -43,8 +43,12 @@ function boundsOfMesh(mesh: Mesh): Box {
 /** Covers the rounding of a ray that is taken to an instance's space in 32-bit floats. */
 const PADDING = 1 / (1 << 21);
 
+export function localBounds(shape: Mesh | Sphere): Box {
+  return shape.type === "mesh" ? boundsOfMesh(shape) : { low: [-1, -1, -1], high: [1, 1, 1] };
+}
+
 function placedOnce(shape: Mesh | Sphere, m: Matrix): Box {
-  const { low, high }: Box = shape.type === "mesh" ? boundsOfMesh(shape) : { low: [-1, -1, -1], high: [1, 1, 1] };
+  const { low, high } = localBounds(shape);
   const center = transformPoint(m, centerOf({ low, high }));
   const half = scale(subtract(high, low), 0.5);
   const along = (axis: number): number => {

@@ -19,7 +19,19 @@ export function vertexFormatOf(mesh: Mesh): VertexFormat {
     format[name] = format.size;
     format.size += ROW;
   }
+  format.size += Object.keys(mesh.attributes ?? {}).length * ROW;
   return format;
+}
+
+/** The named attributes come last in a vertex, a row each. The name "" means `colors`. */
+export function attributeOffsetOf(mesh: Mesh, name: string): { offset: number; width: number } | undefined {
+  const { attributes = {}, positions } = mesh;
+  const [{ size, colors }, names] = [vertexFormatOf(mesh), Object.keys(attributes)];
+  if (!names.includes(name)) return name === "" && colors !== undefined ? { offset: colors, width: 4 } : undefined;
+  return {
+    offset: size - (names.length - names.indexOf(name)) * ROW,
+    width: (3 * attributes[name].length) / positions.length,
+  };
 }
 
 /**
@@ -41,6 +53,8 @@ export const Part = struct({
   flags: "int",
   /** The address of its `Solid`, or 0. */
   solid: "int",
+  /** The address of its `ObjectRecord`, or 0. */
+  object: "int",
 });
 export const PART_OFFSET = ~(Part.size - 1);
 

@@ -4,7 +4,7 @@ import type { Matrix, Mesh } from "@rayfarm/scene/frame";
 import { determinant, invert } from "@rayfarm/scene/math";
 import { LinkKind } from "../bvh/layout.js";
 import type { Arena } from "../runtime/heap.js";
-import { Triangle, Vertex, vertexFormatOf } from "./layout.js";
+import { attributeOffsetOf, Triangle, Vertex, vertexFormatOf } from "./layout.js";
 
 export interface MeshCopy {
   mesh: Mesh;
@@ -76,6 +76,12 @@ function writeVertices(words: Float32Array, { mesh, transform }: MeshCopy): void
   ] as const) {
     if (source === undefined || offset === undefined) continue;
     for (let i = 0; i < width; i++) copy(source, width, i, offset + i * WORD);
+  }
+  // One number stands for three, and a missing fourth is 1.
+  for (const [name, source] of Object.entries(mesh.attributes ?? {})) {
+    const { offset = 0, width = 1 } = attributeOffsetOf(mesh, name) ?? {};
+    for (let i = 0; i < (width === 1 ? 3 : width); i++) copy(source, width, i % width, offset + i * WORD);
+    if (width < 4) for (let to = offset / WORD + 3; to < words.length; to += stride) words[to] = 1;
   }
 }
 

@@ -23,17 +23,18 @@ export interface SceneObject extends Placement {
   animated: boolean;
   /** Bits of `RayKind`. */
   visibleTo: number;
+  attributes?: Instance["attributes"];
 }
 
 /** Empty meshes are left out. */
 export function objectsOf(instances: readonly Instance[]): SceneObject[] {
   const objects: SceneObject[] = [];
-  for (const { parts: all, transform, motion, id, animated, holdout, visibleTo: rays } of instances) {
+  for (const { parts: all, transform, motion, id, animated, holdout, visibleTo: rays, attributes } of instances) {
     const visible = all.filter(({ shape }) => shape.type === "sphere" || shape.indices.length > 0);
     if (visible.length === 0) continue;
     const parts = holdout === true ? visible.map((part) => ({ ...part, flags: PartFlag.holdout })) : visible;
     const visibleTo = rays?.reduce((bits, ray) => bits | (ray === "volume" ? 0 : RayKind[ray]), 0) ?? RayKind.any;
-    objects.push({ parts, transform, motion, id, animated: animated || motion !== undefined, visibleTo });
+    objects.push({ parts, transform, motion, id, animated: animated || motion !== undefined, visibleTo, attributes });
   }
   return objects;
 }

@@ -1,10 +1,8 @@
-import type { Module } from "@rayfarm/jit";
 import { PartFlag } from "../geometry/part-flags.js";
 import { DistantLights, NearLights } from "../lights/groups.js";
 import type { LightGroup } from "../lights/light.js";
 import { type Sky, stagedSky } from "../lights/sky.js";
 import { SurfaceProbe } from "../shading/variants.js";
-import { textureReader } from "../textures/texture.js";
 import type { KernelFeatures } from "./features.js";
 
 /** The scene as the integrator sees it: its lights and surfaces, as staged code. */
@@ -31,13 +29,10 @@ export class StagedScene {
   readonly tracksHistory: boolean;
   readonly #flags: number;
 
-  constructor(
-    readonly features: KernelFeatures,
-    module: Module,
-  ) {
+  constructor(readonly features: KernelFeatures) {
     const { variants, nearLights: near, distantLights: distant } = features;
     const shaders = variants.map(({ code }) => code.shader);
-    this.surfaces = new SurfaceProbe(variants, textureReader(module));
+    this.surfaces = new SurfaceProbe(variants, features.camera.projection);
     this.sky = stagedSky(features.sky.type, "sky", features.sky.visibleTo);
     this.backdrop = stagedSky(features.sky.backdrop, "backdrop");
     this.nearLights = near.kinds.length > 0 ? new NearLights(near.kinds, near.candidates, this.surfaces) : undefined;

@@ -6,6 +6,7 @@ import { FAR } from "../bvh/ray.js";
 import { Part } from "../geometry/layout.js";
 import type { ScatteringPoint } from "../materials/material.js";
 import { Sampler } from "../sampler/sampler.js";
+import type { Site } from "../shading/geometry.js";
 import { MaterialPoint } from "../shading/inputs.js";
 import type { ShaderVariant } from "../shading/variants.js";
 import type { Shape } from "../shapes/shape.js";
@@ -73,9 +74,15 @@ export function materialPointAt(path: Path, { shape, code }: ShaderVariant, ray 
     ...(shape.hasColors ? { vertexColor, vertexAlpha } : { vertexColor: vec3(1), vertexAlpha: float(1) }),
   };
   const record = Part.at(part).get("material");
-  const { readTexture } = path.scene.surfaces;
-  const point = new MaterialPoint(record, code.recordBytes, attributes, direction.mul(distance), readTexture);
-  return Object.assign(point, { ray });
+  const sight = direction.mul(distance);
+  const site = (): Site => {
+    const { triangle, position, normal, geometricNormal, tangent, bitangent, frontFace, time } = path.read(Vertex);
+    const { camera, motion } = path.scene.features;
+    const surface = { position, normal, geometricNormal, tangent, bitangent, frontFace, uv: first };
+    const scene = { projection: camera.projection, time: motion ? time : undefined };
+    return { isSphere: shape.type === "sphere", part, triangle, sight, ray, ...surface, ...scene };
+  };
+  return Object.assign(new MaterialPoint(record, code.wordCount, attributes, sight, site), { ray });
 }
 
 /** A tilted normal may face away from the viewer, which would leave a black rim. It is turned back to this cosine. */

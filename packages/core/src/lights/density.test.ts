@@ -1,5 +1,5 @@
 /** Each light's samples, and the tree's choice among lights, follow the density that MIS is told. */
-import { bool, type Float, float, int, Module, type Vec3, vec3 } from "@rayfarm/jit";
+import { bool, type Float, float, int, type Vec3, vec3 } from "@rayfarm/jit";
 import type { Matrix, Vector } from "@rayfarm/scene/frame";
 import { add, cross, invert, normalize, rotation, scale, scaling, subtract, transformPoint } from "@rayfarm/scene/math";
 import { describe, expect, test } from "vitest";
@@ -35,10 +35,7 @@ async function load({ instances = [], ...parts }: FrameParts) {
     ...parts,
     instances: [ANCHOR, ...instances.map((instance) => ({ ...instance, animated: true }))],
   });
-  const scene = new StagedScene(
-    await new FrameLoader(heap, new Pool(heap.memory, 1)).load(frame, "both"),
-    new Module(),
-  );
+  const scene = new StagedScene(await new FrameLoader(heap, new Pool(heap.memory, 1)).load(frame, "both"));
   const lightOf = (index: number) =>
     int(Part.read(heap, Globals.read(heap, GLOBALS_ADDRESS, "parts") + (index + 2) * Part.size, "light")).spread();
   const check = (pdf: (direction: Vec3) => Float, transmits = false) => {

@@ -58,7 +58,12 @@ function triangleKind(name: string, blurred: boolean): LightKind<TriangleFields>
       const normal = ab.cross(ac);
       const projected = normal.dot(direction).abs();
       const pdf = squared.mul(2).div(projected);
-      const radiance = surfaces.glow(partAt(light.part), { triangle: light.triangle, u, v }, sight, receiver.lampsOnly);
+      const radiance = surfaces.radiance(
+        partAt(light.part),
+        { triangle: light.triangle, u, v },
+        sight,
+        receiver.lampsOnly,
+      );
       const reach = a.abs().add(ab.abs()).add(ac.abs()).maxComponent();
       return {
         direction,
@@ -121,7 +126,7 @@ export const sphereLight: LightKind<SphereFields> = {
     const pdf = conePdf(height).mul(stretch.mul(stretch.square())).div(toWorld.determinant().abs());
     const onSphere = origin.add(local.mul(along));
     const uncertainty = rounding.add(along.mul(stretch).mul(2 * ROUNDING));
-    const radiance = surfaces.glow(partAt(light.part), { onSphere }, stretched.mul(along), receiver.lampsOnly);
+    const radiance = surfaces.radiance(partAt(light.part), { onSphere }, stretched.mul(along), receiver.lampsOnly);
     return {
       direction: stretched.div(stretch),
       distance: shortOf(along.mul(stretch), uncertainty, cosine),

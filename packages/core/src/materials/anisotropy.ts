@@ -1,7 +1,7 @@
 import { vec3 } from "@rayfarm/jit";
 import type { PbrMaterial } from "@rayfarm/scene/frame";
 import type { Anisotropy } from "../bsdf/ggx.js";
-import { fraction, optional } from "./common.js";
+import { fraction } from "./common.js";
 import type { MaterialInputs, ScatteringPoint } from "./material.js";
 
 /** KHR_materials_anisotropy: the texture's direction, turned by the material's, taken into the shading plane. */
@@ -11,7 +11,7 @@ export function anisotropyOf(
 ): (point: ScatteringPoint) => Anisotropy {
   const strength = fraction(anisotropy.strength, inputs);
   const rotation = anisotropy.direction.map((component) => inputs.number(component));
-  const texture = optional(anisotropy.texture, inputs, (map) => inputs.texture(map));
+  const texture = anisotropy.texture && inputs.texture(anisotropy.texture);
   return (point) => {
     const texel = texture?.(point).rgb ?? vec3(1, 0.5, 1);
     const [u, v] = [texel.x, texel.y].map((channel) => channel.mul(2).sub(1));

@@ -1,5 +1,5 @@
 /** Inputs that several materials read in the same way. */
-import type { Float, Vec3 } from "@rayfarm/jit";
+import { type Float, float, type Vec3 } from "@rayfarm/jit";
 import type { Color, ColorInput, NumberInput, Opacity } from "@rayfarm/scene/frame";
 import type { Input, MaterialInputs } from "./material.js";
 
@@ -23,13 +23,9 @@ export function fraction(input: number | NumberInput, inputs: MaterialInputs): I
 export const largest = ({ value, offset = 0, texture }: NumberInput): number =>
   offset + (texture === undefined ? value : Math.max(value, 0));
 
-/** `read(part)` if the material has that part. */
-export function optional<Part, Result>(
-  part: Part | undefined,
-  inputs: MaterialInputs,
-  read: (part: Part) => Result,
-): Result | undefined {
-  return inputs.choice(part !== undefined) ? read(part as Part) : undefined;
+/** A roughness of 0 stays a constant even in general code, since only that makes a lobe a delta. */
+export function roughnessOf(input: NumberInput, inputs: MaterialInputs): Input<Float> {
+  return input.value === 0 && (input.offset ?? 0) === 0 ? () => float(0) : fraction(input, inputs);
 }
 
 export function isBlack(color: Color): boolean {
@@ -37,17 +33,16 @@ export function isBlack(color: Color): boolean {
 }
 
 export function opacityOf(opacity: Opacity | undefined, inputs: MaterialInputs): Input<Float> | undefined {
-  return optional(opacity, inputs, (present): Input<Float> => {
-    const alpha = inputs.number(present.alpha);
-    const cutoff = optional(present.cutoff, inputs, (value) => inputs.number(value));
-    return (point) => {
-      const coverage = alpha(point).mul(point.vertexAlpha);
-      return cutoff === undefined ? coverage.clamp(0, 1) : coverage.ge(cutoff(point)).select(1, 0);
-    };
-  });
+  if (opacity === undefined) return undefined;
+  const alpha = inputs.number(opacity.alpha);
+  const cutoff = opacity.cutoff === undefined ? undefined : inputs.number(opacity.cutoff);
+  return (point) => {
+    const coverage = alpha(point).mul(point.vertexAlpha);
+    return cutoff === undefined ? coverage.clamp(0, 1) : coverage.ge(cutoff(point)).select(1, 0);
+  };
 }
 
-/** About the mean of a radiance. An image is not decoded yet, and those that glow are mostly dark. */
+/** About the mean of a radiance. An image is not decoded yet, and those that emit are mostly dark. */
 export function typicalRadiance({ value, texture }: ColorInput): Color {
   const mean = (channel: number): number =>
     texture === undefined ? 1 : texture.type === "checker" ? (texture.even[channel] + texture.odd[channel]) / 2 : 0.25;

@@ -1,13 +1,13 @@
 import { float, vec3 } from "@rayfarm/jit";
 import type { Material } from "@rayfarm/scene/frame";
 import { solidSurface } from "../bsdf/solid.js";
-import { fraction, largest, reflectance, surfaceColor } from "./common.js";
+import { largest, reflectance, roughnessOf, surfaceColor } from "./common.js";
 import type { MaterialInputs, Shader } from "./material.js";
 
 export function glass(material: Material & { type: "glass" }, inputs: MaterialInputs): Shader {
   const albedo = reflectance(surfaceColor(material.color, inputs));
   const ior = inputs.number(material.ior);
-  const roughness = fraction(material.roughness, inputs);
+  const roughness = roughnessOf(material.roughness, inputs);
   return {
     albedo,
     glass: { roughness: largest(material.roughness), interior: { ior: material.ior, absorption: [0, 0, 0] } },

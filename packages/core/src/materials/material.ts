@@ -3,8 +3,8 @@ import type { Color, ColorInput, NormalMap, NumberInput, Texture } from "@rayfar
 import type { Bsdf } from "../bsdf/bsdf.js";
 
 /**
- * Turns a material's plain data into staged code. It runs for every material of its type; those that ask `inputs`
- * for the same things share the code of the first. So the code may depend on the data only through `inputs`.
+ * Turns a material's plain data into staged code. It runs for every material of its type, and those that emit the same
+ * instructions share them. Numbers that go through `inputs` are data, so they keep materials from needing their own.
  */
 export type MaterialDefinition<Data> = (material: Data, inputs: MaterialInputs) => Shader;
 
@@ -18,8 +18,11 @@ export interface MaterialInputs {
   texture(texture: Texture): Input<{ rgb: Vec3; alpha: Float }>;
   /** A tangent-space normal of any length. */
   normalMap(map: NormalMap): Input<Vec3>;
-  /** Gives `value` back. Pass through it whatever a JavaScript `if` in the definition tests. */
-  choice<T extends boolean | string>(value: T): T;
+  /**
+   * True for the rarer materials of a scene that has very many kinds. Then nothing comes back as a constant, and a
+   * definition should give one code to as many materials as it can.
+   */
+  readonly isGeneral: boolean;
 }
 
 export interface SurfacePoint {

@@ -1,5 +1,5 @@
 import { type Float, float, vec3 } from "@rayfarm/jit";
-import type { PbrMaterial } from "@rayfarm/scene/frame";
+import type { PbrMaterial, Texture } from "@rayfarm/scene/frame";
 import { clearcoat, COAT_REFLECTANCE, type Layer, sheen } from "../bsdf/layers.js";
 import { metallicRoughness } from "../bsdf/metallic-roughness.js";
 import { mix } from "../bsdf/mix.js";
@@ -9,36 +9,37 @@ import {
   isBlack,
   largest,
   opacityOf,
-  optional,
   reflectance,
+  roughnessOf,
   surfaceColor,
   typicalRadiance,
 } from "./common.js";
 import type { Input, MaterialInputs, ScatteringPoint, Shader } from "./material.js";
 
 /** glTF's metallic-roughness material with its extensions: a clearcoat, over sheen, over the base. */
-export function pbr(material: PbrMaterial, inputs: MaterialInputs): Shader {
+export function pbr(given: PbrMaterial, inputs: MaterialInputs): Shader {
+  const isBrushed = given.anisotropy !== undefined && given.anisotropy.strength !== 0;
+  const plain = { ...given, anisotropy: isBrushed ? given.anisotropy : undefined };
+  const material = inputs.isGeneral ? withAllParts(plain) : plain;
   const color = reflectance(surfaceColor(material.color, inputs));
   const metallic = fraction(material.metallic, inputs);
-  const roughness = fraction(material.roughness, inputs);
+  const roughness = roughnessOf(material.roughness, inputs);
   const ior = inputs.number(material.ior);
   const specular = fraction(material.specular, inputs);
   const specularColor = inputs.color(material.specularColor);
-  const transmission = fraction(material.transmission ?? 0, inputs);
-  const isSolid = inputs.choice(material.volume !== undefined && material.transmission !== undefined);
-  const anisotropy = optional(material.anisotropy?.strength === 0 ? undefined : material.anisotropy, inputs, (data) =>
-    anisotropyOf(data, inputs),
-  );
-  const normal = optional(material.normalMap, inputs, (map) => inputs.normalMap(map));
-  const coat = optional(material.clearcoat, inputs, (data) => coatOf(data, normal !== undefined, inputs));
-  const fibres = optional(material.sheen, inputs, (data) => sheenOf(data, inputs));
+  const transmission = material.transmission && fraction(material.transmission, inputs);
+  const isSolid = material.volume !== undefined && material.transmission !== undefined;
+  const anisotropy = material.anisotropy && anisotropyOf(material.anisotropy, inputs);
+  const normal = material.normalMap && inputs.normalMap(material.normalMap);
+  const coat = material.clearcoat && coatOf(material.clearcoat, normal !== undefined, inputs);
+  const fibres = material.sheen && sheenOf(material.sheen, inputs);
 
   return {
     albedo: color,
     normal,
     opacity: opacityOf(material.opacity, inputs),
     emission: emissionOf(material, coat?.weight, inputs),
-    glass: glassOf(material),
+    glass: glassOf(given),
     usesTangents: anisotropy !== undefined || coat?.tilted === true,
     bsdf(point) {
       const top = coat?.layer(point);
@@ -52,11 +53,31 @@ export function pbr(material: PbrMaterial, inputs: MaterialInputs): Shader {
         ior: ior(point).div(point.outsideIor ?? 1),
         specular: specular(point),
         specularColor: specularColor(point),
-        transmission: transmission(point),
+        transmission: transmission?.(point) ?? float(0),
         solid: isSolid ? { entering: point.frontFace } : undefined,
       });
       return mix([...[top, middle].flatMap((layer) => layer?.lobe ?? []), ...base]);
     },
+  };
+}
+
+const [NONE, HALF] = [{ value: 0 }, { value: 0.5 }];
+const WHITE: Texture = { type: "checker", even: [1, 1, 1], odd: [1, 1, 1], uvSet: 0, uvTransform: [1, 0, 0, 0, 1, 0] };
+const ALONG_U: Texture = { ...WHITE, even: [1, 0.5, 1], odd: [1, 0.5, 1] };
+
+/** A material with any layer gets them all, and those that it lacks do nothing. So such materials have the same code. */
+function withAllParts(material: PbrMaterial): PbrMaterial {
+  const { normalMap, clearcoat: coat, sheen: fibres, anisotropy } = material;
+  if ((normalMap ?? coat ?? fibres ?? anisotropy) === undefined) return material;
+  // The tangents follow the last normal map that is read.
+  const flat = { scale: 0, texture: { ...WHITE, uvSet: normalMap?.texture.uvSet ?? 0 } };
+  const mapped = { ...material, normalMap: normalMap ?? flat };
+  if ((coat ?? fibres ?? anisotropy) === undefined) return mapped;
+  return {
+    ...mapped,
+    clearcoat: { weight: NONE, roughness: HALF, ...coat, normalMap: coat?.normalMap ?? flat },
+    sheen: fibres ?? { color: { value: [0, 0, 0] }, roughness: HALF },
+    anisotropy: { strength: 0, direction: [1, 0], ...anisotropy, texture: anisotropy?.texture ?? ALONG_U },
   };
 }
 
@@ -77,7 +98,7 @@ interface Coat {
 function coatOf(coat: NonNullable<PbrMaterial["clearcoat"]>, baseIsMapped: boolean, inputs: MaterialInputs): Coat {
   const weight = fraction(coat.weight, inputs);
   const roughness = fraction(coat.roughness, inputs);
-  const map = optional(coat.normalMap, inputs, (data) => inputs.normalMap(data));
+  const map = coat.normalMap && inputs.normalMap(coat.normalMap);
   const tilted = baseIsMapped || map !== undefined;
   return {
     weight,
@@ -98,17 +119,16 @@ function sheenOf(
   return (point, weight) => sheen(point.wo, weight, color(point), roughness(point));
 }
 
-/** A coat dims the glow beneath it by what it reflects head-on. */
+/** A coat dims the emission beneath it by what it reflects head-on. */
 function emissionOf(
   { emission }: PbrMaterial,
   coat: Input<Float> | undefined,
   inputs: MaterialInputs,
 ): Shader["emission"] {
-  return optional(emission === undefined || isBlack(emission.value) ? undefined : emission, inputs, (data) => {
-    const glow = inputs.color(data);
-    return {
-      radiance: (point) => glow(point).mul(coat?.(point).mul(COAT_REFLECTANCE).oneMinus() ?? 1),
-      typical: typicalRadiance(data),
-    };
-  });
+  if (emission === undefined || isBlack(emission.value)) return undefined;
+  const radiance = inputs.color(emission);
+  return {
+    radiance: (point) => radiance(point).mul(coat?.(point).mul(COAT_REFLECTANCE).oneMinus() ?? 1),
+    typical: typicalRadiance(emission),
+  };
 }

@@ -7,21 +7,18 @@ import { metal } from "./metal.js";
 import { pbr } from "./pbr.js";
 import { unlit } from "./unlit.js";
 
-/** The shadow catcher scatters nothing: the integrator deals with it. */
-export type SurfaceMaterial = Exclude<Material, { type: "shadow-catcher" }>;
+/** The shadow catcher scatters nothing: the integrator deals with it. Graphs are compiled in `nodes/`. */
+export type SurfaceMaterial = Exclude<Material, { type: "shadow-catcher" | "nodes" }>;
 
 const definitions: { [Data in SurfaceMaterial as Data["type"]]: MaterialDefinition<Data> } = {
   emissive,
   glass,
   lambertian,
   metal,
-  nodes: () => {
-    throw new Error("Shader graphs are not compiled yet.");
-  },
   pbr,
   unlit,
 };
 
 export function shaderOf(material: SurfaceMaterial, inputs: MaterialInputs): Shader {
-  return (definitions[inputs.choice(material.type)] as MaterialDefinition<SurfaceMaterial>)(material, inputs);
+  return (definitions[material.type] as MaterialDefinition<SurfaceMaterial>)(material, inputs);
 }

@@ -1,12 +1,16 @@
-import { type Bool, float, type Float, type Int, type Vec3, variable, vec3, when } from "@rayfarm/jit";
-import { Part } from "../geometry/layout.js";
+import { type Bool, float, type Float, type Int, int, type Vec3, variable, vec3, when } from "@rayfarm/jit";
+import { toWorldAt } from "../geometry/affine.js";
+import { TrianglePoint } from "../geometry/attributes.js";
+import { Part, Vertex } from "../geometry/layout.js";
 import type { PlacedPart } from "../geometry/world.js";
 import type { Shader } from "../materials/material.js";
 import { shapeOf } from "../shapes/registry.js";
 import type { Place, Shape } from "../shapes/shape.js";
-import type { TextureReader } from "../textures/texture.js";
+import { unitOr } from "../shapes/surface.js";
+import type { Site } from "./geometry.js";
 import { MaterialPoint } from "./inputs.js";
 import type { MaterialCode } from "./material-table.js";
+import { ObjectRecord } from "./object-record.js";
 
 /** A material's code on one kind of shape. Paths are sorted by it. Its number is its index plus 1; 0 is a miss. */
 export interface ShaderVariant {
@@ -42,8 +46,25 @@ export function variantsOf(
 export class SurfaceProbe {
   constructor(
     readonly variants: readonly ShaderVariant[],
-    readonly readTexture: TextureReader,
+    readonly projection: Site["projection"],
   ) {}
+
+  /** An object that is blurred by motion is taken in mid-shutter. */
+  #siteAt(part: Int, shape: Shape, place: Place, sight: Vec3): Site {
+    const instance = ObjectRecord.at(Part.at(part).get("object")).get("instance");
+    const triangle = "triangle" in place ? place.triangle : int(0);
+    const point = "triangle" in place ? new TrianglePoint({ size: Vertex.size }, triangle, place) : undefined;
+    const local =
+      "onSphere" in place ? place.onSphere : point?.blendVectors(point.vertices.map(({ position }) => position));
+    const origin = toWorldAt(instance, undefined).point(local as Vec3);
+    const ray = { origin, direction: unitOr(sight, vec3(0, 0, -1)), distance: float(0), time: undefined };
+    const { position, normal, geometricNormal, tangent, bitangent, frontFace, uv } = shape.surfaceAt(
+      { ...ray, triangle, instance, instanced: true },
+      0,
+    );
+    const surface = { position, normal, geometricNormal, tangent, bitangent, frontFace, uv: uv[0] };
+    return { isSphere: shape.type === "sphere", projection: this.projection, part, triangle, sight, ...surface };
+  }
 
   #probe<T extends Float | Vec3>(
     parts: Int,
@@ -60,7 +81,11 @@ export class SurfaceProbe {
       if (input === undefined || attributes === undefined) return;
       when(variant.eq(index + 1), () => {
         result.set(
-          input(new MaterialPoint(material, code.recordBytes, attributes(), sight, this.readTexture)) as never,
+          input(
+            new MaterialPoint(material, code.wordCount, attributes(), sight, () =>
+              this.#siteAt(parts, shape, place, sight),
+            ),
+          ) as never,
         );
       });
     });
@@ -73,7 +98,7 @@ export class SurfaceProbe {
   }
 
   /** The radiance of a light's surface, on average over the rays that stop there and those that pass. */
-  glow(parts: Int, place: Place, sight: Vec3, lampsOnly = false): Vec3 {
+  radiance(parts: Int, place: Place, sight: Vec3, lampsOnly = false): Vec3 {
     return this.#probe(parts, place, sight, vec3(0), ({ emission, opacity, bsdf }) =>
       emission?.typical === undefined || (lampsOnly && bsdf !== undefined)
         ? undefined

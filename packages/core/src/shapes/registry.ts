@@ -12,7 +12,8 @@ export function shapeOf(data: Part["shape"]): Shape {
     case "sphere":
       return sphereShape;
     case "mesh": {
-      const format = vertexFormatOf(data);
+      // Only the size of a vertex depends on its named attributes, and no code on that.
+      const format = vertexFormatOf({ ...data, attributes: undefined });
       const key = JSON.stringify(format);
       const shape = meshShapes.get(key) ?? meshShape(format);
       meshShapes.set(key, shape);

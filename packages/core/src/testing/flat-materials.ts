@@ -32,7 +32,7 @@ const inputs: MaterialInputs = {
   },
   texture: (texture) => () => ({ rgb: texel(texture), alpha: float(1) }),
   normalMap: (map) => () => texel(map.texture).mul(2).sub(1),
-  choice: (value) => value,
+  isGeneral: false,
 };
 
 export function flatShader(material: SurfaceMaterial): Shader {

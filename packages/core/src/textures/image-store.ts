@@ -2,8 +2,8 @@ import { struct } from "@rayfarm/jit";
 import type { Image } from "@rayfarm/scene/frame";
 import { type Heap } from "../runtime/heap.js";
 
-/** Its 8-bit pixels follow. */
-export const ImageHeader = struct({ width: "int", height: "int", channels: "int", padding: "int" });
+/** Its pixels follow, with `depth` bits to a channel. */
+export const ImageHeader = struct({ width: "int", height: "int", channels: "int", depth: "int" });
 
 /** What an image takes in the shared memory, as far as its file's header tells. */
 export function storedBytesOf({ width, height, hasAlpha = false, depth = 8 }: Image): number {
@@ -32,8 +32,13 @@ export class ImageStore {
         const bytes = ImageHeader.size + pixels.byteLength;
         const address = bytes > storedBytesOf(image) ? heap.allocate(bytes) : (reserved.get(image) as number);
         if (address === reserved.get(image)) reserved.delete(image);
-        ImageHeader.write(heap, address, { width: image.width, height: image.height, channels });
-        heap.bytes.set(pixels, address + ImageHeader.size);
+        ImageHeader.write(heap, address, {
+          width: image.width,
+          height: image.height,
+          channels,
+          depth: 8 * pixels.BYTES_PER_ELEMENT,
+        });
+        heap.bytes.set(new Uint8Array(pixels.buffer, pixels.byteOffset, pixels.byteLength), address + ImageHeader.size);
         this.#addresses.set(image, address);
       }
     };

@@ -85,7 +85,7 @@ function writeCell(
 /** The module's `traceCell` is a job whose steps are a cell's batches. Each thread needs a workspace of this size. */
 export function tracerModule(features: KernelFeatures): { module: Module; workspaceSize: number } {
   const module = new Module();
-  const scene = new StagedScene(features, module);
+  const scene = new StagedScene(features);
   const memory = new BatchMemory(scene);
   const film = new CellFilm(memory, features.adaptive);
   const color = withCaughtShadows(meanRadiance(features), features);

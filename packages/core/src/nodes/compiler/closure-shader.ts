@@ -1,0 +1,75 @@
+/** The `Shader` of a sum of closures. */
+import { type Float, float, type Vec3, vec3 } from "@rayfarm/jit";
+import { Basis } from "../../basis.js";
+import { mix } from "../../bsdf/mix.js";
+import { Scaled } from "../../bsdf/scaled.js";
+import type { Input, Shader, SurfacePoint } from "../../materials/material.js";
+import type { Site } from "../../shading/geometry.js";
+import type { MaterialPoint } from "../../shading/inputs.js";
+import { unitOr } from "../../shapes/surface.js";
+import { type AnyShaderNode, SHADER_NODES } from "../registry.js";
+import { LobeFrame } from "../shader/lobe-frame.js";
+import type { Closure } from "./evaluate.js";
+import type { Traits } from "./program.js";
+
+/** Emission and transparency can depend on the layers above them, and so on the view, but have no shading frame. */
+function viewFrame({ normal, sight, frontFace, ray }: Site, corrects: boolean): LobeFrame {
+  const basis = Basis.around(normal);
+  const toShadingFrame = (vector: Vec3): Vec3 => basis.toLocal(vector);
+  return new LobeFrame(
+    { wo: toShadingFrame(unitOr(sight.neg(), normal)), frontFace, toShadingFrame, ray },
+    normal,
+    corrects,
+  );
+}
+
+/** `types` are those of the closures that `stage` gives. The caller says how bright the emission typically is. */
+export function closureShader(
+  types: readonly string[],
+  traits: Traits,
+  stage: (point: MaterialPoint) => Closure[],
+): Shader {
+  const staged = new WeakMap<SurfacePoint, Closure[]>();
+  const closuresAt = (point: SurfacePoint): Closure[] => {
+    const closures = staged.get(point) ?? stage(point as MaterialPoint);
+    staged.set(point, closures);
+    return closures;
+  };
+  const sum =
+    (part: (node: AnyShaderNode, closure: Closure, frame: LobeFrame) => Vec3 | Float | undefined): Input<Vec3> =>
+    (point) => {
+      const frame = viewFrame((point as MaterialPoint).site, traits.bumpMapCorrection);
+      const terms = closuresAt(point).map((closure) =>
+        vec3(part(SHADER_NODES[closure.type] as AnyShaderNode, closure, frame) ?? 0).mul(closure.weight),
+      );
+      return terms.reduce((total, term) => total.add(term), vec3(0)).max(0);
+    };
+  const has = (part: keyof AnyShaderNode): boolean => types.some((type) => SHADER_NODES[type]?.[part] !== undefined);
+
+  const shader: Shader = {
+    albedo: sum((node, { inputs }) => node.albedo?.(inputs)),
+    usesRayHistory: traits.readsRay,
+    usesTangents: traits.readsTangents,
+  };
+  if (has("lobes")) {
+    shader.bsdf = (point) => {
+      const frame = new LobeFrame(point, (point as unknown as MaterialPoint).site.normal, traits.bumpMapCorrection);
+      const lobes = closuresAt(point).flatMap(({ type, inputs, choices, weight }) =>
+        (SHADER_NODES[type]?.lobes?.(inputs, choices, frame) ?? []).map(
+          (lobe) => new Scaled(lobe, () => weight, weight),
+        ),
+      );
+      return mix(lobes);
+    };
+  }
+  if (traits.emission !== "none") {
+    const radiance = sum((node, { inputs, choices }, frame) => node.emission?.radiance(inputs, choices, frame));
+    shader.emission = { radiance, typical: traits.emission === "sampled" ? [1, 1, 1] : undefined };
+  }
+  if (traits.transparent !== "none") {
+    shader.transparent = sum((node, { inputs, choices }, frame) => node.transparent?.color(inputs, choices, frame));
+    shader.opaqueToShadows = traits.transparent === "casts shadows";
+  }
+  if (has("holdout")) shader.holdout = (point) => sum((node) => node.holdout?.() ?? float(0))(point).x.min(1);
+  return shader;
+}

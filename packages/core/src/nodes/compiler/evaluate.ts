@@ -1,0 +1,111 @@
+/** Stages a graph's nodes at one point, down to the closures that its surface is the sum of. */
+import { type Float, float, type Int, type Vec3, vec3 } from "@rayfarm/jit";
+import type { ImplicitInput, Link, SocketType } from "@rayfarm/scene/graph";
+import { type Site, SurfaceGeometry } from "../../shading/geometry.js";
+import { imageSampler } from "../../textures/image-sampler.js";
+import { bumpedNormal } from "../input/bump.js";
+import { radialTangent } from "../input/tangent.js";
+import { type AnyValueNode, type Value, VALUE_NODES, type Values } from "../registry.js";
+import { type GraphShape, type NodeShape, shaderWeights, tableAt, valueOfSource } from "./program.js";
+import { convert, typeOf } from "./sockets.js";
+
+/** One shader node at one point. */
+export interface Closure {
+  type: string;
+  choices: NodeShape["choices"];
+  inputs: Values;
+  weight: Float;
+}
+
+const IMPLICIT: Record<ImplicitInput, (surface: SurfaceGeometry) => Vec3> = {
+  generated: (surface) => surface.generated,
+  uv: (surface) => surface.uv,
+  position: (surface) => surface.position,
+  normal: (surface) => surface.normal,
+  tangent: (surface) => radialTangent(surface, "z"),
+};
+
+class Evaluation {
+  readonly #outputs = new Map<number, Values>();
+
+  constructor(
+    readonly shape: GraphShape,
+    readonly words: readonly Int[],
+    readonly surface: SurfaceGeometry,
+    /** That of the point itself, if this is of a point beside it. */
+    readonly center?: Evaluation,
+  ) {}
+
+  beside(surface: SurfaceGeometry): Evaluation {
+    return new Evaluation(this.shape, this.words, surface, this);
+  }
+
+  follow({ node, output }: Link, wanted: SocketType): Value {
+    return convert(this.#outputsOf(node)[output], typeOf(this.shape.nodes[node]).outputs[output], wanted);
+  }
+
+  /** Each is staged when it is first read, so a step that needs only the emission pays only for that. */
+  inputsOf(index: number): Values {
+    const node = this.shape.nodes[index];
+    const inputs = {};
+    for (const [name, { type, preset }] of Object.entries(typeOf(node).inputs)) {
+      const source = node.inputs[name];
+      const stage = (): Value => {
+        if (source === "implicit") return IMPLICIT[preset as ImplicitInput](this.surface);
+        return "node" in source ? this.follow(source, type) : valueOfSource(source, type === "float", this.words);
+      };
+      let value: Value | undefined;
+      Object.defineProperty(inputs, name, { enumerable: true, get: () => (value ??= stage()) });
+    }
+    return inputs;
+  }
+
+  #outputsOf(index: number): Values {
+    const node = this.shape.nodes[index];
+    const definition = VALUE_NODES[node.type] as AnyValueNode;
+    if (definition.differentiates && this.center !== undefined) return this.center.#outputsOf(index);
+    const known = this.#outputs.get(index);
+    if (known !== undefined) return known;
+    const tables = Object.entries(node.tables).map(([name, word]) => [name, tableAt(this.words[word])] as const);
+    const context = {
+      wants: (output: string) => node.wanted.includes(output),
+      surface: this.surface,
+      image: node.image && imageSampler(node.image.format, this.words[node.image.word]),
+      inputsAt: (surface: SurfaceGeometry) => this.beside(surface).inputsOf(index),
+    };
+    // A node may first read an input inside a branch or a loop, where its value could not be kept for others.
+    const outputs = definition.outputs(
+      { ...this.inputsOf(index) },
+      { ...node.choices, ...Object.fromEntries(tables) },
+      context,
+    );
+    this.#outputs.set(index, outputs);
+    return outputs;
+  }
+}
+
+/** Cycles' default for a bump's finite differences, in pixels. */
+const DISPLACEMENT_FILTER_WIDTH = 0.1;
+
+/** `words` are those of the material's record. */
+export function closuresOf(shape: GraphShape, words: readonly Int[], site: Site): Closure[] {
+  let evaluation = new Evaluation(shape, words, SurfaceGeometry.at(site, shape.attributes ?? []));
+  const { displacement } = shape;
+  if (displacement !== undefined) {
+    const [flat, { surface }] = [evaluation, evaluation];
+    const offset = vec3(flat.follow(displacement, "vector"));
+    const rise = (at: SurfaceGeometry): Float =>
+      vec3(flat.beside(at).follow(displacement, "vector")).sub(offset).dot(surface.normal);
+    const normal = bumpedNormal(surface, surface.normal, float(DISPLACEMENT_FILTER_WIDTH), rise);
+    evaluation = new Evaluation(shape, words, surface.withNormal(normal));
+  }
+  const weights = shaderWeights(shape, (index) => (evaluation.inputsOf(index).fac as Float).clamp(0, 1));
+  return [...weights]
+    .sort(([a], [b]) => a - b)
+    .map(([index, weight]) => ({
+      type: shape.nodes[index].type,
+      choices: shape.nodes[index].choices,
+      inputs: evaluation.inputsOf(index),
+      weight,
+    }));
+}
