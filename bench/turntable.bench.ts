@@ -1,6 +1,6 @@
 import { Delivery } from "@rayfarm/api/outputs/delivery";
 import { parsePattern } from "@rayfarm/api/outputs/patterns";
-import { writeImage } from "@rayfarm/image";
+import { displayTransformOf, writeImage } from "@rayfarm/image";
 import { renderFrame, Tracer, usableThreads } from "@rayfarm/render";
 import { localSource, openScene } from "@rayfarm/scene";
 import { CliSandbox } from "../test/cli/sandbox.js";
@@ -27,7 +27,7 @@ export default {
       };
       const delivery = new Delivery([parsePattern(sandbox.path("####.png"))], subject, {});
       await delivery.survey(async () => "benchmark");
-      const display = { ...scene.output, exposure: 0 };
+      const display = displayTransformOf(scene, 0);
 
       const rows = [];
       for (const frame of scene.frames) {

@@ -17,7 +17,7 @@ const PRELUDE = `
 function host(program: string, options: string[] = [], env: NodeJS.ProcessEnv = {}): Service {
   const args = [...options, "--input-type=module", "-e", PRELUDE + program];
   const service = new Service(process.execPath, args, { env: { ...process.env, ...env } });
-  onTestFinished(async () => void (await service.kill()));
+  onTestFinished(() => service.kill());
   return service;
 }
 

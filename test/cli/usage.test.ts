@@ -73,7 +73,7 @@ test.each([
 
 test("with --json, a failure is JSON too", async () => {
   const { stdout } = await sandbox.attempt("render nowhere.glb -o a.png --json");
-  expect(JSON.parse(stdout)).toEqual({ error: expect.stringContaining("nowhere.glb") });
+  expect(JSON.parse(stdout)).toEqual({ error: expect.stringContaining("nowhere.glb"), warnings: [] });
 });
 
 test("control characters in names never reach the terminal", async () => {

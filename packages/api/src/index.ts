@@ -4,6 +4,7 @@ export { FarmError, type Job } from "@rayfarm/protocol/client";
 export type { Overrides, SceneDescription } from "@rayfarm/scene";
 export { SceneError } from "@rayfarm/scene/error";
 export type { SaveOptions } from "./save-options.js";
+export { loadScene } from "./load-scene.js";
 export { render, renderFrames, type RenderedImage, type RenderOptions } from "./render.js";
-export { loadScene, type LoadedScene, type ModelBytes, type SceneInput } from "./scene.js";
+export type { LoadedScene, ModelBytes, SceneInput } from "./scene-input.js";
 export { submit, type FarmJob, type SubmitOptions } from "./submit.js";

@@ -2,10 +2,11 @@ import { resolve } from "node:path";
 import { channelsOf, type Rect } from "@rayfarm/core/tile";
 import type { Overrides } from "@rayfarm/scene";
 import { writeAtomically } from "./outputs/atomic.js";
+import { openIn } from "./packed-scene.js";
 import type { Answer } from "./process/messages.js";
 import { callOnce, Session } from "./process/session.js";
 import { formatOf, type SaveOptions } from "./save-options.js";
-import { openIn, type SceneInput } from "./scene.js";
+import type { SceneInput } from "./scene-input.js";
 
 export interface RenderOptions extends Overrides {
   /** Default: every processor. */
@@ -43,7 +44,7 @@ export async function render(
   options: RenderOptions & { frame?: number } = {},
 ): Promise<RenderedImage> {
   const { frame, ...rest } = options;
-  const [image] = await collect(renderEach(scene, (frames) => [frame ?? frames[0]], rest));
+  const [image] = await collect(renderEach(scene, frame === undefined ? "current" : [frame], rest));
   return image;
 }
 
@@ -52,7 +53,7 @@ export function renderFrames(
   scene: SceneInput,
   { frames, ...options }: RenderOptions & { frames?: number[] } = {},
 ): AsyncGenerator<RenderedImage> {
-  return renderEach(scene, (listed) => frames ?? listed, options);
+  return renderEach(scene, frames ?? "all", options);
 }
 
 async function collect<T>(values: AsyncIterable<T>): Promise<T[]> {
@@ -63,7 +64,7 @@ async function collect<T>(values: AsyncIterable<T>): Promise<T[]> {
 
 function renderEach(
   scene: SceneInput,
-  choose: (listed: number[]) => number[],
+  wanted: number[] | "all" | "current",
   { threads, region, signal, onProgress, ...overrides }: RenderOptions,
 ): AsyncGenerator<RenderedImage> {
   const session = new Session(signal);
@@ -72,7 +73,9 @@ function renderEach(
       throw new RangeError(`threads is ${threads}; the least is 1.`);
     }
     try {
-      const frames = choose(await openIn(session, scene, overrides, threads));
+      const listed = await openIn(session, scene, { overrides, frames: wanted, threads });
+      const frames =
+        wanted === "all" ? listed.frames : wanted === "current" ? [listed.stillFrame ?? listed.frames[0]] : wanted;
       for (const [index, frame] of frames.entries()) {
         const report = (share: number): void => onProgress?.((index + share) / frames.length);
         const traced = await session.call("trace", { frame, region }, { onProgress: report });

@@ -8,9 +8,10 @@ import { farmUrl, findToken } from "./farm/home.js";
 import { whyIncomplete } from "./farm/incomplete.js";
 import { blanknessOnFarm, newWarnings } from "./farm/warnings.js";
 import { writeAtomically } from "./outputs/atomic.js";
+import { packScene } from "./packed-scene.js";
 import { callOnce } from "./process/session.js";
 import { formatOf, type SaveOptions } from "./save-options.js";
-import { packScene, type SceneInput } from "./scene.js";
+import type { SceneInput } from "./scene-input.js";
 
 export interface SubmitOptions extends Overrides {
   /** Default: RAYFARM_URL, or else this machine's port 7400. */
@@ -49,8 +50,9 @@ export async function submit(scene: SceneInput, options: SubmitOptions = {}): Pr
   const { request, blobs } = await packScene(scene, overrides);
   const farm = { url, token: token ?? (await findToken("user", url)) };
   const job = { name, priority, frames: wanted, region };
-  const { id, frames, files, warnings } = (await callOnce("submit", { ...request, farm, job }, { blobs, signal }))
-    .result;
+  const { id, frames, files, warnings } = (
+    await callOnce("submit", { ...request, frames: wanted, farm, job }, { blobs, signal })
+  ).result;
   const client = connect({ ...farm, signal });
   // A client waits out a restart only once the farm has answered it.
   await client.job(id);

@@ -13,7 +13,7 @@ import { inspectScene, openScene, type Scene } from "@rayfarm/scene";
 import { outsideFileWarnings } from "../farm/warnings.js";
 import { blankWarnings } from "../outputs/blank.js";
 import { bytesOf } from "../process/channel.js";
-import type { Answer, Operation, RequestOf } from "../process/messages.js";
+import type { Answer, ListedFrames, Operation, RequestOf } from "../process/messages.js";
 import { checkRegion } from "../region.js";
 import { keepWhatIsRead, snapshotSource, sourceOf } from "./source.js";
 
@@ -22,6 +22,8 @@ type Handlers = { [Name in Operation]: (request: RequestOf<Name>, blobs: Uint8Ar
 /** Its threads are running and its kernel is compiled, which is most of the time of a small render. */
 let spare: { tracer: Tracer; threads: number } | undefined;
 let lastLoaded: { id: string; scene: Scene } | undefined;
+
+const framesOf = ({ frames, stillFrame }: Scene): ListedFrames => ({ frames, stillFrame });
 
 /** The render process's side of a session. */
 export class ChildSession implements Handlers {
@@ -38,36 +40,38 @@ export class ChildSession implements Handlers {
   }
 
   async load(request: RequestOf<"load">, given: Uint8Array[]): Promise<Answer<"load">> {
-    const source = await sourceOf(request, given);
+    const source = await sourceOf(request, given, this.#closed.signal);
     keepWhatIsRead(source.files);
     const scene = await openScene(source);
-    const { frame: _, lut: _tables, ...summary } = scene;
+    const { frame: _, lut: _tables, ...summary }: Omit<Scene, "frame"> & { frame: unknown } = scene;
     const names = scene.files.map(({ name }) => name);
     const blobs = [];
     for (const name of names) blobs.push(await source.files.read(name));
     const id = randomUUID();
     lastLoaded = { id, scene };
-    const snapshot = { id, names, entry: source.entry, overrides: source.overrides, warnings: scene.warnings };
+    const { entry, overrides, exportedFrom } = source;
+    const exportedFrames = exportedFrom && scene.frames;
+    const snapshot = { id, names, entry, overrides, warnings: scene.warnings, exportedFrames };
     return { result: { summary, snapshot }, blobs };
   }
 
   async open(request: RequestOf<"open">, blobs: Uint8Array[]): Promise<Answer<"open">> {
     this.#startTracer(request.threads);
-    this.#scene = await openScene(await sourceOf(request, blobs));
-    return { result: this.#scene.frames };
+    this.#scene = await openScene(await sourceOf(request, blobs, this.#closed.signal));
+    return { result: framesOf(this.#scene) };
   }
 
   async reopen({ id, threads }: RequestOf<"reopen">): Promise<Answer<"reopen">> {
     this.#startTracer(threads);
     this.#scene = lastLoaded?.id === id ? lastLoaded.scene : undefined;
-    return { result: this.#scene?.frames };
+    return { result: this.#scene && framesOf(this.#scene) };
   }
 
   async openSnapshot({ snapshot }: RequestOf<"openSnapshot">, blobs: Uint8Array[]): Promise<Answer<"openSnapshot">> {
     lastLoaded = undefined;
     this.#scene = { ...(await openScene(snapshotSource(snapshot, blobs))), warnings: snapshot.warnings };
     lastLoaded = { id: snapshot.id, scene: this.#scene };
-    return { result: this.#scene.frames };
+    return { result: framesOf(this.#scene) };
   }
 
   async trace({ frame, region }: RequestOf<"trace">): Promise<Answer<"trace">> {
@@ -97,7 +101,7 @@ export class ChildSession implements Handlers {
 
   async submit({ farm, job, ...request }: RequestOf<"submit">, blobs: Uint8Array[]): Promise<Answer<"submit">> {
     const { connect, submitScene } = await import("@rayfarm/protocol/node");
-    const source = await sourceOf(request, blobs);
+    const source = await sourceOf(request, blobs, this.#closed.signal);
     const outline = await inspectScene(source);
     if (job.region) checkRegion(job.region, outline.render, source.entry);
     const frames = job.frames ?? outline.frames;

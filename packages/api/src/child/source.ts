@@ -1,10 +1,21 @@
-import { localSource, storedFiles, type Files, type SceneDescription, type SceneSource } from "@rayfarm/scene";
+import {
+  localSource,
+  sourceFor,
+  storedFiles,
+  type Files,
+  type SceneDescription,
+  type SceneSource,
+} from "@rayfarm/scene";
 import type { SceneRequest, Snapshot } from "../process/messages.js";
 import { modelExtensionOf } from "./model-format.js";
 
 /** Where the files of the scene that the host was given come from. */
-export async function sourceOf({ input, overrides }: SceneRequest, blobs: Uint8Array[]): Promise<SceneSource> {
-  if (input.type === "path") return localSource(input.path, overrides);
+export async function sourceOf(
+  { input, overrides, frames }: SceneRequest,
+  blobs: Uint8Array[],
+  signal: AbortSignal,
+): Promise<SceneSource> {
+  if (input.type === "path") return sourceFor(input.path, overrides, { frames, signal });
   if (input.type === "description") {
     return localSource(JSON.parse(Buffer.concat(blobs).toString()) as SceneDescription, overrides);
   }

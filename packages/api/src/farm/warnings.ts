@@ -5,22 +5,23 @@ import type { Blankness } from "@rayfarm/image";
 import { thumbnailPath, type FarmClient, type Job } from "@rayfarm/protocol/client";
 import type { SceneOutline, SceneSource } from "@rayfarm/scene";
 import { printable } from "@rayfarm/scene/error";
+import { ignoreMissing } from "../errors.js";
 
 /** Names each file that would leave this machine without lying in the folder of the model or scene that was given. */
-export async function outsideFileWarnings({ files }: SceneOutline, { overrides }: SceneSource): Promise<string[]> {
-  const [entry, ...others] = files;
-  const folder = await realpath(dirname(entry.path ?? entry.name));
+export async function outsideFileWarnings(outline: SceneOutline, source: SceneSource): Promise<string[]> {
+  const [entry, ...others]: SceneOutline["files"] =
+    source.exportedFrom?.paths.map((path) => ({ name: path, path })) ?? outline.files;
+  const label = entry.path ?? entry.name;
+  const folder = await realpath(dirname(label));
   const warnings = [];
   for (const file of others) {
-    if (file.path === undefined || file.name === overrides.environment) continue;
-    const path = await realpath(file.path);
+    if (file.path === undefined || file.name === source.overrides.environment) continue;
+    // An export also lists the files that it looked for in vain.
+    const path = await realpath(file.path).catch(ignoreMissing);
+    if (path === undefined) continue;
     const route = relative(folder, path);
     if (!file.outside && !isAbsolute(route) && route.split(sep)[0] !== "..") continue;
-    warnings.push(
-      printable(
-        `${entry.path ?? entry.name} uses ${path}, from outside the model's folder. It is sent to the farm too.`,
-      ),
-    );
+    warnings.push(printable(`${label} uses ${path}, from outside the model's folder. It is sent to the farm too.`));
   }
   return warnings;
 }

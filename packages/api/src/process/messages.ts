@@ -3,7 +3,7 @@
 import type { Rect } from "@rayfarm/core/tile";
 import type { DisplayTransform, PictureShape } from "@rayfarm/image";
 import type { JobRequest } from "@rayfarm/protocol";
-import type { Overrides, Scene } from "@rayfarm/scene";
+import type { ExportOptions, Overrides, Scene } from "@rayfarm/scene";
 import type { StillFormat } from "../outputs/patterns.js";
 import type { PackedError } from "./packed-error.js";
 
@@ -17,11 +17,15 @@ export interface Snapshot {
   names: string[];
   overrides: Overrides;
   warnings: string[];
+  /** Set if Blender exported the scene, and could give other frames than these. */
+  exportedFrames?: number[];
 }
 
 export interface SceneRequest {
   input: Input;
   overrides: Overrides;
+  /** Those that Blender is to export, if the scene needs it. */
+  frames?: ExportOptions["frames"];
 }
 
 /** All that encoding needs beside the pixels, which are the attachment. */
@@ -31,13 +35,15 @@ export interface TracedFrame {
   display: DisplayTransform;
 }
 
+export type ListedFrames = Pick<Scene, "frames" | "stillFrame">;
+
 export interface Operations {
   load(request: SceneRequest): { summary: Omit<Scene, "frame">; snapshot: Snapshot };
   /** These three give the session its scene, and answer with the frames that it lists. */
-  open(request: SceneRequest & { threads?: number }): number[];
-  openSnapshot(request: { snapshot: Snapshot }): number[];
+  open(request: SceneRequest & { threads?: number }): ListedFrames;
+  openSnapshot(request: { snapshot: Snapshot }): ListedFrames;
   /** Spares sending and parsing the files, if this process still has the scene. */
-  reopen(request: { id: string; threads?: number }): number[] | undefined;
+  reopen(request: { id: string; threads?: number }): ListedFrames | undefined;
   trace(request: { frame: number; region?: Rect }): TracedFrame & { warnings: string[] };
   /** Without a path, the answer's attachment is the PNG. */
   encode(request: TracedFrame & { format: StillFormat; path?: string }): void;

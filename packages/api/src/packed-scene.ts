@@ -1,23 +1,12 @@
 import { fileURLToPath } from "node:url";
 import { isAnyArrayBuffer } from "node:util/types";
-import type { Overrides, Scene, SceneDescription } from "@rayfarm/scene";
+import type { Overrides } from "@rayfarm/scene";
 import { SceneError } from "@rayfarm/scene/error";
 import { jsonChunks } from "./json-chunks.js";
 import { bytesOf } from "./process/channel.js";
-import type { SceneRequest, Snapshot } from "./process/messages.js";
-import { callOnce, type Session } from "./process/session.js";
-
-/** A scene in memory, with every default filled in. Rendering it reads no file again. */
-export type LoadedScene = Readonly<Omit<Scene, "frame">>;
-
-/** A whole .glb, .gltf, .obj, .ply or .stl file. It can use no other file. */
-export type ModelBytes = ArrayBufferView | ArrayBufferLike;
-
-/**
- * The path or file URL of a scene file or model; a model's bytes; what a scene file would hold, with paths from the
- * working folder; or a loaded scene.
- */
-export type SceneInput = string | URL | ModelBytes | SceneDescription | LoadedScene;
+import type { ListedFrames, RequestOf, SceneRequest, Snapshot } from "./process/messages.js";
+import type { Session } from "./process/session.js";
+import type { SceneInput } from "./scene-input.js";
 
 interface PackedScene {
   request: SceneRequest;
@@ -25,20 +14,7 @@ interface PackedScene {
 }
 
 /** The host keeps the files' bytes, so that a loaded scene depends on no process. */
-const loadedScenes = new WeakMap<object, { origin: PackedScene; snapshot: Snapshot; files: Uint8Array[] }>();
-
-/** Reads and checks a scene. Bad input is a `SceneError` that names the file and the place in it. */
-export async function loadScene(
-  scene: Exclude<SceneInput, LoadedScene>,
-  overrides: Overrides = {},
-): Promise<LoadedScene> {
-  const { request, blobs } = await packScene(scene, overrides);
-  const { result, blobs: files } = await callOnce("load", request, { blobs });
-  // The caller may go on to reuse its buffer.
-  const origin = { request, blobs: request.input.type === "model" ? [files[0]] : blobs };
-  loadedScenes.set(result.summary, { origin, snapshot: result.snapshot, files });
-  return result.summary;
-}
+export const loadedScenes = new WeakMap<object, { origin: PackedScene; snapshot: Snapshot; files: Uint8Array[] }>();
 
 /** An option that is `undefined` overrides nothing. A function cannot be sent; it goes as an object, to be refused by name. */
 function given(overrides: object): Overrides {
@@ -69,14 +45,17 @@ export async function packScene(scene: SceneInput, overrides: Overrides): Promis
 export async function openIn(
   session: Session,
   scene: SceneInput,
-  overrides: Overrides,
-  threads: number | undefined,
-): Promise<number[]> {
+  { overrides, frames, threads }: Omit<RequestOf<"open">, "input">,
+): Promise<ListedFrames> {
   const loaded = loadedScenes.get(scene as object);
+  const exported = loaded && loaded.snapshot.exportedFrames;
+  const lacksFrames =
+    exported &&
+    (frames === "all" || (typeof frames === "object" && !frames.every((frame) => exported.includes(frame))));
   // Overrides can change the camera and the lights, so a loaded scene that gets any is read again.
-  if (!loaded || Object.keys(given(overrides)).length > 0) {
+  if (!loaded || lacksFrames || Object.keys(given(overrides)).length > 0) {
     const { request, blobs } = await packScene(scene, overrides);
-    return (await session.call("open", { ...request, threads }, { blobs })).result;
+    return (await session.call("open", { ...request, frames, threads }, { blobs })).result;
   }
   const { snapshot, files } = loaded;
   const { result } = await session.call("reopen", { id: snapshot.id, threads });
