@@ -17,7 +17,9 @@ const PRELUDE = `
 function host(program: string, options: string[] = [], env: NodeJS.ProcessEnv = {}): Service {
   const args = [...options, "--input-type=module", "-e", PRELUDE + program];
   const service = new Service(process.execPath, args, { env: { ...process.env, ...env } });
-  onTestFinished(() => service.kill());
+  onTestFinished(async () => {
+    await service.kill();
+  });
   return service;
 }
 

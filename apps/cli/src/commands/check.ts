@@ -53,7 +53,7 @@ async function examine(input: string, flags: SceneFlags): Promise<Findings> {
     memory.shaders > MANY_SHADERS
       ? [
           `${input}: its materials need ${count(memory.shaders, "shader")}, which each machine takes seconds to compile. ` +
-            "Materials share one when they have the same textured inputs and layers, and 0 or 1 in the same places.",
+            "Materials share one when they differ only in their numbers and images.",
         ]
       : [];
 

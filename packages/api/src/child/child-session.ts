@@ -43,7 +43,7 @@ export class ChildSession implements Handlers {
     const source = await sourceOf(request, given, this.#closed.signal);
     keepWhatIsRead(source.files);
     const scene = await openScene(source);
-    const { frame: _, lut: _tables, ...summary }: Omit<Scene, "frame"> & { frame: unknown } = scene;
+    const { frame: _, lut: _tables, ...summary } = scene as Omit<Scene, "frame"> & { frame: unknown };
     const names = scene.files.map(({ name }) => name);
     const blobs = [];
     for (const name of names) blobs.push(await source.files.read(name));
