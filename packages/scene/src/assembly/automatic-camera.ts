@@ -8,7 +8,7 @@ import { withoutDome } from "./enclosures.js";
 import { Extent } from "./extent.js";
 import type { ResolvedScene } from "./resolve.js";
 import { withoutStrays } from "./strays.js";
-import { isInView, whyUnseen } from "./visibility.js";
+import { isInView, isPitchBlack, whyUnseen } from "./visibility.js";
 
 /** An animation that spans more than this many times its first pose leaves that pose too small for a still. */
 const MOST_TRAVEL = 3;
@@ -19,8 +19,8 @@ export interface ViewRequest {
   modelCamera?: ModelCamera;
   /** The moments at which the animation is looked at, from 0 up. */
   moments: number[];
-  instancesAt(seconds: number): Instance[];
-  warn(problem: string): void;
+  instancesAt: (seconds: number) => Instance[];
+  warn: (problem: string) => void;
 }
 
 export function chooseCamera(resolved: ResolvedScene, request: ViewRequest): CameraRig {
@@ -44,11 +44,18 @@ export function chooseCamera(resolved: ResolvedScene, request: ViewRequest): Cam
   }
   const cause = moments.length === 1 && whyUnseen({ transform: rig.transform(0), ...rig.lens(0) }, first);
   if (cause) warn(`nothing can be seen: ${cause}`);
+  if (
+    resolved.isBareModel &&
+    first.length > 0 &&
+    first.every(({ parts }) => parts.every(({ material }) => isPitchBlack(material)))
+  ) {
+    warn("every material is pure black. To see its shape, give the model a material in a scene file.");
+  }
   return rig;
 }
 
 function measureSubject(
-  { overrides, description }: ResolvedScene,
+  { overrides, description, isBareModel }: ResolvedScene,
   { moments, instancesAt, warn }: ViewRequest,
 ): Extent {
   const first = instancesAt(0);
@@ -64,5 +71,13 @@ function measureSubject(
   }
   const subject = withoutStrays(extent);
   if (subject) warn("a few triangles lie far from the rest, and are left out of the framing.");
+  else if (isBareModel && !extent.isEmpty && isSparse(extent)) {
+    warn("its triangles are so thin or so far apart that they hardly show. Give it a camera in a scene file.");
+  }
   return subject ?? extent;
+}
+
+function isSparse(extent: Extent): boolean {
+  const size = sizeOf(union(extent.boxes(IDENTITY)));
+  return extent.mostArea() <= 0.01 * size * size;
 }

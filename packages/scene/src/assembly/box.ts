@@ -30,12 +30,14 @@ export function boxOf(points: Float32Array): Box {
 
 /** The box around a transformed one (Arvo, Graphics Gems). */
 export function transformBox(m: Matrix, box: Box): Box {
-  return [0, 1, 2, 3, 4, 5].map((end) => {
-    const row = 4 * (end % 3);
-    const pick = end < 3 ? Math.min : Math.max;
-    return [0, 1, 2].reduce(
-      (sum, axis) => sum + pick(m[row + axis] * box[axis], m[row + axis] * box[axis + 3]),
-      m[row + 3],
-    );
-  });
+  const moved = [m[3], m[7], m[11], m[3], m[7], m[11]];
+  for (let row = 0; row < 3; row++) {
+    for (let axis = 0; axis < 3; axis++) {
+      const a = m[4 * row + axis] * box[axis];
+      const b = m[4 * row + axis] * box[axis + 3];
+      moved[row] += Math.min(a, b);
+      moved[row + 3] += Math.max(a, b);
+    }
+  }
+  return moved;
 }

@@ -67,7 +67,9 @@ test.each([
   ["a plain black cube", model([{ material: BLACK }]), []],
 ])("in %s, light passes through the objects %j alone", async (_, files, ids) => {
   const { instances } = await firstFrame(files);
-  expect(instances.flatMap(({ id, visibleTo }) => (visibleTo?.join() === "camera" ? id : [])).sort()).toEqual(ids);
+  expect(
+    instances.flatMap(({ id, visibleTo }) => (visibleTo?.join() === "camera" ? id : [])).sort((a, b) => a - b),
+  ).toEqual(ids);
 });
 
 test("a scene file that shuts its own light out stays dark, with a warning", async () => {
@@ -98,6 +100,8 @@ test.each<[string, Parameters<typeof open>[0], Overrides]>([
     {},
   ],
   ["no object is in the camera's view", model([{}], { eye: [40, 0, 5] }), { camera: "0" }],
+  ["hardly show", model([0, 1, 2, 3, 4].map((i) => ({ at: [100 * i, 0, 0] }))), {}],
+  ["pure black", model([{ material: BLACK }]), {}],
   ["single-sided", model([{ faces: [5] }]), { view: "back" }],
   [
     "alpha of 0",

@@ -20,7 +20,7 @@ export interface Lighting {
   hasSky: boolean;
   /** Whether the user has set up no light, so that Rayfarm answers for it. */
   isAutomatic: boolean;
-  warn(problem: string): void;
+  warn: (problem: string) => void;
 }
 
 /** The same objects, followed by the parts that were taken out of them to let light through. */

@@ -4,6 +4,7 @@ import type { Environment, EnvironmentImage, Instance, Material, Matrix, Sky, Ve
 import { readEnvironmentImage } from "../images/environment.js";
 import { makeStudio } from "../images/studio.js";
 import { column, invert, multiply, rotation } from "../math/index.js";
+import { PLAIN } from "../models/pbr.js";
 import type { CameraRig } from "./camera.js";
 import { Extent } from "./extent.js";
 import { uprightBasis } from "./framing.js";
@@ -27,9 +28,14 @@ const isMirror = (material: Material): boolean =>
   !material.metallic.texture &&
   material.roughness.value < 0.35;
 
-export const isMostlyMirror = (instances: readonly Instance[]): boolean =>
-  instances.some(({ parts }) => parts.some(({ material }) => isMirror(material))) &&
-  new Extent(instances).shareOf(isMirror) > 0.6;
+/** Whether the subject would be the grey of the backdrop: a mirror, or a plain grey sheet that faces the camera. */
+export function vanishesInStudio(instances: readonly Instance[], { framing }: CameraRig): boolean {
+  const [width, height, depth] = framing?.halfSize ?? [0, 0, 0];
+  const isSheet = Math.min(width, depth) < 0.1 * Math.min(Math.max(width, depth), height);
+  if (isSheet && instances.every(({ parts }) => parts.every(({ material }) => material === PLAIN))) return true;
+  const hasMirror = instances.some(({ parts }) => parts.some(({ material }) => isMirror(material)));
+  return hasMirror && new Extent(instances).shareOf(isMirror) > 0.6;
+}
 
 /** The environment at any time, and as a turntable has turned it. */
 export async function loadEnvironment(
@@ -37,7 +43,7 @@ export async function loadEnvironment(
   rig: CameraRig,
   fps: number,
   loaded: LoadedFiles,
-  isForMirrors: boolean,
+  hasCards: boolean,
 ): Promise<(seconds: number, turn?: Matrix) => Environment> {
   const images = new Map<string, EnvironmentImage>();
   for (const entry of [environment, environment.backdrop]) {
@@ -52,7 +58,7 @@ export async function loadEnvironment(
     const entryAt = animate(written, fps, { color: toColor, bottom: toColor, top: toColor, rotation: toAngles });
     const image = written.type === "image" ? images.get(written.file) : undefined;
     const studio =
-      written.type === "studio" ? loaded.recent(["studio", isForMirrors], () => makeStudio(isForMirrors)) : undefined;
+      written.type === "studio" ? loaded.recent(["studio", hasCards], () => makeStudio(hasCards)) : undefined;
     return (seconds, turn) => {
       const entry = entryAt(seconds);
       const { intensity } = entry;

@@ -16,6 +16,7 @@ interface Item {
 /** Measures a set of instances, to frame them. Shadow catchers are only a stage, and do not count. */
 export class Extent {
   readonly items: Item[] = [];
+  private readonly boxesByBasis = new Map<string, Box[]>();
 
   constructor(private readonly instances: readonly Instance[]) {
     const uses = new Map<Mesh, number>();
@@ -67,19 +68,27 @@ export class Extent {
   boxes(basis: Matrix): Box[] {
     const end = (item: Item, axis: number, sign: number): number =>
       sign * itemSupport(item, sign * basis[axis], sign * basis[axis + 4], sign * basis[axis + 8]);
-    return this.items.map((item) => [0, 1, 2, 3, 4, 5].map((i) => end(item, i % 3, i < 3 ? -1 : 1)));
+    return getOrInsert(this.boxesByBasis, basis.join(), () =>
+      this.items.map((item) => [0, 1, 2, 3, 4, 5].map((i) => end(item, i % 3, i < 3 ? -1 : 1))),
+    );
+  }
+
+  /** An upper bound, since a transform need not stretch all triangles alike. */
+  mostArea(): number {
+    return this.items.reduce((sum, { instance, part }) => {
+      const stretch = Math.sqrt(cofactors(instance.transform).reduce((squares, x) => squares + x * x, 0));
+      return sum + stretch * localArea(part.shape);
+    }, 0);
   }
 
   /** The share of the surface whose material passes the test. */
   shareOf(test: (material: Material) => boolean): number {
-    const areas = new Map<Mesh, number>();
     let [passed, whole] = [0, 0];
     for (const {
       instance,
       part: { shape, material },
     } of this.items) {
-      const own = shape.type === "sphere" ? 4 * Math.PI : getOrInsert(areas, shape, () => areaOf(shape).total);
-      const area = own * pow(Math.abs(determinant(instance.transform)), 2 / 3);
+      const area = localArea(shape) * pow(Math.abs(determinant(instance.transform)), 2 / 3);
       whole += area;
       if (test(material)) passed += area;
     }
@@ -88,7 +97,6 @@ export class Extent {
 
   /** The mean of the outward normals, by area: zero for closed shapes, and a unit vector for one flat sheet. */
   facing(): Vector {
-    const areas = new Map<Mesh, { oriented: Vector; total: number }>();
     let sum: Vector = [0, 0, 0];
     let whole = 0;
     for (const { instance, part } of this.items) {
@@ -100,7 +108,7 @@ export class Extent {
         whole += 4 * Math.PI * stretch;
         continue;
       }
-      const { oriented, total } = getOrInsert(areas, shape, () => areaOf(shape));
+      const { oriented, total } = areaOf(shape);
       const turned = scale(transformDirection(cofactors(transform), oriented), Math.sign(volume));
       sum = add(sum, turned);
       whole += Math.max(total * stretch, length(turned));
@@ -148,7 +156,16 @@ function boxCorners(points: Float32Array): Float32Array {
   return Float32Array.from({ length: 24 }, (_, i) => ends[i % 3][(Math.floor(i / 3) >> (i % 3)) & 1]);
 }
 
-function areaOf({ positions: p, indices }: Mesh): { oriented: Vector; total: number } {
+interface Area {
+  oriented: Vector;
+  total: number;
+}
+
+const areas = new WeakMap<Mesh, Area>();
+const areaOf = (mesh: Mesh): Area => getOrInsert(areas, mesh, () => sumAreas(mesh));
+const localArea = (shape: Part["shape"]): number => (shape.type === "mesh" ? areaOf(shape).total : 4 * Math.PI);
+
+function sumAreas({ positions: p, indices }: Mesh): Area {
   let [sumX, sumY, sumZ, total] = [0, 0, 0, 0];
   for (let i = 0; i < indices.length; i += 3) {
     const a = 3 * indices[i];

@@ -8,15 +8,16 @@ import type { SceneOutline } from "../scene.js";
 import { chooseCamera } from "./automatic-camera.js";
 import { hasGround, rigCamera } from "./camera.js";
 import { letLightThrough } from "./enclosures.js";
-import { isMostlyMirror, loadEnvironment } from "./environment.js";
+import { loadEnvironment, vanishesInStudio } from "./environment.js";
 import { Extent } from "./extent.js";
+import { withGround } from "./ground.js";
 import { animateLight, moveLight } from "./lights.js";
 import { LoadedFiles } from "./loaded-files.js";
 import { loadContents } from "./objects.js";
 import { lastAnimatedFrame } from "./outline.js";
 import { placementOf, shutterTimes } from "./placement.js";
 import type { ResolvedScene } from "./resolve.js";
-import { boundsOf, groundUnder, orbit } from "./turntable.js";
+import { orbit } from "./turntable.js";
 
 /** An animation is framed by this many of its poses, so that the view depends on no choice of frames. */
 export const FRAMED_POSES = 9;
@@ -60,27 +61,23 @@ export async function prepareFrames(
     rig,
     fps,
     loaded,
-    isStudio && hasModels && isMostlyMirror(instancesAt(0, [])),
+    isStudio && hasModels && vanishesInStudio(instancesAt(0, []), rig),
   );
   const ownLights = description.lights.map((entry) => animateLight(entry, fps));
   const modelLightsAt = (seconds: number): Light[] =>
     contents.lights.map((item) => moveLight(item.light, item.transform(seconds)));
 
-  const ground = hasGround(resolved) ? [groundUnder(rig.framing ?? boundsOf(instancesAt(0, [])))] : [];
-  // The ground takes the place of the model's own floor.
-  for (const [{ id }, parts] of (ground.length > 0 && rig.subject?.remains) || [])
-    objects[id - 1] = { ...objects[id - 1], parts: () => parts };
   const sky = environmentAt(0);
-  const staged = !hasModels
-    ? objects
-    : letLightThrough(objects, {
-        viewpoint: column(rig.transform(0), 3),
-        lights: [...ownLights.map((lightAt) => lightAt(0)), ...modelLightsAt(0)],
-        hasSky: sky.type !== "color" || !isBlack(sky.color),
-        isAutomatic: resolved.isBareModel || isStudio,
-        warn,
-      });
-  if (staged.length + ground.length > objects.length) instancesAt = instancer([...staged, ...ground], label);
+  const lighting = {
+    viewpoint: column(rig.transform(0), 3),
+    lights: [...ownLights.map((lightAt) => lightAt(0)), ...modelLightsAt(0)],
+    hasSky: sky.type !== "color" || !isBlack(sky.color),
+    isAutomatic: resolved.isBareModel || isStudio,
+    warn,
+  };
+  let staged = hasGround(resolved) ? withGround(objects, rig, instancesAt(0, [])) : objects;
+  if (hasModels) staged = letLightThrough(staged, lighting);
+  if (staged.length > objects.length) instancesAt = instancer(staged, label);
   const openSeconds = (overrides.shutter ?? description.animation?.shutter ?? 0) / fps;
 
   const { turntable } = overrides;

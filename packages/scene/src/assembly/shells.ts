@@ -11,6 +11,7 @@ const MOST_TRIANGLES = 200_000;
 const PROBE: Vector = [0.0123, 1, 0.0271];
 
 const localBoxes = new WeakMap<Float32Array, Box>();
+const inward = new WeakMap<Mesh, boolean>();
 
 export const emits = (material: Material): boolean =>
   material.type === "emissive" ||
@@ -43,7 +44,7 @@ export class Shell {
   }
 
   get facesInward(): boolean {
-    return inwardness(this.mesh, centerOf(this.localBox)) > 0.3;
+    return getOrInsert(inward, this.mesh, () => inwardness(this.mesh, centerOf(this.localBox)) > 0.3);
   }
 
   /** Where a ray in world space crosses it. */

@@ -1,6 +1,7 @@
 // Causes of an empty picture that can be told before tracing.
 import type { Camera, Instance, Material, Vector } from "../frame.js";
 import { column, cross, dot, invert, subtract, transformDirection, transformPoint } from "../math/index.js";
+import { isBlack } from "../models/pbr.js";
 import { Extent } from "./extent.js";
 import { cornersOf } from "./mesh-queries.js";
 
@@ -36,6 +37,18 @@ export function isInView(camera: Camera, aspect: number, instances: readonly Ins
     return extent.supports(normal).map((support) => support - dot(normal, position) + offset);
   });
   return extent.items.some((_, item) => supports.every((ofPlane) => ofPlane[item] > 0));
+}
+
+/** Black, and with no reflection to show its shape. */
+export function isPitchBlack(material: Material): boolean {
+  if (material.type !== "pbr" && material.type !== "unlit") return false;
+  const isMatte =
+    material.type === "unlit" ||
+    ((material.specular.value === 0 || material.metallic.value === 1) &&
+      !material.emission &&
+      !material.clearcoat &&
+      !material.sheen);
+  return isMatte && isBlack(material.color.value);
 }
 
 export const isSingleSided = (material: Material): boolean =>

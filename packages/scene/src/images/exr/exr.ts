@@ -1,5 +1,5 @@
-// OpenEXR. The libraries for JavaScript lack DWA, or misread files that mix channel types; parse-exr loops for ever on
-// such a file in PIZ.
+// OpenEXR. On PIZ with both half and float channels, parse-exr loops for ever and hdrify fails. Nor are they faster: a 2K
+// map in PIZ takes 0.40 s of CPU here, 0.48 s with hdrify and 0.8 s with parse-exr.
 import { SceneError } from "../../error.js";
 import { checkLimit, LIMITS } from "../../limits.js";
 import { quote } from "../../text/text.js";

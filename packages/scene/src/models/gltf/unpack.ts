@@ -5,7 +5,7 @@ import { meshoptOf, type GltfFile } from "./file.js";
 
 /**
  * Every accessor's array, be it interleaved, sparse, or compressed with Draco or meshopt. The library is shown only
- * what it needs for that: its scene graph drops shear from matrices, and is slow with very many nodes.
+ * what it needs for that.
  */
 export async function unpackAccessors(file: GltfFile): Promise<Numbers[]> {
   const { accessors, bufferViews, buffers, meshes } = file.json;

@@ -48,7 +48,8 @@ export async function convertMtl(source: MtlMaterial, assets: Assets): Promise<P
   /** Maya and others write black beside a texture, and mean the texture alone. */
   const colorInput = (keyword: string, fallback: Color, most = 1): ColorInput => {
     const [value, map] = [color(keyword, most), texture(`map_${keyword}`, true)];
-    return map ? { value: !value || isBlack(value) ? WHITE : value, texture: map } : { value: value ?? fallback };
+    const isUnset = !value || (isBlack(value) && source.maps.has(`map_${keyword}`));
+    return map ? { value: isUnset ? WHITE : value, texture: map } : { value: isUnset ? fallback : value };
   };
   const channelOf = (keyword: string, fallback: 0 | 3 = 0): NumberInput["channel"] =>
     CHANNELS.get(maps.get(keyword)?.options.get("-imfchan")?.[0].toLowerCase()) ?? fallback;
