@@ -48,9 +48,13 @@ export default {
         const noisy = await render(SAMPLES, 0);
 
         // The first call compiles the kernel.
-        await oneThread.denoise(noisy, { ...rect, width: 1, height: 1 });
+        await oneThread.run(
+          scene,
+          { kind: "denoise", frame: 1, rect: { ...rect, width: 1, height: 1 } },
+          { input: noisy },
+        );
         const start = performance.now();
-        const clean = await oneThread.denoise(noisy, rect);
+        const clean = await oneThread.run(scene, { kind: "denoise", frame: 1, rect }, { input: noisy });
         const secondsPerMegapixel = ((performance.now() - start) * 1000) / areaOf(rect);
         const [before, after] = [noisy, clean].map((tile) => relativeSquaredError(tile, references));
         rows.push({ name, before, after, gain: before / after, secondsPerMegapixel });

@@ -27,7 +27,7 @@ const submit = (name: string, text: string) => farm.client.submitFile(new File([
 
 beforeAll(async () => {
   farm = await TestFarm.start({ workers: 0 });
-  farm.env.NODE_OPTIONS = `--import ${pathToFileURL(await farm.write("faulty-reader.mjs", FAULTY_READER))}`;
+  farm.env.NODE_OPTIONS = `--import ${pathToFileURL(await farm.write("faulty-reader.mjs", FAULTY_READER)).href}`;
   await farm.startWorker({ args: ["--load-timeout", "0.5"] });
 });
 afterAll(() => farm.stop());

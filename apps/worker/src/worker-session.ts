@@ -146,7 +146,7 @@ export class WorkerSession implements RunningWorker {
     const isForOthers = decision === "return" || failure?.blame === "worker";
     if (isForOthers) void held.lock.release();
     else if (failure?.blame === "crash") void held.lock.fail(failure.message);
-    else void held.lock.complete();
+    else held.lock.complete();
     this.held.delete(task.id);
     this.changes.emit("change");
     // Let a healthy worker be the one to take it next.

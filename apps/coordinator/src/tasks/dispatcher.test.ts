@@ -24,11 +24,12 @@ async function setUp() {
   const store = await openStore(data, 1000);
   onTestFinished(() => store.database.close().then(() => rm(data, { recursive: true })));
   const [clock, log] = [new ManualClock(), createLog({}, "silent")];
-  const redis: QueueContents & { stall?: (id: string) => void } = { ids: new Set(), failed: [] };
+  const redis: QueueContents & { stall?: (id: string) => void } = { ids: new Set(), delayed: [], failed: [] };
   const queue: DispatcherParts["queue"] = {
     isConnected: true,
     add: async (records) => records.forEach(({ task }) => redis.ids.add(task.id)),
     remove: (id) => redis.ids.delete(id),
+    promote: (id) => (redis.delayed = redis.delayed.filter((other) => other !== id)),
     contents: async () => redis,
     recheck: () => {},
     onStalled: (listener) => (redis.stall = listener),
@@ -101,6 +102,16 @@ test("a job fails when BullMQ gives up, and not before", async () => {
     error: "Gave up on frame 1 at pixel 0, 0 after 6 attempts. It broke.",
   });
   expect([a.lastFailure, redis.ids.size]).toEqual([undefined, 0]);
+});
+
+test("a back-off ends, however far ahead the clock that began it", async () => {
+  const { clock, redis, failures, id, a } = await setUp();
+  failures.reported(a, id, { blame: "crash", message: "It broke." });
+  redis.delayed.push(id);
+  await clock.advance(LEASE_MS / 3);
+  expect(redis.delayed).toEqual([id]);
+  await clock.advance(LEASE_MS / 3);
+  expect(redis.delayed).toEqual([]);
 });
 
 test("a worker that keeps failing is set aside for 20 leases", async () => {

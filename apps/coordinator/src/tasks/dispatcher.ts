@@ -27,7 +27,7 @@ export interface DispatcherParts {
   jobs: Jobs;
   tasks: TaskTable;
   registry: WorkerRegistry;
-  queue: Pick<TaskQueue, "isConnected" | "add" | "remove" | "contents" | "recheck" | "onStalled">;
+  queue: Pick<TaskQueue, "isConnected" | "add" | "remove" | "promote" | "contents" | "recheck" | "onStalled">;
   failures: Failures;
   clock: Clock;
 }
@@ -187,6 +187,8 @@ export class Dispatcher {
       if (record) failures.exhausted(record, ending);
       queue.remove(id);
     }
+    // BullMQ times a back-off by the clock of the worker that began it, which may be hours ahead of the others'.
+    for (const id of contents.delayed) if (!this.isFresh(tasks.get(id)?.since ?? -Infinity)) queue.promote(id);
     for (const record of expected) if (!contents.ids.has(record.task.id)) tasks.retry(record, "queue-lost");
   }
 }

@@ -18,6 +18,8 @@ const BACKOFF = { type: "exponential", delay: 100, jitter: 0.5 };
 export interface QueueContents {
   /** Of all its tasks, in any state. */
   ids: Set<string>;
+  /** Those that wait for a back-off to end. */
+  delayed: string[];
   /** Those that have used up their attempts or stalls. */
   failed: { id: string; attempts: number; reason: string }[];
 }
@@ -111,6 +113,14 @@ export class TaskQueue {
     this.bull.remove(id).catch(() => {});
   }
 
+  /** Ends a task's back-off. */
+  promote(id: string): void {
+    this.bull
+      .getJob(id)
+      .then((job) => job?.promote())
+      .catch(() => {});
+  }
+
   async contents(): Promise<QueueContents> {
     const ids = await this.bull.getRanges(["prioritized", "waiting", "delayed", "active", "failed"], 0, -1);
     const failed = (await this.bull.getFailed()).map(({ id = "", attemptsMade, stalledCounter, failedReason }) =>
@@ -118,7 +128,7 @@ export class TaskQueue {
         ? { id, attempts: stalledCounter, reason: "Its workers stop answering, as when they run out of memory." }
         : { id, attempts: attemptsMade, reason: failedReason },
     );
-    return { ids: new Set(ids), failed };
+    return { ids: new Set(ids), delayed: await this.bull.getRanges(["delayed"], 0, -1), failed };
   }
 
   async close(): Promise<void> {
