@@ -1,5 +1,5 @@
 // Mends the view of a scene that would give an empty picture, and says what it did.
-import type { Instance } from "../frame.js";
+import type { Camera, Instance } from "../frame.js";
 import { IDENTITY } from "../math/index.js";
 import type { ModelCamera } from "../models/model.js";
 import { sizeOf, union } from "./box.js";
@@ -8,7 +8,7 @@ import { withoutDome } from "./enclosures.js";
 import { Extent } from "./extent.js";
 import type { ResolvedScene } from "./resolve.js";
 import { withoutStrays } from "./strays.js";
-import { isInView, isPitchBlack, whyUnseen } from "./visibility.js";
+import { isInView, isPitchBlack, isSpeck, whyUnseen } from "./visibility.js";
 
 /** An animation that spans more than this many times its first pose leaves that pose too small for a still. */
 const MOST_TRAVEL = 3;
@@ -28,21 +28,26 @@ export function chooseCamera(resolved: ResolvedScene, request: ViewRequest): Cam
   const measure = (): Extent => measureSubject(resolved, request);
   let rig = rigCamera(resolved, { fps, aspect, modelCamera, measure });
   const first = instancesAt(0);
-  const sees = (seconds: number): boolean =>
-    isInView(
-      { transform: rig.transform(seconds), ...rig.lens(seconds) },
-      aspect,
-      seconds === 0 ? first : instancesAt(seconds),
-    );
+  const cameraAt = (seconds: number): Camera => ({ transform: rig.transform(seconds), ...rig.lens(seconds) });
+  const sees = (seconds: number): boolean => {
+    const [camera, instances] = [cameraAt(seconds), seconds === 0 ? first : instancesAt(seconds)];
+    return isInView(camera, aspect, instances) && !isSpeck(camera, instances);
+  };
   if (!rig.framing && first.length > 0 && !moments.some(sees)) {
+    const problem = isSpeck(cameraAt(0), first)
+      ? "everything is a speck from the camera"
+      : "no object is in the camera's view";
     if (resolved.isBareModel && modelCamera && resolved.description.camera?.name === undefined) {
-      warn("its own camera sees none of it, so the model is framed anew. --view chooses the side.");
+      warn(`${problem}, so the model is framed anew. --view chooses the side.`);
       rig = rigCamera(resolved, { fps, aspect, measure });
     } else {
-      warn("no object is in the camera's view. Turn the camera, or give --view three-quarter to frame everything.");
+      warn(`${problem}. Move the camera, or give --view three-quarter to frame everything.`);
     }
   }
-  const cause = moments.length === 1 && whyUnseen({ transform: rig.transform(0), ...rig.lens(0) }, first);
+  if (resolved.description.objects.length === 0 && resolved.environment.type === "studio") {
+    warn("it has no objects, so the picture is the studio's backdrop.");
+  }
+  const cause = moments.length === 1 && whyUnseen(cameraAt(0), first);
   if (cause) warn(`nothing can be seen: ${cause}`);
   if (
     resolved.isBareModel &&

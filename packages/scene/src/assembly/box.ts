@@ -1,4 +1,5 @@
 // Axis-aligned bounding boxes.
+import { getOrInsert } from "../cache.js";
 import type { Matrix, Vector } from "../frame.js";
 
 /** The least x, y and z, then the greatest. */
@@ -17,7 +18,11 @@ export function union(boxes: readonly Box[]): Box {
   return all;
 }
 
-export function boxOf(points: Float32Array): Box {
+const known = new WeakMap<Float32Array, Box>();
+
+export const boxOf = (points: Float32Array): Box => getOrInsert(known, points, () => measure(points));
+
+function measure(points: Float32Array): Box {
   const box = [Infinity, Infinity, Infinity, -Infinity, -Infinity, -Infinity];
   for (let axis = 0; axis < 3; axis++) {
     for (let i = axis; i < points.length; i += 3) {

@@ -100,6 +100,8 @@ test.each<[string, Parameters<typeof open>[0], Overrides]>([
     {},
   ],
   ["no object is in the camera's view", model([{}], { eye: [40, 0, 5] }), { camera: "0" }],
+  ["a speck", model([{ size: 0.001 }], { eye }), {}],
+  ["no objects", { "s.json": {} }, {}],
   ["hardly show", model([0, 1, 2, 3, 4].map((i) => ({ at: [100 * i, 0, 0] }))), {}],
   ["pure black", model([{ material: BLACK }]), {}],
   ["single-sided", model([{ faces: [5] }]), { view: "back" }],

@@ -1,5 +1,5 @@
 import { toVector } from "../description/values.js";
-import type { Instance, Matrix, Mesh } from "../frame.js";
+import type { Instance, Mesh } from "../frame.js";
 import { add, cosDegrees, IDENTITY, length, multiply, scaling, sinDegrees, translation } from "../math/index.js";
 import type { SceneObject } from "../models/model.js";
 import { centerOf, sideOf, union } from "./box.js";

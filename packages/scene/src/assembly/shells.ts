@@ -10,7 +10,6 @@ const MOST_TRIANGLES = 200_000;
 /** Nearly up, and along no edge of a regular mesh. */
 const PROBE: Vector = [0.0123, 1, 0.0271];
 
-const localBoxes = new WeakMap<Float32Array, Box>();
 const inward = new WeakMap<Mesh, boolean>();
 
 export const emits = (material: Material): boolean =>
@@ -29,7 +28,7 @@ export class Shell {
     readonly part: Part,
     private readonly transform: Matrix,
   ) {
-    this.localBox = getOrInsert(localBoxes, mesh.positions, () => boxOf(mesh.positions));
+    this.localBox = boxOf(mesh.positions);
     this.box = transformBox(transform, this.localBox);
   }
 

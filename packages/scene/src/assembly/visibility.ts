@@ -1,7 +1,8 @@
 // Causes of an empty picture that can be told before tracing.
 import type { Camera, Instance, Material, Vector } from "../frame.js";
-import { column, cross, dot, invert, subtract, transformDirection, transformPoint } from "../math/index.js";
+import { column, cross, dot, invert, length, subtract, transformDirection, transformPoint } from "../math/index.js";
 import { isBlack } from "../models/pbr.js";
+import { boxOf, centerOf, sizeOf, transformBox, union } from "./box.js";
 import { Extent } from "./extent.js";
 import { cornersOf } from "./mesh-queries.js";
 
@@ -37,6 +38,19 @@ export function isInView(camera: Camera, aspect: number, instances: readonly Ins
     return extent.supports(normal).map((support) => support - dot(normal, position) + offset);
   });
   return extent.items.some((_, item) => supports.every((ofPlane) => ofPlane[item] > 0));
+}
+
+/** Whether all that there is spans less than a hundredth of the picture's height, as when units are mixed up. */
+export function isSpeck(camera: Camera, instances: readonly Instance[]): boolean {
+  if ((camera.type !== "perspective" && camera.type !== "orthographic") || instances.length > SAMPLES) return false;
+  const boxes = instances.flatMap(({ transform, parts }) =>
+    parts.map(({ shape }) =>
+      transformBox(transform, shape.type === "mesh" ? boxOf(shape.positions) : [-1, -1, -1, 1, 1, 1]),
+    ),
+  );
+  const box = union(boxes);
+  const distance = length(subtract(centerOf(box), column(camera.transform, 3)));
+  return sizeOf(box) < 0.02 * (camera.type === "perspective" ? distance * camera.tanHalfFov : camera.halfHeight);
 }
 
 /** Black, and with no reflection to show its shape. */
