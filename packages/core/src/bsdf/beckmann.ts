@@ -98,3 +98,11 @@ export class Beckmann extends Ggx {
     return this.wo.z;
   }
 }
+
+/** The masking of Ashikhmin and Shirley 2000, "An Anisotropic Phong BRDF Model", on the facets that theirs approximate. */
+export class AshikhminShirley extends Beckmann {
+  override visibility(wi: Vec3): Float {
+    const half = wi.add(this.wo);
+    return wi.z.mul(half.z).div(half.lengthSquared().mul(wi.z.max(this.wo.z)).max(TINY));
+  }
+}

@@ -7,7 +7,7 @@ import { sphereUv, type Uv } from "../geometry/attributes.js";
 import { Part, Triangle, Vertex, VertexRow } from "../geometry/layout.js";
 import { globals } from "../globals.js";
 import type { RayHistory } from "../materials/material.js";
-import { unitOr } from "../shapes/surface.js";
+import { negatedWhere, unitOr } from "../shapes/surface.js";
 import {
   type AttributeName,
   AttributeSlot,
@@ -90,6 +90,16 @@ class Patch {
     return new Affine(rows, moving.translation.where(moves, still.translation));
   }
 
+  /** From behind, a step counts backward, as in Cycles: what a texture raises on the front is a dent on the back. */
+  alongAttributes(offset: Vec3): Vec3 {
+    return negatedWhere(offset, this.site.frontFace.not());
+  }
+
+  weightChanges(offset: Vec3): Float[] {
+    const step = this.alongAttributes(offset);
+    return this.gradients().map((gradient) => gradient.dot(step));
+  }
+
   /** One row if the attribute cannot vary, and else one for each corner. */
   slot(name: AttributeName): { width: Int; rows: { xyz: Vec3; w: Float }[] } {
     const known = this.#slots.get(name);
@@ -115,14 +125,16 @@ export class SurfaceGeometry {
   readonly #point = once(() => this.#patch.site.position.add(this.#offset ?? 0));
   readonly #incoming = once(() => unitOr(this.#patch.site.sight.neg(), this.trueNormal));
   readonly #weights = once(() => {
-    const [patch, offset] = [this.#patch, this.#offset];
-    return patch.weights().map((weight, index) => (offset ? weight.add(patch.gradients()[index].dot(offset)) : weight));
+    const changes = this.#offset && this.#patch.weightChanges(this.#offset);
+    return this.#patch.weights().map((weight, index) => weight.add(changes?.[index] ?? 0));
   });
   readonly #objectPosition = once(() => this.#patch.toObject().point(this.#point()));
   readonly #generated = once(() => {
     const { low, scale } = this.#patch.record();
     const stored = this.attribute("vertex generated");
-    return stored.xyz.where(stored.width.gt(0), this.objectPosition.sub(low).mul(scale));
+    const step = this.#offset && this.#patch.alongAttributes(this.#offset);
+    const local = step ? this.#patch.toObject().point(this.#patch.site.position.add(step)) : this.objectPosition;
+    return stored.xyz.where(stored.width.gt(0), local.sub(low).mul(scale));
   });
 
   private constructor(
@@ -178,9 +190,11 @@ export class SurfaceGeometry {
     return new Basis(tangent, bitangent, normal);
   }
 
-  /** The second and third corners' weights, or a sphere's UV. */
+  /** The first and second corners' weights, or a sphere's UV. */
   get parametric(): Vec3 {
-    return this.#patch.site.isSphere ? this.uv : vec3(this.#weights()[0], this.#weights()[1], 0);
+    if (this.#patch.site.isSphere) return this.uv;
+    const [u, v] = this.#weights();
+    return vec3(u.add(v).oneMinus(), u, 0);
   }
 
   /** From the point to each corner of its triangle. A sphere has none. */
@@ -202,7 +216,7 @@ export class SurfaceGeometry {
     if (offset !== undefined && patch.site.isSphere) ({ u, v } = sphereUv(this.objectPosition));
     else if (offset !== undefined) {
       const [a, b, c] = patch.vertices().map((vertex) => vec3(vertex.u, vertex.v, 0));
-      const [first, second] = patch.gradients().map((gradient) => gradient.dot(offset));
+      const [first, second] = patch.weightChanges(offset);
       const change = b.sub(a).mul(first).add(c.sub(a).mul(second));
       [u, v] = [u.add(change.x), v.add(change.y)];
     }

@@ -15,7 +15,8 @@ export const normalMap: SurfaceNode<"normal-map"> = {
       .mul(vec3(1, convention === "directx" ? -1 : 1, 1));
     if (space === "tangent") {
       const scaled = vec3(given.x.mul(strength), given.y.mul(strength), float(1).mix(given.z, strength.clamp(0, 1)));
-      return { normal: unitOr(tangentSpaceOf(surface, uvMap).toWorld(scaled), normal) };
+      const mapped = surface.worldToObject.transposed(tangentSpaceOf(surface, uvMap).toWorld(scaled));
+      return { normal: unitOr(negatedWhere(mapped, surface.frontFace.not()), normal) };
     }
     const turned = space.startsWith("blender") ? given.mul(vec3(1, -1, -1)) : given;
     const outward = safeNormalize(space.endsWith("object") ? surface.worldToObject.transposed(turned) : turned);

@@ -18,15 +18,20 @@ export function radialTangent(surface: SurfaceGeometry, axis: "x" | "y" | "z"): 
 
 export const tangentNames = (uvMap: string): AttributeName[] => (uvMap === "" ? [] : [`vertex ${uvMap}.tangent`]);
 
-/** The tangent space of a UV map, on the side that is seen. A mesh without tangents for it gives that of its first. */
+/**
+ * The outward tangent space of a UV map, in the object's space, so that a normal map stretches with its object. A mesh
+ * without tangents for that map gives that of its first.
+ */
 export function tangentSpaceOf(surface: SurfaceGeometry, uvMap: string): Basis {
-  const first = surface.tangentSpace;
-  if (uvMap === "") return first;
-  const { xyz, w, width } = surface.attribute(tangentNames(uvMap)[0]);
-  const map = surface.objectToWorld;
-  const tangent = negatedWhere(safeNormalize(map.direction(xyz)), surface.frontFace.not());
-  const bitangent = negatedWhere(first.z.cross(tangent).mul(w), map.determinant().lt(0).xor(surface.frontFace.not()));
-  return new Basis(tangent.where(width.gt(0), first.x), bitangent.where(width.gt(0), first.y), first.z);
+  const [{ x, y, z }, toObject, isBack] = [surface.tangentSpace, surface.worldToObject, surface.frontFace.not()];
+  const normal = negatedWhere(safeNormalize(surface.objectToWorld.transposed(z)), isBack);
+  let tangent = negatedWhere(safeNormalize(toObject.direction(x)), isBack);
+  let isMirrored = normal.cross(tangent).dot(toObject.direction(y)).lt(0).xor(isBack);
+  for (const { xyz, w, width } of tangentNames(uvMap).map((name) => surface.attribute(name))) {
+    tangent = xyz.where(width.gt(0), tangent);
+    isMirrored = width.gt(0).select(w.lt(0), isMirrored);
+  }
+  return new Basis(tangent, negatedWhere(normal.cross(tangent), isMirrored), normal);
 }
 
 export const tangent: SurfaceNode<"tangent"> = {
@@ -34,6 +39,6 @@ export const tangent: SurfaceNode<"tangent"> = {
   attributes: ({ directionType, uvMap }) => (directionType === "radial" ? ["vertex generated"] : tangentNames(uvMap)),
   outputs(_, { directionType, axis, uvMap }, { surface }) {
     if (directionType === "radial") return { tangent: radialTangent(surface, axis) };
-    return { tangent: alongSurface(negatedWhere(tangentSpaceOf(surface, uvMap).x, surface.frontFace.not()), surface) };
+    return { tangent: alongSurface(surface.worldToObject.transposed(tangentSpaceOf(surface, uvMap).x), surface) };
   },
 };

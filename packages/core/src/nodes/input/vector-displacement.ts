@@ -1,5 +1,6 @@
-import { safeNormalize } from "../arithmetic.js";
+import { negatedWhere } from "../../shapes/surface.js";
 import type { SurfaceNode } from "../surface-node.js";
+import { tangentSpaceOf } from "./tangent.js";
 
 export const vectorDisplacement: SurfaceNode<"vector-displacement"> = {
   readsTangents: true,
@@ -8,9 +9,8 @@ export const vectorDisplacement: SurfaceNode<"vector-displacement"> = {
     const map = surface.objectToWorld;
     if (space !== "tangent") return { displacement: space === "world" ? offset : map.direction(offset) };
     // Green runs along the normal.
-    const { x: tangent, y: bitangent, z: normal } = surface.tangentSpace;
-    const [x, z] = [tangent, bitangent].map((axis) => safeNormalize(surface.worldToObject.direction(axis)));
-    const y = safeNormalize(map.transposed(normal));
-    return { displacement: map.direction(x.mul(offset.x).add(y.mul(offset.y)).add(z.mul(offset.z))) };
+    const { x, y, z } = tangentSpaceOf(surface, "");
+    const seen = negatedWhere(y.mul(offset.z).add(z.mul(offset.y)), surface.frontFace.not());
+    return { displacement: map.direction(x.mul(offset.x).add(seen)) };
   },
 };

@@ -1,6 +1,6 @@
 import { type Bool, type Float, float, sinCosTurns, type Vec3, vec3 } from "@rayfarm/jit";
 import { boundaryAlbedo, dielectricAlbedo, MAX_ROUGH_IOR, reflectionAlbedo } from "../../bsdf/albedo.js";
-import { Beckmann } from "../../bsdf/beckmann.js";
+import { AshikhminShirley, Beckmann } from "../../bsdf/beckmann.js";
 import type { BoundaryOptions } from "../../bsdf/boundary.js";
 import { Mirror } from "../../bsdf/delta.js";
 import { boost } from "../../bsdf/finish.js";
@@ -14,8 +14,8 @@ import { SmoothBoundary } from "../../bsdf/solid.js";
 import { unitOr } from "../../shapes/surface.js";
 import type { LobeFrame, Orientation } from "./lobe-frame.js";
 
-/** Ashikhmin and Shirley's lobe is drawn as Beckmann's, which it approximates. */
-export type Distribution = "ggx" | "multi-ggx" | "beckmann" | "ashikhmin-shirley";
+const DISTRIBUTIONS = { ggx: Ggx, "multi-ggx": Ggx, beckmann: Beckmann, "ashikhmin-shirley": AshikhminShirley };
+type Distribution = keyof typeof DISTRIBUTIONS;
 
 /** Alpha is multiplied by `ratio` along the tangent, turned by `rotation` turns, and divided by it across. */
 export interface Stretch {
@@ -62,8 +62,7 @@ export class Facets {
       anisotropy = { axis, strength: along.sub(across).abs().div(least.oneMinus().max(TINY)).sqrt() };
       this.#tabulated = new Ggx(wo, along.mul(across).sqrt().sqrt());
     }
-    const Shape = distribution.endsWith("ggx") ? Ggx : Beckmann;
-    const facets = new Shape(wo, least === alpha ? roughness : least.sqrt(), anisotropy);
+    const facets = new DISTRIBUTIONS[distribution](wo, least === alpha ? roughness : least.sqrt(), anisotropy);
     this.#rough = { facets, isDelta: blur(alpha).le(SINGULAR_ALPHA) };
   }
 
