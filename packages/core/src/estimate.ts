@@ -7,6 +7,7 @@ import { triangleCountOf, vertexBytesOf } from "./geometry/meshes.js";
 import { arrange } from "./geometry/world.js";
 import { splitShadowCatchers } from "./integrator/shadow-catcher.js";
 import { EMITTER_BYTES } from "./lights/emitter-kinds.js";
+import { materialsOf, withMedia } from "./media/fillings.js";
 import { imagesOf, recordMaterials } from "./shading/material-table.js";
 import { storedBytesOf } from "./textures/image-store.js";
 
@@ -33,10 +34,11 @@ export interface MemoryEstimate {
 
 const sum = (values: number[]): number => values.reduce((total, value) => total + value, 0);
 
-export function estimateMemory({ instances, environment }: Frame): MemoryEstimate {
-  const objects = objectsOf(instances).flatMap(splitShadowCatchers);
+export function estimateMemory(frame: Frame): MemoryEstimate {
+  const { instances, environment } = frame;
+  const objects = objectsOf(instances).flatMap(splitShadowCatchers).map(withMedia);
   const parts = objects.flatMap((object) => object.parts);
-  const materials = recordMaterials(new Set(parts.map(({ material }) => material)));
+  const materials = recordMaterials(materialsOf(objects, frame));
   const [copied, ...instanced] = arrange(
     objects,
     (material) => materials.get(material)?.code.shader.opacity === undefined,

@@ -6,6 +6,7 @@ import { TreeBuilder } from "./bvh/build.js";
 import { stackBytes } from "./bvh/traversal.js";
 import { storeCamera } from "./camera/record.js";
 import { channelsOf } from "./film/channels.js";
+import { centerOf } from "./geometry/box.js";
 import { type SceneObject, objectsOf, chooseOrigin, type ObjectMaterial, movedBy } from "./geometry/scene-object.js";
 import { Part } from "./geometry/layout.js";
 import { PartFlag, PASSES_SHADOWS } from "./geometry/part-flags.js";
@@ -21,6 +22,8 @@ import { type LightTable, storeLights } from "./lights/light-table.js";
 import { describeLight } from "./lights/registry.js";
 import { SkyStore } from "./lights/sky-record.js";
 import { candidatesAmong } from "./lights/tree.js";
+import { materialsOf, withMedia } from "./media/fillings.js";
+import { storeMedia } from "./media/store.js";
 import { Arena, GLOBALS_ADDRESS, type Heap } from "./runtime/heap.js";
 import { Memo } from "./runtime/memo.js";
 import type { Pool } from "./runtime/pool.js";
@@ -70,7 +73,7 @@ export class FrameLoader {
   async load(frame: Frame, strategy: Strategy): Promise<KernelFeatures> {
     this.#arena.free();
     const { settings, camera, environment } = frame;
-    const own = objectsOf(frame.instances).flatMap(splitShadowCatchers);
+    const own = objectsOf(frame.instances).flatMap(splitShadowCatchers).map(withMedia);
     const shift = scale(chooseOrigin(own), -1);
     const punctual = frame.lights.map((light) => describeLight(light, shift));
     const placed: SceneObject[] = [
@@ -78,7 +81,7 @@ export class FrameLoader {
       ...punctual.flatMap((light) => light.objects ?? []),
     ];
 
-    const recorded = recordMaterials(new Set(placed.flatMap(({ parts }) => parts.map(({ material }) => material))));
+    const recorded = recordMaterials(materialsOf(placed, frame));
     const materials: Materials = (material) => recorded.get(material) as RecordedMaterial;
     const objects = withGlass(placed, (material) => materials(material).glass, punctual.length > 0);
     const world = await this.#world.build(objects, (material) => materials(material).code.shader.opacity === undefined);
@@ -93,6 +96,10 @@ export class FrameLoader {
     const solids = storeSolids(this.#arena, world.parts, column(placedCamera.transform, 3));
     const [cameraSolid0, cameraSolid1, cameraSolid2, cameraSolid3] = solids.aroundCamera;
     this.#set({ cameraSolid0, cameraSolid1, cameraSolid2, cameraSolid3 });
+    const lightCenters = punctual.flatMap(({ bounds }) => (bounds === undefined ? [] : [centerOf(bounds)]));
+    const landmarks = [column(placedCamera.transform, 3), ...lightCenters];
+    const media = storeMedia(this.#arena, { frame, world, shift, landmarks, materials, records });
+    this.#set(media.globals);
 
     const namesOf = ({ material }: PlacedPart): RecordedMaterial["attributes"] => materials(material).attributes;
     const objectRecords = storeObjects(this.#arena, world.parts, namesOf, { shift, identity: world.identity });
@@ -106,7 +113,7 @@ export class FrameLoader {
         flags,
         light: lights.ofParts.get(offset) ?? 0,
         object: objectRecords[index],
-        solid: solids.addresses.get(part) ?? 0,
+        interior: solids.addresses.get(part) ?? media.addresses.get(part) ?? 0,
       });
     });
     const { roots, waiting, identity } = world;
@@ -133,6 +140,7 @@ export class FrameLoader {
       meshInstances: world.parts.some(({ shape, instance }) => shape.type === "mesh" && instance !== 0),
       motion: camera.motion !== undefined || objects.some(({ motion }) => motion !== undefined),
       absorbs: world.parts.some(({ solid }) => solid?.absorption.some((channel) => channel > 0)),
+      media: media.features,
       camera: storedCamera.features,
       sky: sky.features,
       nearLights: { kinds: lights.nearKinds, candidates: candidatesAmong(lights.nearCount) },

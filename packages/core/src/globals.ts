@@ -25,6 +25,7 @@ export const Globals = struct({
   maxDiffuseBounces: "int",
   maxGlossyBounces: "int",
   maxTransmissionBounces: "int",
+  maxVolumeBounces: "int",
   maxTransparentBounces: "int",
   /** The most vertices that those limits allow together. */
   maxDepth: "int",
@@ -39,6 +40,18 @@ export const Globals = struct({
   cameraSolid1: "int",
   cameraSolid2: "int",
   cameraSolid3: "int",
+  /** The same for its `Medium` records. */
+  cameraMedium0: "int",
+  cameraMedium1: "int",
+  cameraMedium2: "int",
+  cameraMedium3: "int",
+
+  /** The address of the first `Medium`, how many there are, and the fog's address and box. */
+  media: "int",
+  mediumCount: "int",
+  fog: "int",
+  fogLow: "vec3",
+  fogHigh: "vec3",
 
   lightTree: "int",
   distantLights: "int",

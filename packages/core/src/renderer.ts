@@ -6,6 +6,7 @@ import { FrameLoader } from "./frame-loader.js";
 import { Globals } from "./globals.js";
 import { TileJob, tracerModule } from "./wavefront/kernel.js";
 import { keyOf, type Strategy } from "./integrator/features.js";
+import { MAX_RESOLUTION } from "./media/majorants.js";
 import { Arena, GLOBALS_ADDRESS, Heap, MEMORY_LIMIT, OutOfMemory } from "./runtime/heap.js";
 import type { Kernel } from "./runtime/job.js";
 import { Memo } from "./runtime/memo.js";
@@ -125,6 +126,10 @@ class ThreadedRenderer implements Renderer {
     const bucketPixels = Math.min(settings.width * settings.height, PIXELS_IN_FLIGHT);
     // A frame that leaves no room for its buckets does not fit.
     this.#heap.free(this.#heap.allocate(bucketPixels * channelsOf(settings).length * WORD));
+    if (features.media?.varies === true) {
+      const layers = Globals.read(this.#heap, GLOBALS_ADDRESS, "mediumCount") * MAX_RESOLUTION;
+      await this.#pool.run(kernel, "boundMedia", 0, layers);
+    }
     return { kernel, settings };
   }
 

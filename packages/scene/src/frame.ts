@@ -16,6 +16,8 @@ export interface Frame {
   environment: Environment;
   instances: readonly Instance[];
   lights: readonly Light[];
+  /** Fills the box around the instances, the lights and the camera with the medium of this material; or all space. */
+  fog?: { material: Material; endless?: boolean };
 }
 
 export type Pair = readonly [number, number];
@@ -33,8 +35,8 @@ export interface RenderSettings {
   maxBounces: number;
   /** So many reflections and refractions on glass do not count as bounces. Absent: 0. */
   glassBounces?: number;
-  /** Further limits. The first three count as `maxBounces` does; `transparent` is how many surfaces a path may pass. */
-  bounces?: { diffuse?: number; glossy?: number; transmission?: number; transparent?: number };
+  /** Further limits. The first four count as `maxBounces` does; `transparent` is how many surfaces a path may pass. */
+  bounces?: { diffuse?: number; glossy?: number; transmission?: number; volume?: number; transparent?: number };
   /** The most that one sample of light may add, as the mean of its channels. A number limits indirect light. */
   clamp?: number | { direct?: number; indirect?: number };
   /** Roughens what a path meets after it has been spread, as Cycles' Filter Glossy does. Only shader graphs obey it. */
@@ -238,6 +240,8 @@ export type Material =
    * scaled by vertex alpha. Either all catchers of a frame have vertex colours, or none has.
    */
   | { type: "shadow-catcher" }
+  /** Fills a closed shape, which has no surface. `density` is the extinction and `emission` the radiance, per unit of length. */
+  | { type: "volume"; density: number; color: Color; anisotropy: number; emission: Color }
   | PbrMaterial
   | GraphMaterial;
 

@@ -55,6 +55,7 @@ export const renderSettingsSchema = z.strictObject({
           diffuse: bounceLimit,
           glossy: bounceLimit,
           transmission: bounceLimit,
+          volume: bounceLimit,
           transparent: bounceLimit,
         }),
       )

@@ -39,6 +39,7 @@ const KINDS = {
   diffuseTransmission: 32,
   roughTransmission: 64,
   refraction: 128,
+  volume: 256,
 } as const;
 
 export const RayKind = {
@@ -46,8 +47,8 @@ export const RayKind = {
   glossy: KINDS.roughReflection | KINDS.mirror,
   transmission: KINDS.diffuseTransmission | KINDS.roughTransmission | KINDS.refraction,
   delta: KINDS.mirror | KINDS.refraction,
-  scattered: KINDS.diffuse | KINDS.roughReflection | KINDS.diffuseTransmission | KINDS.roughTransmission,
-  any: 255,
+  scattered: KINDS.diffuse | KINDS.roughReflection | KINDS.diffuseTransmission | KINDS.roughTransmission | KINDS.volume,
+  any: 511,
 } as const;
 
 export function rayKindOfSample({ isDelta, isDiffuse }: Record<"isDelta" | "isDiffuse", Bool>, transmitted: Bool): Int {

@@ -51,8 +51,8 @@ export const Part = struct({
   firstTriangle: "int",
   /** Bits of `PartFlag`. */
   flags: "int",
-  /** The address of its `Solid`, or 0. */
-  solid: "int",
+  /** The address of its `Solid` or its `Medium`, or 0. */
+  interior: "int",
   /** The address of its `ObjectRecord`, or 0. */
   object: "int",
 });

@@ -21,6 +21,10 @@ export const PartFlag = {
   pane: 128,
   /** A solid that is mostly bounded by planes. */
   flat: 256,
+  /** A medium fills it. */
+  volume: 512,
+  /** It only bounds that medium, so passing it counts toward no limit. */
+  boundary: 1024,
 } as const;
 
 /** The flags by which a part may let a shadow ray pass. */

@@ -12,6 +12,8 @@ export interface ObjectPart {
   material: ObjectMaterial;
   /** Bits of `PartFlag`. */
   flags?: number;
+  /** The material that fills it. */
+  medium?: ObjectMaterial;
   /** What is inside it, if it bounds solid glass. */
   solid?: NonNullable<Glass["interior"]> & { closed: boolean };
 }
@@ -33,7 +35,7 @@ export function objectsOf(instances: readonly Instance[]): SceneObject[] {
     const visible = all.filter(({ shape }) => shape.type === "sphere" || shape.indices.length > 0);
     if (visible.length === 0) continue;
     const parts = holdout === true ? visible.map((part) => ({ ...part, flags: PartFlag.holdout })) : visible;
-    const visibleTo = rays?.reduce((bits, ray) => bits | (ray === "volume" ? 0 : RayKind[ray]), 0) ?? RayKind.any;
+    const visibleTo = rays?.reduce((bits, ray) => bits | RayKind[ray], 0) ?? RayKind.any;
     objects.push({ parts, transform, motion, id, animated: animated || motion !== undefined, visibleTo, attributes });
   }
   return objects;

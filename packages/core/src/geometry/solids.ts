@@ -14,7 +14,7 @@ import type { PlacedPart } from "./world.js";
 export const Solid = struct({ absorption: "vec3", ior: "float", closed: "int" });
 
 /** The most solids that a path knows itself to be in. */
-export const NESTING = 4;
+const NESTING = 4;
 
 /** Glass up to this roughness blurs by 4° at most, so a sun or a lamp behind it is taken to shine straight through. */
 const CLEAR_ROUGHNESS = 0.25;
@@ -142,7 +142,7 @@ const INSIDE = 0.35;
 function contains({ shape, object, solid }: PlacedPart, point: Vector): boolean {
   const { low, high } = placedBounds(shape, object);
   const axesOutside = point.filter((value, axis) => value < low[axis] || value > high[axis]).length;
-  if (axesOutside > (solid?.closed === true ? 0 : 1)) return false;
+  if (axesOutside > (solid?.closed === false ? 1 : 0)) return false;
   return windingNumber(shape, transformPoint(invert(object.transform), point)) > INSIDE;
 }
 
@@ -157,7 +157,16 @@ export function storeSolids(
   const addresses = new Map(solids.map((part, index) => [part, first + index * Solid.size]));
   for (const [{ solid }, address] of addresses)
     Solid.write(arena.heap, address, { ...solid, closed: Number(solid?.closed) });
+  return { addresses, aroundCamera: innermostAround(solids, camera, addresses) };
+}
+
+/** The addresses of those parts that hold the point, from the innermost, and then zeros. */
+export function innermostAround(
+  parts: readonly PlacedPart[],
+  point: Vector,
+  addresses: ReadonlyMap<PlacedPart, number>,
+): number[] {
   const sizeOf = ({ shape, object }: PlacedPart): number => diagonalOf(placedBounds(shape, object));
-  const around = solids.filter((part) => contains(part, camera)).sort((a, b) => sizeOf(a) - sizeOf(b));
-  return { addresses, aroundCamera: Array.from({ length: NESTING }, (_, level) => addresses.get(around[level]) ?? 0) };
+  const around = parts.filter((part) => contains(part, point)).sort((a, b) => sizeOf(a) - sizeOf(b));
+  return Array.from({ length: NESTING }, (_, level) => addresses.get(around[level]) ?? 0);
 }

@@ -127,7 +127,7 @@ export class WorldBuilder {
     const places = layers.flatMap((layer) => layer.places);
     const parts: PlacedPart[] = [];
     for (const { object } of [copies, ...instanced].flat()) {
-      for (const { shape, material, flags = 0, solid } of object.parts) {
+      for (const { shape, material, flags = 0, solid, medium } of object.parts) {
         const { instance, firstTriangle } = places[parts.length];
         parts.push({
           object,
@@ -135,6 +135,7 @@ export class WorldBuilder {
           material,
           flags,
           solid,
+          medium,
           offset: (parts.length + 1) * Part.size,
           instance,
           firstTriangle,

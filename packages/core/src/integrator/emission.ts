@@ -11,6 +11,7 @@ import { Blind } from "./camera.js";
 import { ignoresLamps } from "./glass.js";
 import { bounceDepthOf, bouncesOf, rayKindOf } from "./history.js";
 import { Interior, transmittanceWithin } from "./interior.js";
+import { mediumRayOf } from "./medium-stack.js";
 import { bsdfMisWeight } from "./mis.js";
 import type { StagedScene } from "./scene.js";
 import { type Path, writeWhere } from "./state.js";
@@ -20,7 +21,7 @@ import { Vertex } from "./vertex.js";
 /** A bit of `RAY_TYPES`, for the ray that the path has just followed. */
 function rayTypeOf(path: Path): Int {
   const kind = rayKindOf(path);
-  return (["camera", "diffuse", "glossy", "transmission"] as const)
+  return (["camera", "diffuse", "glossy", "transmission", "volume"] as const)
     .map((type) => kind.and(RayKind[type]).ne(0).select(int(RAY_TYPES[type]), 0))
     .reduce((bits, bit) => bits.or(bit));
 }
@@ -109,7 +110,10 @@ export function crossedRadiance(path: Path): Vec3 {
   const interior = scene.features.absorbs ? path.read(Interior) : undefined;
   return lights.crossed(ray, [start, start.add(distance)], (along, pdf) => {
     const transmittance = interior === undefined ? vec3(1) : transmittanceWithin(interior, along.sub(start));
-    return transmittance.mul(bsdfMisWeight(scene, bsdfPdf, pdf.mul(candidates)));
+    const throughMedia = scene.media?.transmittance(
+      mediumRayOf(path, { ...path.intersection(), distance: along.sub(start).clamp(0, distance) }),
+    );
+    return transmittance.mul(throughMedia ?? 1).mul(bsdfMisWeight(scene, bsdfPdf, pdf.mul(candidates)));
   });
 }
 

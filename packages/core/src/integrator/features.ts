@@ -1,6 +1,7 @@
 import type { CameraFeatures } from "../camera/record.js";
 import type { LightGroup, LightKind } from "../lights/light.js";
 import type { SkyFeatures } from "../lights/sky-record.js";
+import type { MediaFeatures } from "../media/store.js";
 import type { ShaderVariant } from "../shading/variants.js";
 import type { LimitFeatures } from "./limits.js";
 
@@ -16,6 +17,8 @@ export interface KernelFeatures extends LimitFeatures {
   motion: boolean;
   /** Whether any solid absorbs light. */
   absorbs: boolean;
+  /** Absent if there are none. */
+  media?: MediaFeatures;
   camera: CameraFeatures;
   sky: SkyFeatures;
   nearLights: { kinds: readonly LightKind[]; candidates: LightGroup["candidates"] };

@@ -44,7 +44,7 @@ export function lampsAreSampled(path: Path, flags: number): Bool {
   return flagsOf(path.read(Vertex).part, flags)(PartFlag.clear).and(path.read(GlassHistory).lamps.ne(Lamps.notSampled));
 }
 
-const solidAt = (path: Path): Int => Part.at(path.read(Vertex).part).get("solid");
+const solidAt = (path: Path): Int => Part.at(path.read(Vertex).part).get("interior");
 
 /** Of what borders on the vertex's solid. Absent if that can only be air. */
 export function outsideIorAt(path: Path, flags: number): Float | undefined {

@@ -28,6 +28,11 @@ const BouncesByKind = pathState({ diffuse: "int", glossy: "int", transmission: "
   leastPdf: Infinity,
 }));
 
+const VolumeBounces = pathState({ volume: "int" }, () => ({ volume: 0 }));
+
+const limitsVolumeBounces = ({ scene: { features } }: Path): boolean =>
+  features.volumeBounceLimit && features.media?.scatters === true;
+
 /** The bit of `RayKind` of the ray that the path has just followed. Only for a scene that `tracksHistory`. */
 export const rayKindOf = (path: Path): Int => path.read(History).kind;
 
@@ -48,7 +53,8 @@ export const transparentBouncesLeft = (path: Path): Int =>
 export function mayBounce(path: Path): Bool {
   if (!path.scene.tracksHistory) return bool(true);
   const limits = globals().read();
-  const isWithin = bouncesOf(path).le(limits.maxBounces).and(transparentBouncesLeft(path).gt(0));
+  const inVolumes = !limitsVolumeBounces(path) || path.read(VolumeBounces).volume.le(limits.maxVolumeBounces);
+  const isWithin = bouncesOf(path).le(limits.maxBounces).and(transparentBouncesLeft(path).gt(0)).and(inVolumes);
   if (!path.scene.features.bounceLimits) return isWithin;
   const { diffuse, glossy, transmission } = path.read(BouncesByKind);
   return isWithin
@@ -65,7 +71,7 @@ export interface Bounce {
   pdf: Float;
   /** It goes on as it came, and is still the BSDF sample of the vertex before. */
   passes: Bool;
-  /** It passes because the surface is transparent. */
+  /** It passes a surface that counts as transparent. */
   isTransparent: Bool;
   /** It changes its course, but that does not count toward the limits. */
   isFree: Bool;
@@ -86,6 +92,10 @@ export function recordBounce(path: Path, bounce: Bounce): { kind: Int; allowed: 
     bounceDepth: passes.select(old.bounceDepth, depth),
     transparent: old.transparent.add(isTransparent.toInt()),
   });
+  if (limitsVolumeBounces(path))
+    path.write(VolumeBounces, {
+      volume: path.read(VolumeBounces).volume.add(counts.and(kind.eq(RayKind.volume)).toInt()),
+    });
   if (scene.tracksKinds) {
     const { diffuse, glossy, transmission, leastPdf } = path.read(BouncesByKind);
     const step = (kinds: number): Int => counts.and(kind.and(kinds).ne(0)).toInt();
@@ -110,7 +120,7 @@ function describeRay(
     isCamera: isAnyOf(RayKind.camera),
     isShadow: isAnyOf(RayKind.shadow),
     isDiffuse: isAnyOf(DIFFUSE_LOBES),
-    isGlossy: isAnyOf((RayKind.delta | RayKind.scattered) & ~DIFFUSE_LOBES),
+    isGlossy: isAnyOf((RayKind.delta | RayKind.scattered) & ~(DIFFUSE_LOBES | RayKind.volume)),
     isSingular: isAnyOf(RayKind.delta),
     isReflection: isAnyOf(RayKind.diffuse | RayKind.glossy),
     isTransmission: isAnyOf(RayKind.transmission),

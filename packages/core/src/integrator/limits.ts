@@ -8,6 +8,7 @@ export interface LimitFeatures {
   freeGlassBounces: boolean;
   /** Whether some kind of bounce has a lower limit than all have together. */
   bounceLimits: boolean;
+  volumeBounceLimit: boolean;
   clamps: boolean;
   filterGlossy: boolean;
   caustics: { reflective: boolean; refractive: boolean };
@@ -15,15 +16,15 @@ export interface LimitFeatures {
 
 const DEFAULT_TRANSPARENT_BOUNCES = 64;
 
-/** How often a path may meet a pane that it only passes, which no setting counts. */
-const PANE_CROSSINGS = 64;
+/** How often a path may meet a pane or the boundary of a medium, which no setting counts. */
+const FREE_CROSSINGS = 128;
 
 export function limitsOf(settings: RenderSettings): {
   features: LimitFeatures;
   globals: HostFields<typeof Globals.fields>;
 } {
   const { maxBounces, glassBounces = 0, bounces = {}, clamp = {}, filterGlossy = 0, caustics = {} } = settings;
-  const { diffuse = maxBounces, glossy = maxBounces, transmission = maxBounces } = bounces;
+  const { diffuse = maxBounces, glossy = maxBounces, transmission = maxBounces, volume = maxBounces } = bounces;
   // As in Cycles, a limit of 0 still lets a path past one transparent surface, to find light on the next.
   const transparent = Math.max(1, bounces.transparent ?? DEFAULT_TRANSPARENT_BOUNCES);
   const { direct = Infinity, indirect = Infinity } = typeof clamp === "number" ? { indirect: clamp } : clamp;
@@ -31,6 +32,7 @@ export function limitsOf(settings: RenderSettings): {
     features: {
       freeGlassBounces: glassBounces > 0,
       bounceLimits: Math.min(diffuse, glossy, transmission) < maxBounces,
+      volumeBounceLimit: volume < maxBounces,
       clamps: Math.min(direct, indirect) < Infinity,
       filterGlossy: filterGlossy > 0,
       caustics: { reflective: caustics.reflective ?? true, refractive: caustics.refractive ?? true },
@@ -41,8 +43,9 @@ export function limitsOf(settings: RenderSettings): {
       maxDiffuseBounces: diffuse,
       maxGlossyBounces: glossy,
       maxTransmissionBounces: transmission,
+      maxVolumeBounces: volume,
       maxTransparentBounces: transparent,
-      maxDepth: maxBounces + glassBounces + transparent + PANE_CROSSINGS,
+      maxDepth: maxBounces + glassBounces + transparent + FREE_CROSSINGS,
       clampDirect: direct,
       clampIndirect: indirect,
       filterGlossy,

@@ -9,20 +9,22 @@
  *
  * It is cut into steps so that those which need no material are compiled once, and not once for each material.
  */
-import { type Bool, bool, type Int, type Vec3, vec3, when } from "@rayfarm/jit";
+import { type Bool, bool, type Int, vec3, when } from "@rayfarm/jit";
 import type { Bsdf } from "../bsdf/bsdf.js";
 import { rayKindOfSample } from "../bvh/ray.js";
 import { Radiance } from "../film/radiance.js";
-import { PartFlag } from "../geometry/part-flags.js";
+import { flagsOf, PartFlag } from "../geometry/part-flags.js";
 import { globals } from "../globals.js";
 import { visiblePart } from "../lights/visibility.js";
 import type { ShaderVariant } from "../shading/variants.js";
-import { clamped } from "./clamp.js";
+import { addLight } from "./add-light.js";
 import { sampleLights, traceShadowRays, weighLightSamples } from "./direct-light.js";
 import { backdropRadiance, crossedRadiance, emissionMisWeight, rememberReceiver, skyRadiance } from "./emission.js";
 import { recordFirstHitOf } from "./first-hit.js";
 import { bounceOnGlass, outsideIorAt } from "./glass.js";
-import { bouncesOf, causticsAt, isCameraRay, recordBounce } from "./history.js";
+import { causticsAt, isCameraRay, recordBounce } from "./history.js";
+import { scatterInMedium } from "./medium.js";
+import { mediaAfter, MediumStack } from "./medium-stack.js";
 import { lightMisWeight } from "./mis.js";
 import type { StagedScene } from "./scene.js";
 import { catchShadows, isShadowCatcher } from "./shadow-catcher.js";
@@ -39,12 +41,24 @@ export function isWorthTracing(scene: StagedScene, depth: Int): Bool {
   return depth.le(lastDepth(scene).add(Number(scene.hasVisibleLight)));
 }
 
+/** The path's ray has been traced. Area and sphere lights block nothing: it takes their light on its way. */
+export function onRay(steps: Steps): void {
+  const lights = steps.scene.nearLights;
+  if (!lights?.crossable) return;
+  when(steps.depth.gt(0).or(lights.kinds.some((kind) => kind.seenByCamera)), () => steps.run(addCrossedLights));
+}
+
+/** The path has scattered in a medium before its ray's end. `medium.ts` has taken the light samples. */
+export function onMediumScatter(steps: Steps): void {
+  steps.run(scatterInMedium);
+  steps.run(continuePath, 0);
+}
+
 /** The path's ray has left the scene. */
 export function onMiss(steps: Steps): void {
   const isFirstRay = steps.depth.eq(0);
   when(isFirstRay.or(steps.scene.hasParts(PartFlag.transparent)), () => steps.run(addBackground));
   when(isFirstRay.not(), () => steps.run(addSkyEmission));
-  crossLights(steps);
 }
 
 /** The path's ray has hit a surface. */
@@ -52,7 +66,6 @@ export function onHit(steps: Steps, variant: ShaderVariant): void {
   const { scene, depth } = steps;
   const { shader } = variant.code;
   const flags = variant.flags & ~(PartFlag.singleSided | PartFlag.holdout | PartFlag.flat);
-  crossLights(steps);
   findVertexOf(steps, variant);
   if (shader.holdout !== undefined || (variant.flags & PartFlag.holdout) !== 0) steps.run(holdOut, variant);
 
@@ -71,18 +84,6 @@ export function onHit(steps: Steps, variant: ShaderVariant): void {
     if (shader.bsdf !== undefined || shader.transparent !== undefined) steps.run(continuePath, flags);
   });
   recordFirstHitOf(steps, variant);
-}
-
-function addLight(path: Path, light: Vec3): void {
-  const { radiance, alpha } = path.read(Radiance);
-  path.write(Radiance, { radiance: radiance.add(clamped(path, finite(light), bouncesOf(path))), alpha });
-}
-
-/** Area and sphere lights block nothing: a ray takes their light on its way. */
-function crossLights(steps: Steps): void {
-  const lights = steps.scene.nearLights;
-  if (!lights?.crossable) return;
-  when(steps.depth.gt(0).or(lights.kinds.some((kind) => kind.seenByCamera)), () => steps.run(addCrossedLights));
 }
 
 function addCrossedLights(path: Path): void {
@@ -146,11 +147,13 @@ const ROULETTE_BELOW = 1 / 8;
 /** Russian roulette, and the ray of the BSDF sample. `flags` are those that the vertex's part may have. */
 function continuePath(path: Path, flags: number): void {
   const sample = path.read(Scattered);
-  const isTransparent = (flags & PartFlag.transparent) === 0 ? bool(false) : sample.isTransparent;
-  const plain = { kind: sample.kind, pdf: sample.pdf, passes: isTransparent, isTransparent, isFree: bool(false) };
+  const passes = (flags & PartFlag.transparent) === 0 ? bool(false) : sample.isTransparent;
+  const isTransparent = passes.and(flagsOf(path.read(Vertex).part, flags)(PartFlag.boundary).not());
+  const plain = { kind: sample.kind, pdf: sample.pdf, passes, isTransparent, isFree: bool(false) };
   const bounce = bounceOnGlass(path, flags, plain, sample.transmitted);
   const { kind, allowed } = recordBounce(path, bounce);
   rememberReceiver(path, sample.transmits, bounce.passes);
+  if ((flags & PartFlag.volume) !== 0) path.write(MediumStack, mediaAfter(path, flags, sample.transmitted));
 
   const throughput = finite(path.read(Vertex).throughput.mul(sample.weight));
   const chance = throughput

@@ -1,7 +1,12 @@
-import { PartFlag } from "../geometry/part-flags.js";
+import { PartFlag, PASSES_SHADOWS } from "../geometry/part-flags.js";
 import { DistantLights, NearLights } from "../lights/groups.js";
 import type { LightGroup } from "../lights/light.js";
 import { type Sky, stagedSky } from "../lights/sky.js";
+import { homogeneousSampler } from "../media/homogeneous.js";
+import { mixtureOf } from "../media/mixture.js";
+import { volumeProbe } from "../media/probe.js";
+import type { MediumSampler, MixtureAt } from "../media/segment.js";
+import { trackingSampler } from "../media/tracking.js";
 import { SurfaceProbe } from "../shading/variants.js";
 import type { KernelFeatures } from "./features.js";
 
@@ -27,6 +32,11 @@ export class StagedScene {
   readonly tracksKinds: boolean;
   /** Whether paths keep a history at all. If not, each vertex is one bounce. */
   readonly tracksHistory: boolean;
+  /** Both are absent if there are no media. */
+  readonly mixtureAt: MixtureAt | undefined;
+  readonly media: MediumSampler | undefined;
+  /** Whether any shadow ray may arrive with only a part of its light. */
+  readonly attenuatesShadows: boolean;
   readonly #flags: number;
 
   constructor(readonly features: KernelFeatures) {
@@ -41,16 +51,22 @@ export class StagedScene {
     this.lightGroups = features.strategy === "scattering" ? [] : groups;
     this.hasCutouts = shaders.some(({ opacity }) => opacity !== undefined);
     this.instanced = variants.some(({ instanced }) => instanced);
+    const { media } = features;
+    this.mixtureAt = media && mixtureOf(volumeProbe(media.codes, features.camera.projection, features.motion));
+    this.media = this.mixtureAt && (media?.varies === true ? trackingSampler : homogeneousSampler)(this.mixtureAt);
     this.hasVisibleLight =
+      media !== undefined ||
       features.sky.type !== "black" ||
       shaders.some(({ emission }) => emission !== undefined) ||
       [this.nearLights, this.distantLights].some((group) => group?.crossable);
 
     this.#flags = variants.reduce((all, { flags }) => all | flags, 0);
+    this.attenuatesShadows = this.hasParts(PASSES_SHADOWS) || media !== undefined;
     this.showsHistory = shaders.some(({ usesRayHistory }) => usesRayHistory);
     this.tracksKinds = this.showsHistory || features.bounceLimits || features.filterGlossy;
     this.tracksHistory =
       this.tracksKinds ||
+      media !== undefined ||
       !(features.caustics.reflective && features.caustics.refractive) ||
       this.hasParts(PartFlag.transparent | PartFlag.clear | PartFlag.pane) ||
       (features.freeGlassBounces && this.hasParts(PartFlag.glass)) ||

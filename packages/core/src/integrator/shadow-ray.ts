@@ -5,6 +5,7 @@ import { clamped } from "./clamp.js";
 import { interiorAfter, lampsAreSampled } from "./glass.js";
 import { bouncesOf, mayBounce, transparentBouncesLeft } from "./history.js";
 import { Interior, transmittanceWithin } from "./interior.js";
+import { mediaAfter, MediumStack } from "./medium-stack.js";
 import { type Path, pathState, type State } from "./state.js";
 import { type Heading, spawnRay, Vertex } from "./vertex.js";
 
@@ -34,13 +35,14 @@ export function sendShadowRay(path: Path, flags: number, slot: number, shadow: S
       ? light
       : light.mul(transmittanceWithin(interior, distance.lt(FAR).select(distance, 0)).max(1e-20));
   const ray = path.traceShadow(slot, spawnRay(path, shadow, RayKind.shadow), arriving, target);
-  if (!scene.hasParts(PASSES_SHADOWS)) return light;
+  if (!scene.attenuatesShadows) return light;
 
   // From clear glass itself, the true way to a lamp is the one that BSDF samples take.
   const passesClear = toLamp.and(flagsOf(path.read(Vertex).part, flags)(PartFlag.clear).not());
   const passes: Int = passesClear.select(int(PASSES_SHADOWS), PASSES_SHADOWS & ~PartFlag.clear);
   ray.write(ShadowPayload, { light, passes });
   if (interior !== undefined) ray.write(Interior, interior);
+  if (scene.media !== undefined) ray.write(MediumStack, mediaAfter(path, flags, transmitted));
   if (scene.hasParts(PartFlag.transparentToShadows))
     ray.write(ShadowHistory, { bounces: bouncesOf(path), transparentLeft: transparentBouncesLeft(path) });
   return light;

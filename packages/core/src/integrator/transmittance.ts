@@ -1,5 +1,5 @@
 /**
- * Follows a shadow ray that glass or a transparent surface has blocked, from surface to surface, in a straight line.
+ * Follows a shadow ray that glass, a transparent surface or the boundary of a medium has blocked, from surface to surface, in a straight line.
  *
  * Its direction is taken for that of the light in air, and Snell's law gives the angle in each solid. That is exact
  * for thin walls and for parallel planes. Behind curved glass it gives about the right total, without the focus.
@@ -13,6 +13,7 @@ import type { ShaderVariant } from "../shading/variants.js";
 import { interiorAfter, outsideIorAt } from "./glass.js";
 import { shadowRayHistory } from "./history.js";
 import { Interior, iorOf, transmittanceWithin } from "./interior.js";
+import { mediaAfter, mediumRayOf, MediumStack } from "./medium-stack.js";
 import { ShadowHistory, ShadowPayload } from "./shadow-ray.js";
 import { type Path, pathState, type Steps } from "./state.js";
 import { finite } from "./transport.js";
@@ -46,7 +47,7 @@ export function restartShadowRay(path: Path): void {
 export function onShadowHit(steps: Steps, variant: ShaderVariant): void {
   findVertexOf(steps, variant);
   steps.run((variant.flags & PartFlag.transparentToShadows) !== 0 ? crossTransparent : crossGlass, variant);
-  steps.run(continueShadowRay, variant.flags & (PASSES_SHADOWS | PartFlag.solid | PartFlag.flat));
+  steps.run(continueShadowRay, variant.flags & (PASSES_SHADOWS | PartFlag.solid | PartFlag.flat | PartFlag.volume));
 }
 
 function attenuate(path: Path, transmittance: Vec3): void {
@@ -54,16 +55,36 @@ function attenuate(path: Path, transmittance: Vec3): void {
   path.write(ShadowPayload, { light: finite(light.mul(transmittance)), passes });
 }
 
-/** Over the last `distance`. */
+/** Of the solid that the ray is in, over this distance. */
 const absorption = (path: Path, distance: Float): Vec3 =>
   path.scene.features.absorbs ? transmittanceWithin(path.read(Interior), distance) : vec3(1);
+
+/** Of the media along the stretch that the ray has just come. */
+const throughMedia = (path: Path): Vec3 =>
+  path.scene.media?.transmittance(mediumRayOf(path, path.intersection())) ?? vec3(1);
+
+/** For a ray that nothing has blocked, and that is in a medium. */
+export function crossMediaUnblocked(path: Path): void {
+  const ray = path.shadowRay();
+  const scale = ray.direction.length();
+  const distance = ray.distance.lt(FAR).select(ray.distance.mul(scale), FAR);
+  const media = mediumRayOf(path, { ...ray, direction: ray.direction.div(scale), distance });
+  attenuate(
+    path,
+    absorption(path, distance.lt(FAR).select(distance, 0)).mul(path.scene.media?.transmittance(media) ?? 1),
+  );
+}
 
 function crossTransparent(path: Path, variant: ShaderVariant): void {
   const { bounces, transparentLeft } = path.read(ShadowHistory);
   const ray = shadowRayHistory(bounces, globals().get("maxTransparentBounces").sub(transparentLeft));
   const color = variant.code.shader.transparent?.(materialPointAt(path, variant, ray)) ?? vec3(0);
-  attenuate(path, color.where(transparentLeft.gt(0), 0).mul(absorption(path, path.read(Vertex).distance)));
-  path.write(ShadowHistory, { bounces, transparentLeft: transparentLeft.sub(1) });
+  const counts = flagsOf(path.read(Vertex).part, variant.flags)(PartFlag.boundary).not();
+  attenuate(
+    path,
+    color.where(transparentLeft.gt(0).or(counts.not()), 0).mul(absorption(path, path.read(Vertex).distance)),
+  );
+  path.write(ShadowHistory, { bounces, transparentLeft: transparentLeft.sub(counts.toInt()) });
 }
 
 function crossGlass(path: Path, variant: ShaderVariant): void {
@@ -71,7 +92,7 @@ function crossGlass(path: Path, variant: ShaderVariant): void {
   const has = flagsOf(part, variant.flags);
   const isLeaving = has(PartFlag.solid).and(frontFace.not());
   const outsideIor = outsideIorAt(path, variant.flags);
-  const nearIor = isLeaving.select(iorOf(Part.at(part).get("solid")), outsideIor ?? 1);
+  const nearIor = isLeaving.select(iorOf(Part.at(part).get("interior")), outsideIor ?? 1);
   const cosInAir = normal.dot(direction).abs().min(1);
   const sin = cosInAir.square().oneMinus().sqrt().div(nearIor).min(1);
   const cos = sin.square().oneMinus().sqrt().max(1e-4);
@@ -87,6 +108,10 @@ function crossGlass(path: Path, variant: ShaderVariant): void {
 
 function continueShadowRay(path: Path, flags: number): void {
   const vertex = path.read(Vertex);
+  if (path.scene.media !== undefined) {
+    attenuate(path, throughMedia(path));
+    path.write(MediumStack, mediaAfter(path, flags, bool(true)));
+  }
   if (path.scene.hasParts(PartFlag.solid)) {
     const has = flagsOf(vertex.part, flags);
     const interior = interiorAfter(path, flags, bool(true));
@@ -115,6 +140,7 @@ function continueShadowRay(path: Path, flags: number): void {
 
 /** The ray has come to its end: what is left of its light is in `ShadowPayload`. */
 export function finishShadowRay(path: Path): void {
+  if (path.scene.media !== undefined) attenuate(path, throughMedia(path));
   if (!path.scene.hasParts(PartFlag.solid)) return;
   const { distance } = path.read(Goal);
   const last = distance.min(DISTANT);

@@ -13,7 +13,15 @@ import type { Shape } from "../shapes/shape.js";
 import { leave } from "../shapes/surface.js";
 import { rayHistoryOf } from "./history.js";
 import { Interior, transmittanceWithin } from "./interior.js";
-import { type Path, type Ray, type Steps, vertexState } from "./state.js";
+import {
+  type Intersection,
+  type NewValues,
+  type Path,
+  type Ray,
+  type SampleId,
+  type Steps,
+  vertexState,
+} from "./state.js";
 import { Transport } from "./transport.js";
 
 /** A `SurfaceHit`, the `Intersection` that led to it, and the throughput with which the path arrives. */
@@ -137,10 +145,28 @@ export function bsdfAt(path: Path, variant: ShaderVariant, surroundings: Partial
   };
 }
 
+type Numbers = ReturnType<Sampler["numbers"]>;
+
+/** Each depth has a group of numbers for the BSDF and one for each group of lights; a medium takes two of each more. */
+function numbersOf({ scene, depth }: Path, { seed, sample }: Omit<SampleId, "time">, use: number): Numbers {
+  const perDepth = (scene.lightGroups.length + 1) * (scene.media === undefined ? 1 : 3);
+  return new Sampler(seed, sample).numbers(depth.mul(perDepth).add(use + 1));
+}
+
 /** Four random numbers of this vertex: `use` is 0 for its BSDF sample, and a light group's index plus 1 for that. */
-export function randomNumbers(path: Path, use: number): ReturnType<Sampler["numbers"]> {
-  const { seed, sample } = path.read(Vertex);
-  return new Sampler(seed, sample).numbers(path.depth.mul(path.scene.lightGroups.length + 1).add(use + 1));
+export const randomNumbers = (path: Path, use: number): Numbers => numbersOf(path, path.read(Vertex), use);
+
+/** The same for the media on the way to it: 0 for the distance, 1 for the phase function, then two for each light group. */
+export const mediumNumbers = (path: Path, use: number): Numbers =>
+  numbersOf(path, path.intersection(), path.scene.lightGroups.length + 1 + use);
+
+/** A vertex that lies on no surface, for rays to leave from. */
+export function vertexInSpace(
+  { direction, seed, sample, time }: Intersection,
+  position: Vec3,
+): NewValues<typeof Vertex.fields> {
+  const nothing = { part: 0, instance: 0, triangle: 0, uncertainty: 0, bulge: 0, frontFace: true };
+  return { ...nothing, position, normal: direction, geometricNormal: direction, direction, seed, sample, time };
 }
 
 export interface Heading {

@@ -1,6 +1,7 @@
 import type { Bool, Float, Vec3 } from "@rayfarm/jit";
 import type { Color, ColorInput, NormalMap, NumberInput, Texture } from "@rayfarm/scene/frame";
 import type { Bsdf } from "../bsdf/bsdf.js";
+import type { VolumeCoefficients, VolumeTraits } from "../media/volume.js";
 
 /**
  * Turns a material's plain data into staged code. It runs for every material of its type, and those that emit the same
@@ -105,6 +106,9 @@ export interface Shader {
   usesRayHistory?: boolean;
   /** A tangent-space normal, which tilts the shading frame. */
   normal?: Input<Vec3>;
+  /** For a material that fills a shape. Its point has no surface. */
+  volume?: Input<VolumeCoefficients>;
+  volumeTraits?: VolumeTraits;
   /** Set it if `bsdf` lets light through as glass does. Shadow rays then take its `specularTransmission`. */
   glass?: Glass;
   /** Set it if `bsdf` calls `fromTangentSpace`. */

@@ -6,6 +6,7 @@ import type { MaterialDefinition, MaterialInputs, Shader } from "./material.js";
 import { metal } from "./metal.js";
 import { pbr } from "./pbr.js";
 import { unlit } from "./unlit.js";
+import { volume } from "./volume.js";
 
 /** The shadow catcher scatters nothing: the integrator deals with it. Graphs are compiled in `nodes/`. */
 export type SurfaceMaterial = Exclude<Material, { type: "shadow-catcher" | "nodes" }>;
@@ -17,6 +18,7 @@ const definitions: { [Data in SurfaceMaterial as Data["type"]]: MaterialDefiniti
   metal,
   pbr,
   unlit,
+  volume,
 };
 
 export function shaderOf(material: SurfaceMaterial, inputs: MaterialInputs): Shader {

@@ -3,6 +3,7 @@ import type { Float, Vec3 } from "@rayfarm/jit";
 import type { Color } from "@rayfarm/scene/frame";
 import type { GraphNode, NodeTypeName } from "@rayfarm/scene/graph";
 import type { Lobe } from "../bsdf/lobe.js";
+import type { VolumeCoefficients } from "../media/volume.js";
 import type { AttributeName } from "../shading/object-record.js";
 import { converters } from "./converter/index.js";
 import { surfaceNodes } from "./input/index.js";
@@ -21,6 +22,7 @@ export interface AnyShaderNode {
   emission?: { radiance: Staged<Vec3>; typical(inputs: GraphNode["inputs"]): Color };
   transparent?: { color: Staged<Vec3>; isPresent(inputs: GraphNode["inputs"], properties: object): boolean };
   holdout?(): Float;
+  volume?: { coefficients(inputs: Values): VolumeCoefficients; scatters(inputs: GraphNode["inputs"]): boolean };
   readsRay?(properties: object): boolean;
   ignores?(inputs: GraphNode["inputs"], properties: object): string[];
 }

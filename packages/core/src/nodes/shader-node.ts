@@ -2,6 +2,7 @@ import type { Float, Vec3 } from "@rayfarm/jit";
 import type { Color } from "@rayfarm/scene/frame";
 import type { GraphNode, NodeTypeName, NodeTypes } from "@rayfarm/scene/graph";
 import type { Lobe } from "../bsdf/lobe.js";
+import type { VolumeCoefficients } from "../media/volume.js";
 import type { InputsOf, PropertiesOf } from "./node.js";
 import type { LobeFrame } from "./shader/lobe-frame.js";
 
@@ -35,6 +36,10 @@ export interface ShaderNode<Type extends NodeTypeName> {
     isPresent(inputs: WrittenInputs<Type>, properties: PropertiesOf<Type>): boolean;
   };
   holdout?: () => Float;
+  volume?: {
+    coefficients(inputs: InputsOf<Type>): VolumeCoefficients;
+    scatters(inputs: WrittenInputs<Type>): boolean;
+  };
   readsRay?(properties: PropertiesOf<Type>): boolean;
   /** The inputs that make no difference here. They become 0, so that they cost nothing and part no variants. */
   ignores?(inputs: WrittenInputs<Type>, properties: PropertiesOf<Type>): InputName<Type>[];

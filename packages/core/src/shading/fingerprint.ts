@@ -10,7 +10,7 @@ let scratch: Module | undefined;
  * flags. Materials share code by this alone, so whatever a definition does with its data, none can get another's code.
  */
 export function shaderFingerprint(shader: Shader, wordCount: number): string {
-  const { bsdf: makeBsdf, emission, glass, ...rest } = shader;
+  const { bsdf: makeBsdf, emission, glass, volumeTraits: _, ...rest } = shader;
   const flags: unknown[] = [emission?.typical !== undefined, glass !== undefined, glass?.interior !== undefined];
   const hash = fingerprint((scratch ??= new Module()), (unknown) => {
     const [vector, flag] = [(): Vec3 => vec3(unknown(), unknown(), unknown()), (): Bool => unknown().gt(0)];

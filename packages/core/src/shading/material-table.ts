@@ -28,6 +28,7 @@ export interface RecordedMaterial {
   /** About its mean radiance, if it lights the scene. */
   emission?: Color;
   glass?: Shader["glass"];
+  volumeTraits?: Shader["volumeTraits"];
   /** The slots of the object's record, if it reads that. */
   attributes?: readonly AttributeName[];
 }
@@ -56,7 +57,7 @@ function record(material: ObjectMaterial, isGeneral: boolean): RecordedMaterial 
   const name = material.type === "own" ? material.name : undefined;
   const signature = `${name} ${tangentUvSet} ${shaderFingerprint(shader, words.length)}`;
   const code = { signature, shader, wordCount: words.length, tangentUvSet, name };
-  return { code, words, emission: shader.emission?.typical, glass: shader.glass };
+  return { code, words, emission: shader.emission?.typical, glass: shader.glass, volumeTraits: shader.volumeTraits };
 }
 
 const requestsOf = cached((material: ObjectMaterial) => `${material.type} ${define(material, false).inputs.requests}`);
@@ -100,13 +101,14 @@ function recordGraphs(materials: readonly GraphMaterial[], recorded: Recorded): 
     name: undefined,
   }));
   for (const material of materials) {
-    const { shape, key, words, emission } = keyedProgramOf(material);
+    const { shape, key, words, emission, volumeTraits } = keyedProgramOf(material);
     const { code, number } = codes.get(key) as NonNullable<ReturnType<typeof codes.get>>;
     recorded.set(material, {
       code: codeOf(code),
       words: words.with(0, number),
       emission: shape.traits.emission === "sampled" ? emission : undefined,
       attributes: shape.attributes,
+      volumeTraits,
     });
   }
 }

@@ -5,6 +5,12 @@ import { StoredQueue } from "../runtime/queue.js";
 import { WorkspaceLayout } from "../runtime/workspace.js";
 import { BATCH_PATHS, PathRecords, VertexRecords } from "./records.js";
 
+/**
+ * `live`: the paths that take another bounce. `shadows`: the shadow rays that wait to be traced. `blocked`: those that
+ * may get past their blocker. `inMedia`: the paths, or the unblocked shadow rays, that are in a medium.
+ */
+type QueueName = "live" | "shadows" | "blocked" | "inMedia";
+
 /** The records and queues that each thread has for its batch. */
 export class BatchMemory {
   readonly layout = new WorkspaceLayout();
@@ -12,7 +18,7 @@ export class BatchMemory {
   readonly vertices: VertexRecords;
   /** The most that one vertex sends. */
   readonly shadowRays: number;
-  readonly #queues: Record<"live" | "shadows" | "blocked" | "sorted", number>;
+  readonly #queues: Record<QueueName | "sorted", number>;
 
   constructor({ lightGroups, features }: StagedScene) {
     const { layout } = this;
@@ -26,16 +32,16 @@ export class BatchMemory {
       live: layout.reserve(StoredQueue.bytes(BATCH_PATHS)),
       shadows: layout.reserve(StoredQueue.bytes(this.shadowRays * BATCH_PATHS)),
       blocked: layout.reserve(StoredQueue.bytes(this.shadowRays * BATCH_PATHS)),
-      sorted: layout.reserve((features.variants.length + 1) * StoredQueue.bytes(BATCH_PATHS)),
+      inMedia: layout.reserve(StoredQueue.bytes(Math.max(1, this.shadowRays) * BATCH_PATHS)),
+      sorted: layout.reserve((features.variants.length + 2) * StoredQueue.bytes(BATCH_PATHS)),
     };
   }
 
-  /** The paths that take another bounce, the shadow rays that wait to be traced, and those that may get past their blocker. */
-  queue(workspace: Int, kind: "live" | "shadows" | "blocked"): StoredQueue {
+  queue(workspace: Int, kind: QueueName): StoredQueue {
     return new StoredQueue(workspace.add(this.#queues[kind]));
   }
 
-  /** The paths that met the shader variant of this number; 0 is for those that met nothing. */
+  /** The paths that met the shader variant of this number; 0 is for a miss, and the last for scattering in a medium. */
   sorted(workspace: Int, variant: Int): StoredQueue {
     return new StoredQueue(workspace.add(this.#queues.sorted).add(variant.mul(StoredQueue.bytes(BATCH_PATHS))));
   }

@@ -37,11 +37,10 @@ function cutoutTests({ surfaces }: StagedScene): TraversalFeatures["cutouts"] {
 }
 
 export interface Intersectors {
-  /**
-   * Empties the queue at this address, and moves each of its rays to the queue of the shader variant that it meets.
-   * `fromCamera` is 1 or 0.
-   */
+  /** For the rays in the queue at this address. `fromCamera` is 1 or 0. */
   findHits(workspace: Int, queue: Int, fromCamera: Int): void;
+  /** Empties that queue into those of the shader variants, or into the one that `redirect` gives for a ray. */
+  sortHits(workspace: Int, queue: StoredQueue, redirect?: (ray: Int, variant: Int) => Int): void;
   /** Empties the queue of shadow rays. Where parts may let them pass, `blocker` gives a ray's `Part`, or that of a miss. */
   findBlockers(workspace: Int, each: (ray: Int, blocker: () => Int) => void): void;
 }
@@ -56,20 +55,14 @@ export function intersectors(module: Module, scene: StagedScene, memory: BatchMe
     cutouts: scene.hasCutouts ? cutoutTests(scene) : undefined,
     reportsBlocker: scene.hasParts(PASSES_SHADOWS),
   };
-  const walk = (
-    workspace: Int,
-    queue: StoredQueue,
-    features: TraversalFeatures,
-    anyHit: boolean,
-    each: (ray: Int) => void,
-  ): void => {
-    const { start, end } = queue;
+  const walk = (workspace: Int, { start, end }: StoredQueue, features: TraversalFeatures, anyHit: boolean): void =>
     traverse(workspace, stacks, features, anyHit, {
       start,
       end,
       ...globals().read("roots", "rootCount", "stackSize", "world"),
     });
-    forRange(start, end, WORD, (entry) => each(loadInt(entry)));
+  const drain = (queue: StoredQueue, each: (ray: Int) => void): void => {
+    forRange(queue.start, queue.end, WORD, (entry) => each(loadInt(entry)));
     queue.clear();
   };
   const partOf = (instance: Int, triangle: Int): Int =>
@@ -79,16 +72,22 @@ export function intersectors(module: Module, scene: StagedScene, memory: BatchMe
 
   return {
     findHits: module.define("findHits", ["int", "int", "int"], (workspace, queue, fromCamera) => {
-      forRange(0, variants.length + 1, 1, (variant) => memory.sorted(workspace, variant).clear());
       const culling = scene.hasParts(PartFlag.singleSided) ? { applies: fromCamera.ne(0), isSingleSided } : undefined;
-      walk(workspace, new StoredQueue(queue), { ...common, culling }, false, (ray) => {
+      walk(workspace, new StoredQueue(queue), { ...common, culling }, false);
+    }),
+    sortHits(workspace, queue, redirect) {
+      forRange(0, variants.length + 2, 1, (variant) => memory.sorted(workspace, variant).clear());
+      drain(queue, (ray) => {
         const part = partOf(rayState(ray).get("hitInstance"), rayWalk(ray).get("triangle"));
         rayState(ray).write({ part });
-        memory.sorted(workspace, Part.at(part).get("variant")).push(ray);
+        const variant = Part.at(part).get("variant");
+        memory.sorted(workspace, redirect?.(ray, variant) ?? variant).push(ray);
       });
-    }),
+    },
     findBlockers(workspace, each) {
-      walk(workspace, memory.queue(workspace, "shadows"), common, true, (ray) =>
+      const rays = memory.queue(workspace, "shadows");
+      walk(workspace, rays, common, true);
+      drain(rays, (ray) =>
         each(ray, () => {
           const found = rayWalk(ray).get("triangle");
           const instance = found.eq(0).select(globals().get("world"), rayState(ray).get("hitInstance"));

@@ -6,6 +6,7 @@ import { globals } from "../globals.js";
 import type { KernelFeatures } from "../integrator/features.js";
 import { StagedScene } from "../integrator/scene.js";
 import { withCaughtShadows } from "../integrator/shadow-catcher.js";
+import { defineMajorantJob } from "../media/majorants.js";
 import { CELL_SIZE } from "../tile.js";
 import { BatchMemory } from "./batch-memory.js";
 import { CellFilm } from "./cell-film.js";
@@ -89,6 +90,8 @@ export function tracerModule(features: KernelFeatures): { module: Module; worksp
   const memory = new BatchMemory(scene);
   const film = new CellFilm(memory, features.adaptive);
   const color = withCaughtShadows(meanRadiance(features), features);
+
+  if (scene.mixtureAt !== undefined && features.media?.varies === true) defineMajorantJob(module, scene.mixtureAt);
 
   // Each of these keeps only what those before it use.
   const tracePaths = definePathLoop(module, scene, memory);

@@ -1,6 +1,5 @@
 import { type Bool, type Float, float, type Int, int, type Vec3 } from "@rayfarm/jit";
 import { originOf, RayKind, rayState, rayWalk, reachOf, skippedBy, startRay } from "../bvh/ray.js";
-import { PASSES_SHADOWS } from "../geometry/part-flags.js";
 import { globals } from "../globals.js";
 import type { StagedScene } from "../integrator/scene.js";
 import type { Intersection, NewValues, Path, Ray, State, StateFields, Values } from "../integrator/state.js";
@@ -100,7 +99,7 @@ export class PathGroup implements Path {
   /** `use` is 0 for the path's own ray, whose record has the sample's values already. */
   #start(records: Int, ray: Ray, use: number): void {
     const { instanced, hasCutouts, features } = this.scene;
-    const mayBeFollowed = this.scene.hasParts(PASSES_SHADOWS);
+    const mayBeFollowed = this.scene.attenuatesShadows;
     startRay(
       records,
       { ...ray, world: globals().get("world") },

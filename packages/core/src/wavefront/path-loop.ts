@@ -6,12 +6,14 @@ import { type Int, int, type Module, repeatWhile, uniformVariable } from "@rayfa
 import { rayState, startRay } from "../bvh/ray.js";
 import { globals } from "../globals.js";
 import { cameraRay } from "../integrator/camera.js";
-import { isWorthTracing, onHit, onMiss } from "../integrator/path.js";
+import { MediumEvent } from "../integrator/medium.js";
+import { isWorthTracing, onHit, onMediumScatter, onMiss, onRay } from "../integrator/path.js";
 import type { StagedScene } from "../integrator/scene.js";
 import type { Steps } from "../integrator/state.js";
 import { forEachGroup } from "../runtime/queue.js";
 import type { BatchMemory } from "./batch-memory.js";
 import { intersectors } from "./intersect.js";
+import { defineMediumLoop } from "./medium-loop.js";
 import { defineShadowLoop } from "./shadow-loop.js";
 import { Stages } from "./stages.js";
 
@@ -21,6 +23,11 @@ export function definePathLoop(module: Module, scene: StagedScene, memory: Batch
   const traversal = intersectors(module, scene, memory);
   const traceShadows = defineShadowLoop(module, stages, traversal);
   const handlers = [onMiss, ...scene.features.variants.map((variant) => (steps: Steps) => onHit(steps, variant))];
+  const scatters = scene.features.media?.scatters === true;
+  if (scatters) handlers.push(onMediumScatter);
+  const toMedium = (path: Int, variant: Int): Int =>
+    memory.paths.read(path, MediumEvent).scatters.select(int(handlers.length - 1), variant);
+  const crossMedia = defineMediumLoop(module, stages, traceShadows);
   const shade = stages.defineHandlers("shade", new Map(handlers.entries()));
 
   return module.define("tracePaths", ["int"], (workspace) => {
@@ -31,6 +38,9 @@ export function definePathLoop(module: Module, scene: StagedScene, memory: Batch
       () => live.hasAny().and(isWorthTracing(scene, depth.get())),
       () => {
         traversal.findHits(workspace, live.address, depth.get().eq(0).toInt());
+        onRay(stages.stepsOver(workspace, live.start, live.end, depth.get()));
+        crossMedia?.(workspace, depth.get());
+        traversal.sortHits(workspace, live, scatters ? toMedium : undefined);
         shade(workspace, depth.get());
         traceShadows(workspace);
         depth.update((count) => count.add(1));

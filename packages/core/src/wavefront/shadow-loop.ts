@@ -6,8 +6,15 @@ import { Part } from "../geometry/layout.js";
 import { PASSES_SHADOWS } from "../geometry/part-flags.js";
 import { ShadowPayload } from "../integrator/shadow-ray.js";
 import type { State, Steps } from "../integrator/state.js";
-import { finishShadowRay, MAX_CROSSINGS, onShadowHit, restartShadowRay } from "../integrator/transmittance.js";
+import {
+  crossMediaUnblocked,
+  finishShadowRay,
+  MAX_CROSSINGS,
+  onShadowHit,
+  restartShadowRay,
+} from "../integrator/transmittance.js";
 import type { Intersectors } from "./intersect.js";
+import { advanceIfInMedium } from "./medium-loop.js";
 import { ShadowLight } from "./path-group.js";
 import { BATCH_PATHS } from "./records.js";
 import type { Stages } from "./stages.js";
@@ -23,7 +30,7 @@ function deliver({ memory }: Stages, ray: Int, light: State, arrives: jit.Bool):
 function defineTransmittance(
   module: Module,
   stages: Stages,
-  { findHits }: Intersectors,
+  traversal: Intersectors,
 ): (...args: [Int, Int, Int]) => void {
   const { scene, memory } = stages;
   const handlers = new Map([[0, (steps: Steps): void => steps.run(finishShadowRay)]]);
@@ -39,7 +46,8 @@ function defineTransmittance(
     repeatWhile(
       () => rays.hasAny().and(crossings.get().lt(MAX_CROSSINGS)),
       () => {
-        findHits(workspace, rays.address, int(0));
+        traversal.findHits(workspace, rays.address, int(0));
+        traversal.sortHits(workspace, rays);
         cross(workspace, crossings.get());
         const arrived = memory.sorted(workspace, int(0));
         forRange(arrived.start, arrived.end, WORD, (entry) =>
@@ -59,16 +67,31 @@ export function defineShadowLoop(module: Module, stages: Stages, intersectors: I
   const follow = scene.hasParts(PASSES_SHADOWS) ? defineTransmittance(module, stages, intersectors) : undefined;
 
   return module.define("traceShadows", ["int"], (workspace) => {
-    const blocked = memory.queue(workspace, "blocked");
+    const [blocked, inMedia] = [memory.queue(workspace, "blocked"), memory.queue(workspace, "inMedia")];
     blocked.clear();
-    blocked.open((queue) => {
-      intersectors.findBlockers(workspace, (ray, blocker) => {
-        deliver(stages, ray, ShadowLight, rayWalk(ray).get("triangle").spread().eq(0));
-        if (follow === undefined) return;
-        const mayPass = Part.at(blocker()).get("flags").and(memory.paths.read(ray, ShadowPayload).passes).ne(0);
-        queue.push(ray, mayPass.toInt().mul(WORD));
-      });
-    });
+    inMedia.clear();
+    blocked.open((passable) =>
+      inMedia.open((dimmed) =>
+        intersectors.findBlockers(workspace, (ray, blocker) => {
+          let arrives = rayWalk(ray).get("triangle").spread().eq(0);
+          if (scene.media !== undefined) {
+            const advance = rayWalk(ray).get("triangle").eq(0).select(advanceIfInMedium(stages, ray), 0);
+            dimmed.push(ray, advance);
+            arrives = arrives.and(advance.eq(0));
+          }
+          deliver(stages, ray, ShadowLight, arrives);
+          if (follow === undefined) return;
+          const mayPass = Part.at(blocker()).get("flags").and(memory.paths.read(ray, ShadowPayload).passes).ne(0);
+          passable.push(ray, mayPass.toInt().mul(WORD));
+        }),
+      ),
+    );
+    if (scene.media !== undefined) {
+      stages.stepsOver(workspace, inMedia.start, inMedia.end, int(0)).run(crossMediaUnblocked);
+      forRange(inMedia.start, inMedia.end, WORD, (entry) =>
+        deliver(stages, loadInt(entry), ShadowPayload, jit.bool(true)),
+      );
+    }
     if (follow === undefined) return;
     when(blocked.hasAny(), () =>
       forRange(blocked.start, blocked.end, BATCH_PATHS * WORD, (first) =>

@@ -1,7 +1,7 @@
 import { forRange, type Int, int, type Module, ROW, uniformVariable, when, WORD } from "@rayfarm/jit";
 import type { StagedScene } from "../integrator/scene.js";
 import type { Step, Steps } from "../integrator/state.js";
-import { forEachGroup } from "../runtime/queue.js";
+import { forEachGroup, type StoredQueue } from "../runtime/queue.js";
 import type { BatchMemory } from "./batch-memory.js";
 import { PathGroup } from "./path-group.js";
 import { CHUNK_PATHS } from "./records.js";
@@ -36,7 +36,13 @@ export class Stages {
     };
   }
 
-  /** Gives a function that takes the rays that `findHits` has sorted through the handler of their variant's number. */
+  inChunks(workspace: Int, { start, end }: StoredQueue, depth: Int, handle: (steps: Steps) => void): void {
+    forRange(start, end, CHUNK_PATHS * WORD, (first) => {
+      handle(this.stepsOver(workspace, first, first.add(end.sub(first).min(CHUNK_PATHS * WORD)), depth));
+    });
+  }
+
+  /** Gives a function that takes the rays that `sortHits` has sorted through the handler of their variant's number. */
   defineHandlers(
     name: string,
     handlers: ReadonlyMap<number, (steps: Steps) => void>,
@@ -44,12 +50,9 @@ export class Stages {
     const { module, memory } = this;
     const calls = [...handlers].map(([number, handle]) => ({
       number,
-      call: module.define(`${name} ${number}`, ["int", "int"], (workspace, depth) => {
-        const { start, end } = memory.sorted(workspace, int(number));
-        forRange(start, end, CHUNK_PATHS * WORD, (first) => {
-          handle(this.stepsOver(workspace, first, first.add(end.sub(first).min(CHUNK_PATHS * WORD)), depth));
-        });
-      }),
+      call: module.define(`${name} ${number}`, ["int", "int"], (workspace, depth) =>
+        this.inChunks(workspace, memory.sorted(workspace, int(number)), depth, handle),
+      ),
     }));
     return (workspace, depth) => {
       for (const { number, call } of calls)

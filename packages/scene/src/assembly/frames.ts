@@ -10,6 +10,7 @@ import { hasGround, rigCamera } from "./camera.js";
 import { letLightThrough } from "./enclosures.js";
 import { loadEnvironment, vanishesInStudio } from "./environment.js";
 import { Extent } from "./extent.js";
+import { loadFog } from "./fog.js";
 import { withGround } from "./ground.js";
 import { animateLight, moveLight } from "./lights.js";
 import { LoadedFiles } from "./loaded-files.js";
@@ -67,6 +68,7 @@ export async function prepareFrames(
   const modelLightsAt = (seconds: number): Light[] =>
     contents.lights.map((item) => moveLight(item.light, item.transform(seconds)));
 
+  const fog = await loadFog(description, loaded.materials);
   const sky = environmentAt(0);
   const lighting = {
     viewpoint: column(rig.transform(0), 3),
@@ -97,6 +99,7 @@ export async function prepareFrames(
         ...rig.lens(turntable ? 0 : seconds),
       },
       environment: environmentAt(isFrozen ? 0 : seconds, turn),
+      ...(fog && { fog }),
       instances: instancesAt(seconds, shutter),
       lights: [...lights.map((light) => (turn ? moveLight(light, turn) : light)), ...modelLights],
     };

@@ -36,6 +36,8 @@ export class Materials {
         return { type: "emissive", color: await this.color(entry.color, entry.intensity) };
       case "shadow-catcher":
         return entry;
+      case "volume":
+        return { ...entry, color: toColor(entry.color), emission: toColor(entry.emission) };
       case "pbr":
         return this.pbr(entry);
       case "nodes":

@@ -14,6 +14,9 @@ import { toPair, toVector } from "./values.js";
 /** Throws, about the value at this path below the entry in hand. */
 type Refuse = (path: Path, problem: string) => never;
 
+const fills = (material: Description["materials"][string]): boolean =>
+  material.type === "volume" || (material.type === "nodes" && material.volume !== undefined);
+
 export function checkConsistency(description: Description, document: Document): void {
   const { camera, environment, objects, lights, materials } = description;
   const below =
@@ -21,6 +24,15 @@ export function checkConsistency(description: Description, document: Document): 
     (path, problem) => {
       throw problemAt(document, [...base, ...path], problem);
     };
+  const fogName = description.fog?.material;
+  if (fogName !== undefined) {
+    const names = Object.keys(materials).filter((name) => fills(materials[name]));
+    if (!names.includes(fogName))
+      below("fog")(
+        ["material"],
+        `is ${quote(fogName)}, but no material of that name has a volume. ${suggest(fogName, names)}`,
+      );
+  }
   if (camera) checkCamera(camera, below("camera"));
   for (const [name, material] of Object.entries(materials)) {
     if (material.type === "nodes") checkGraph(material, below("materials", name));

@@ -32,6 +32,13 @@ const glow = z.union([color, texture], `${COLOR_ADVICE} A texture will do too.`)
 const level = z.union([share, texture], "It should be a number from 0 to 1, or a texture.");
 const ior = preset(between(1, 10), 1.5, "The index of refraction.");
 
+export const mediumKeys = {
+  density: preset(amount, 1, "The extinction per unit of length."),
+  color: preset(tint, 0.8, "The albedo: the share of that which is scattered, and not absorbed."),
+  anisotropy: preset(between(-1, 1), 0, "Above 0 it scatters forward, and below 0 back."),
+  emission: preset(color, 0, "Radiance per unit of length."),
+};
+
 export const materialSchema = z.discriminatedUnion("type", [
   z.strictObject({ type: z.literal("lambertian"), color: preset(paint, 0.8, "The reflectance.") }),
   z.strictObject({
@@ -52,6 +59,7 @@ export const materialSchema = z.discriminatedUnion("type", [
   }),
   z.strictObject({ type: z.literal("unlit"), color: preset(glow, 1, "Shown whatever the light.") }),
   z.strictObject({ type: z.literal("shadow-catcher") }),
+  z.strictObject({ type: z.literal("volume"), ...mediumKeys }),
   z.strictObject({
     type: z.literal("pbr"),
     color: preset(paint, 0.8, "The base colour."),

@@ -4,7 +4,7 @@ import { lutSchema, outputSettingsSchema, renderSettingsSchema, timingSchema } f
 import { cameraSchema } from "./camera-schema.js";
 import { keyframesOf } from "./keyframe-schema.js";
 import { environmentSchema, lightSchema } from "./light-schema.js";
-import { materialSchema } from "./material-schema.js";
+import { materialSchema, mediumKeys } from "./material-schema.js";
 import { amount, direction, file, optional, perAxis, preset, real, size, vector } from "./values.js";
 
 const pose = {
@@ -109,6 +109,13 @@ export const snapshotSchema = z.strictObject({
   lights: z.optional(z.array(lightSchema)),
 });
 
+const fog = z.strictObject({
+  ...mediumKeys,
+  density: preset(amount, 0.05, "The extinction per unit of length."),
+  material: optional(z.string(), "A name from materials, whose volume takes the place of the keys above."),
+  endless: preset(z.boolean(), false, "Fills all space, so that no sun or environment gets through."),
+});
+
 export const sceneSchema = z.strictObject({
   $schema: optional(z.string(), "For editors."),
   version: preset(z.literal(1, "This Rayfarm reads version 1."), 1, "Of the scene format."),
@@ -118,6 +125,7 @@ export const sceneSchema = z.strictObject({
   bare: preset(z.boolean(), false, "Treats the objects as a bare model, which a turntable stands on a ground."),
   camera: optional(cameraSchema, "Absent: the first model's camera, else a view of everything."),
   environment: optional(environmentSchema, "Absent: black if the scene has a light, else a studio."),
+  fog: optional(fog, "A medium in the box around the objects, the lights and the camera."),
   materials: preset(z.record(z.string(), materialSchema), {}, "By name."),
   objects: preset(z.array(object), [], "What is seen."),
   lights: preset(z.array(lightSchema), [], "Lights that are not objects."),

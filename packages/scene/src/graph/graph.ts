@@ -7,6 +7,8 @@ export interface GraphMaterial {
   nodes: readonly GraphNode[];
   surface?: Link;
   volume?: Link;
+  /** Set by the tracer on a copy whose `surface` is the medium. */
+  isVolume?: boolean;
   /** Tilts the normal as if the surface had been moved by this vector. */
   displacement?: Link;
   /** Whether emission is sampled as a light. If not, only scattered rays find it. */

@@ -4,6 +4,7 @@ import { Basis } from "../../basis.js";
 import { mix } from "../../bsdf/mix.js";
 import { Scaled } from "../../bsdf/scaled.js";
 import type { Input, Shader, SurfacePoint } from "../../materials/material.js";
+import type { VolumeCoefficients } from "../../media/volume.js";
 import type { Site } from "../../shading/geometry.js";
 import type { MaterialPoint } from "../../shading/inputs.js";
 import { unitOr } from "../../shapes/surface.js";
@@ -20,6 +21,23 @@ function viewFrame({ normal, sight, frontFace, ray }: Site, corrects: boolean): 
     { wo: toShadingFrame(unitOr(sight.neg(), normal)), frontFace, toShadingFrame, ray },
     normal,
     corrects,
+  );
+}
+
+/** `radiance` is that of the Emission nodes, which in a volume is per unit of length. */
+function sumVolumes(closures: readonly Closure[], radiance: Vec3): VolumeCoefficients {
+  return closures.reduce<VolumeCoefficients>(
+    (total, { type, inputs, weight }) => {
+      const own = SHADER_NODES[type]?.volume?.coefficients(inputs);
+      if (own === undefined) return total;
+      const scatterers = own.scatterers.map((one) => ({ ...one, scattering: one.scattering.mul(weight) }));
+      return {
+        absorption: total.absorption.add(own.absorption.mul(weight)),
+        emission: total.emission.add(own.emission.mul(weight)),
+        scatterers: [...total.scatterers, ...scatterers],
+      };
+    },
+    { absorption: vec3(0), emission: radiance, scatterers: [] },
   );
 }
 
@@ -51,6 +69,11 @@ export function closureShader(
     usesRayHistory: traits.readsRay,
     usesTangents: traits.readsTangents,
   };
+  if (traits.isVolume) {
+    const radiance = sum((node, { inputs, choices }, frame) => node.emission?.radiance(inputs, choices, frame));
+    shader.volume = (point) => sumVolumes(closuresAt(point), radiance(point));
+    return shader;
+  }
   if (has("lobes")) {
     shader.bsdf = (point) => {
       const frame = new LobeFrame(point, (point as unknown as MaterialPoint).site.normal, traits.bumpMapCorrection);

@@ -3,6 +3,7 @@ import { type Float, float, type Int, int, ROW, type Vec3, vec3, WORD } from "@r
 import type { Color, Vector } from "@rayfarm/scene/frame";
 import type { GraphImage, GraphMaterial, GraphNode, Link } from "@rayfarm/scene/graph";
 import { VertexRow } from "../../geometry/layout.js";
+import type { VolumeTraits } from "../../media/volume.js";
 import type { Attachment } from "../../shading/attachment.js";
 import type { AttributeName } from "../../shading/object-record.js";
 import { imageAttachment, type ImageFormat, imageFormatOf } from "../../textures/image-sampler.js";
@@ -42,6 +43,8 @@ export interface Traits {
   readsRay: boolean;
   readsTangents: boolean;
   bumpMapCorrection: boolean;
+  /** Whether its closures are a medium's. */
+  isVolume: boolean;
 }
 
 export interface GraphProgram {
@@ -50,6 +53,7 @@ export interface GraphProgram {
   words: (number | Attachment)[];
   /** About its mean radiance. */
   emission: Color;
+  volumeTraits?: VolumeTraits;
 }
 
 /** Its first row holds its length. */
@@ -158,6 +162,9 @@ function attributesOf(nodes: readonly NodeShape[]): AttributeName[] | undefined 
     : undefined;
 }
 
+/** Nodes that read the scene, and yet give one value for a whole object. */
+const SAME_THROUGHOUT = /^(object-info|particle-info|light-path)$/;
+
 export function programOf(material: GraphMaterial): GraphProgram {
   const graph = simplify(material);
   const { surface, displacement } = graph;
@@ -178,6 +185,16 @@ export function programOf(material: GraphMaterial): GraphProgram {
     readsRay: any(({ type, properties }) => VALUE_NODES[type]?.readsRay ?? SHADER_NODES[type]?.readsRay?.(properties)),
     readsTangents: any(({ type }) => VALUE_NODES[type]?.readsTangents),
     bumpMapCorrection: graph.bumpMapCorrection,
+    isVolume: material.isVolume === true,
+  };
+  const volumeTraits = {
+    varies: any(
+      ({ type, inputs }) =>
+        !SAME_THROUGHOUT.test(type) &&
+        VALUE_NODES[type] &&
+        (VALUE_NODES[type].isPure !== true || Object.values(inputs).includes(undefined)),
+    ),
+    scatters: any(({ type, inputs }) => SHADER_NODES[type]?.volume?.scatters(inputs)),
   };
   return {
     shape: {
@@ -189,5 +206,6 @@ export function programOf(material: GraphMaterial): GraphProgram {
     },
     words,
     emission,
+    volumeTraits,
   };
 }

@@ -146,8 +146,8 @@ function groupsOf(shapes: readonly UsedShape[]): UsedShape[][] {
   for (const likeness of LIKENESSES) {
     groups = new Map();
     for (const used of shapes) {
-      const { emission, transparent, bumpMapCorrection } = used.shape.traits;
-      const key = JSON.stringify([emission, transparent, bumpMapCorrection, likeness(used.shape)]);
+      const { emission, transparent, bumpMapCorrection, isVolume } = used.shape.traits;
+      const key = JSON.stringify([emission, transparent, bumpMapCorrection, isVolume, likeness(used.shape)]);
       (groups.get(key) ?? groups.set(key, []).get(key))?.push(used);
     }
     if (groups.size <= SHARED_VARIANTS) break;

@@ -1,5 +1,9 @@
 import type { NodeTypeName } from "@rayfarm/scene/graph";
 import type { ShaderNode } from "../shader-node.js";
+import { volumeAbsorption } from "../volume/absorption.js";
+import { volumeCoefficients } from "../volume/coefficients.js";
+import { volumePrincipled } from "../volume/principled.js";
+import { volumeScatter } from "../volume/scatter.js";
 import { diffuse } from "./diffuse.js";
 import { emission } from "./emission.js";
 import { glass } from "./glass.js";
@@ -28,4 +32,8 @@ export const shaders = {
   emission,
   holdout,
   "subsurface-scattering": subsurface,
+  "volume-absorption": volumeAbsorption,
+  "volume-coefficients": volumeCoefficients,
+  "volume-principled": volumePrincipled,
+  "volume-scatter": volumeScatter,
 } satisfies { [Type in NodeTypeName]?: ShaderNode<Type> };

@@ -120,6 +120,41 @@ export const SHADERS = {
     inputs: { color: color(1), strength: float(1) },
     outputs: { emission: "shader" },
   },
+  "volume-absorption": {
+    about: "A medium that lets its colour through.",
+    inputs: { color: color(0.8), density: float(1) },
+    outputs: { volume: "shader" },
+  },
+  "volume-scatter": {
+    about: "A medium that scatters its colour.",
+    inputs: { color: color(0.8), density: float(1), anisotropy: float(0) },
+    outputs: { volume: "shader" },
+  },
+  "volume-coefficients": {
+    about: "A medium by its coefficients, per unit of length.",
+    inputs: {
+      absorptionCoefficients: vector([1, 1, 1]),
+      scatterCoefficients: vector([1, 1, 1]),
+      anisotropy: float(0),
+      emissionCoefficients: vector([0, 0, 0]),
+    },
+    outputs: { volume: "shader" },
+  },
+  "volume-principled": {
+    about: "Smoke and fire: scattering, absorption, emission and a black body's glow.",
+    inputs: {
+      color: color(0.5),
+      density: float(1),
+      anisotropy: float(0),
+      absorptionColor: color(0),
+      emissionStrength: float(0),
+      emissionColor: color(1),
+      blackbodyIntensity: float(0),
+      blackbodyTint: color(1),
+      temperature: float(1000),
+    },
+    outputs: { volume: "shader" },
+  },
   holdout: { about: "A hole in the picture: black, with alpha 0.", inputs: {}, outputs: { holdout: "shader" } },
   "mix-shader": {
     about: "From the first shader at fac 0 to the second at 1.",

@@ -1,0 +1,124 @@
+/**
+ * Light samples along a ray in a medium. Points are drawn by transmittance and, for lights that have a place, also
+ * equiangularly about one of those; the balance heuristic joins the two. Each point draws a light sample, and one of
+ * all these candidates is resampled for a shadow ray.
+ */
+import { bool, callShared, type Float, float, forRange, variable, type Vec3, vec3 } from "@rayfarm/jit";
+import { Radiance } from "../film/radiance.js";
+import { candidatesAt, type LightGroup, type LightSample } from "../lights/light.js";
+import { isAmong, RAY_TYPES, visibilityOf } from "../lights/visibility.js";
+import { Equiangular } from "../media/equiangular.js";
+import { HenyeyGreenstein } from "../media/henyey-greenstein.js";
+import type { InScattering, MediumRay, Segment } from "../media/segment.js";
+import { bouncesOf } from "./history.js";
+import { lightMisWeight } from "./mis.js";
+import { sendShadowRay } from "./shadow-ray.js";
+import type { Path } from "./state.js";
+import { finite, Transport } from "./transport.js";
+import { mediumNumbers, Vertex, vertexInSpace } from "./vertex.js";
+
+const fraction = (value: Float): Float => value.sub(value.floor());
+
+/** The nth point of Roberts' R3 sequence, which starts at `u`. */
+const stepped = (u: Vec3, nth: Float): Vec3 => u.add(vec3(0.8191725, 0.6710436, 0.5497005).mul(nth)).map(fraction);
+
+/** A group's code is long, and is needed at up to three places. */
+function lightSampleAt(
+  path: Path,
+  index: number,
+  { direction, time }: MediumRay,
+  position: Vec3,
+  u: Vec3,
+): LightSample {
+  const { lightGroups, features } = path.scene;
+  const args = [...position.components, ...direction.components, ...u.components, time, bouncesOf(path).toFloat()];
+  const results = callShared(`lightInMedium ${index}`, args, (x, y, z, dx, dy, dz, ux, uy, uz, moment, bounces) => {
+    const receiver = {
+      position: vec3(x, y, z),
+      normal: vec3(dx, dy, dz),
+      transmits: bool(true),
+      depth: bounces.toInt(),
+    };
+    const sample = lightGroups[index].sample(
+      { ...receiver, time: features.motion ? moment : undefined },
+      vec3(ux, uy, uz),
+    );
+    const weight = sample.weight.where(isAmong(visibilityOf(sample), RAY_TYPES.volume), 0);
+    return [...sample.direction.components, ...weight.components, sample.distance, sample.pdf];
+  });
+  const [toward, weight] = [0, 3].map((first) => vec3(results[first], results[first + 1], results[first + 2]));
+  return { direction: toward, weight, distance: results[6], pdf: results[7] };
+}
+
+function sampleGroup(
+  path: Path,
+  ray: MediumRay,
+  segment: Segment,
+  rounds: number,
+  group: LightGroup,
+  index: number,
+): void {
+  const forPoints = mediumNumbers(path, 2 + 2 * index);
+  const forLights = mediumNumbers(path, 3 + 2 * index);
+  const uLight = vec3(forLights.x, forLights.y, forLights.z);
+  const pointAt = (distance: Float): Vec3 => ray.origin.add(ray.direction.mul(distance));
+  const kept = {
+    at: variable(ray.start),
+    direction: variable(ray.direction),
+    distance: variable(float(0)),
+    pdf: variable(float(0)),
+  };
+  const [light, total, random] = [variable(vec3(0)), variable(float(0)), variable(forLights.w)];
+
+  /** Weighted reservoir sampling. `scale` holds the point's MIS weight, and its density if `weight` does not. */
+  const offer = (point: InScattering, scale: Float, u: Vec3): void => {
+    const sample = lightSampleAt(path, index, ray, pointAt(point.distance), u);
+    const phase = new HenyeyGreenstein(ray.direction, point.anisotropy).evaluate(sample.direction);
+    // The path's own ray weighs what it finds as if the light samples were a surface's.
+    const misWeight = lightMisWeight(path.scene, sample.pdf.mul(candidatesAt(group, path.depth).toFloat()), phase);
+    const { throughput } = path.read(Transport);
+    const own = finite(throughput.mul(point.weight).mul(sample.weight).mul(phase.mul(misWeight).mul(scale)));
+    total.update((sum) => sum.add(own.sum()));
+    const chance = own.sum().div(total.get()).max(0);
+    const taken = random.get().lt(chance);
+    random.update((old) => taken.select(old.div(chance), old.sub(chance).div(chance.oneMinus())).min(1 - 1e-7));
+    light.update((old) => own.where(taken, old));
+    kept.direction.update((old) => sample.direction.where(taken, old));
+    kept.at.update((old) => taken.select(point.distance, old));
+    kept.distance.update((old) => taken.select(sample.distance, old));
+    kept.pdf.update((old) => taken.select(sample.pdf, old));
+  };
+
+  forRange(0, rounds, 1, (round) => {
+    const nth = round.toFloat();
+    const stratum = (u: Float): Float => u.add(nth).div(rounds);
+    const byDistance = segment.sampleInScattering(stratum(forPoints.x));
+    if (group.distant) return offer(byDistance, float(1 / rounds), stepped(uLight, nth));
+
+    const lookout = pointAt(segment.typicalDistance(stratum(forPoints.z)));
+    const pivot = lightSampleAt(path, index, ray, lookout, vec3(0.5, 0.5, stratum(forPoints.w)));
+    const offset = lookout.sub(ray.origin).add(pivot.direction.mul(pivot.distance));
+    const equiangular = new Equiangular(offset, ray.direction, [ray.start, ray.end]);
+    const byAngle = segment.inScatteringAt(equiangular.sample(stratum(forPoints.y)));
+    const bothPdfs = ({ distance, pdf }: InScattering): Float => pdf.add(equiangular.pdf(distance)).mul(rounds);
+    offer(byDistance, byDistance.pdf.div(bothPdfs(byDistance)), stepped(uLight, nth.mul(2)));
+    const isDrawn = equiangular.pdf(byAngle.distance).gt(0);
+    offer(byAngle, isDrawn.select(bothPdfs(byAngle).reciprocal(), 0), stepped(uLight, nth.mul(2).add(1)));
+  });
+
+  path.write(Vertex, vertexInSpace(path.intersection(), pointAt(kept.at.get())));
+  const shadow = {
+    direction: kept.direction.get(),
+    distance: kept.distance.get(),
+    transmitted: bool(false),
+    aimed: !group.distant,
+    light: light.get().mul(total.get().div(light.get().sum()).max(0)),
+    toLamp: group.distant ? bool(group === path.scene.distantLights) : kept.pdf.get().eq(Infinity),
+  };
+  sendShadowRay(path, 0, index, shadow, Radiance);
+}
+
+/** Sends a shadow ray for each group of lights. Each draws its points in so many `rounds`. */
+export function sampleInScattering(path: Path, ray: MediumRay, segment: Segment, rounds: number): void {
+  path.scene.lightGroups.forEach((group, index) => sampleGroup(path, ray, segment, rounds, group, index));
+}
