@@ -15,6 +15,8 @@ export interface SceneOutline {
   firstFrame: number;
   /** The animation runs to this frame, which is 1 for a still scene. */
   lastFrame: number;
+  /** Set if the camera may be framed around the whole animation. Only then can `overrides.still` change a picture. */
+  mayFrameAnimation?: true;
   /** The names of the models' cameras and material variants. */
   cameras: string[];
   variants: string[];

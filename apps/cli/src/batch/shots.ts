@@ -90,8 +90,11 @@ export async function planShots<Outline extends SceneOutline>(
   const planned: (Shot<Outline> | BadInput)[] = [];
   for (const input of inputs) {
     try {
-      const source = await openSource(input, overrides, listed ?? (wantsStill ? "current" : "all"));
-      const outline = await read(source);
+      const opened = await openSource(input, overrides, listed ?? (wantsStill ? "current" : "all"));
+      const outline = await read(opened);
+      // Overrides are part of a job's identity, so one that changes nothing would keep equal jobs from sharing frames.
+      const { still: _, ...others } = opened.overrides;
+      const source = outline.mayFrameAnimation ? opened : { ...opened, overrides: others };
       const warnings = new WarningLog();
       warnings.add(outline.warnings);
       if (flags.region) checkRegion(flags.region, outline.render, basename(input));

@@ -19,6 +19,8 @@ export function outlineOf(resolved: ResolvedScene, files: Files): SceneOutline {
   const isExported = listed.length > 0 && overrides.turntable === undefined;
   // A tone map that is asked for takes the place of the scene's view transform.
   const lut = output?.lut?.log2 && overrides.toneMap ? undefined : output?.lut;
+  const isPlaced = description.camera?.position !== undefined && overrides.view === undefined;
+  const mayFrameAnimation = listed.length === 0 && !isPlaced && lastAnimatedFrame(resolved, fps) > 1;
   return {
     render: renderSettings(resolved),
     output: {
@@ -32,6 +34,7 @@ export function outlineOf(resolved: ResolvedScene, files: Files): SceneOutline {
     ...(isExported && { stillFrame: description.animation?.still ?? listed[0] }),
     firstFrame: isExported ? listed[0] : 1,
     lastFrame: overrides.turntable ?? listed.at(-1) ?? lastAnimatedFrame(resolved, fps),
+    ...(mayFrameAnimation && { mayFrameAnimation }),
     cameras: [...new Set(models.flatMap(({ cameras = [] }) => cameras.map(({ names }) => names[0])))],
     variants: [...new Set(models.flatMap(({ variants = [] }) => variants))],
     files: [...assets.needed].map((name) => ({
