@@ -2,6 +2,7 @@
 import { rmSync, writeFileSync } from "node:fs";
 import { extname, resolve } from "node:path";
 import { SceneError } from "../error.js";
+import { LIMITS } from "../limits.js";
 import { CacheEntry, hashOf, stampOf } from "./cache.js";
 import type { Blob, Survey, ViewLayer } from "./dump.js";
 import { Findings, type InputStates } from "./findings.js";
@@ -195,14 +196,18 @@ class ExportRun {
     { world, worldImages, findings, materials, objects, ...content }: TranslatedFrame,
     file: string,
   ): Promise<void> {
+    const exposed = <Source extends { type: string; intensity?: number }>(source: Source): Source => ({
+      ...source,
+      intensity: Math.min((source.intensity ?? 1) * this.survey.cycles.film_exposure, LIMITS.magnitude),
+    });
     const finish = async (sky: WorldPlan["sky"]): Promise<Exclude<typeof sky, { type: "bake" }>> => {
-      if (sky.type !== "bake") return sky;
+      if (sky.type !== "bake") return exposed(sky);
       const baked = await this.#skies.bake(sky, frame, content.camera, worldImages);
       const isSeen = (ray: string): boolean =>
         (world.visibleTo?.includes(ray as "camera") ?? true) &&
         (!world.backdrop || (ray === "camera") === (sky === world.backdrop));
       for (const sun of baked.suns) content.lights.push({ ...sun, visibleTo: sun.visibleTo?.filter(isSeen) });
-      return baked.sky;
+      return exposed(baked.sky);
     };
     const environment = {
       ...(await finish(world.sky)),
@@ -211,7 +216,7 @@ class ExportRun {
     };
     const record: FrameRecord = {
       file,
-      content: { ...content, environment },
+      content: { ...content, lights: content.lights.map(exposed), environment },
       materials,
       objects,
       ...(await findings.toRecord(this.request.states)),

@@ -90,16 +90,25 @@ interface Scope {
   inner: Map<string, Scope>;
 }
 
-/** What feeds each input of the tree's output node. `label` names its owner in a message. */
-export function flatten(tree: Tree, groups: Record<string, Tree>, label: string): FlatNode["inputs"] {
+/**
+ * What feeds each input of the tree's output node. `label` names its owner in a message. From Blender 5, a link keeps
+ * its type through a group's sockets.
+ */
+export function flatten(
+  tree: Tree,
+  groups: Record<string, Tree>,
+  label: string,
+  keepsTypes = false,
+): FlatNode["inputs"] {
   let count = 0;
+  const pass = keepsTypes ? convert : passThrough;
 
   const linked = (scope: Scope, socket: Socket | undefined, depth: number): Source | undefined =>
     socket?.link ? outputOf(scope, ...socket.link, depth + 1) : undefined;
   const own = (socket: Socket): Source | undefined =>
     socket.type === "SHADER" || (socket.hide_value && socket.type === "VECTOR") ? undefined : constantOf(socket.value);
   const across = (scope: Scope, socket: Socket | undefined, depth: number): Source | undefined =>
-    socket && (passThrough(linked(scope, socket, depth), socket.type) ?? own(socket));
+    socket && (pass(linked(scope, socket, depth), socket.type) ?? own(socket));
   const inputsOf = (scope: Scope, node: NodeDump, depth: number): FlatNode["inputs"] =>
     Object.fromEntries(
       node.inputs.map((socket) => [socket.id, convert(linked(scope, socket, depth), socket.type) ?? own(socket)]),
@@ -116,7 +125,7 @@ export function flatten(tree: Tree, groups: Record<string, Tree>, label: string)
     if (!socket) return undefined;
     if (UNKNOWN_TO_CYCLES.has(node.type) && !node.bypass) return undefined;
     if (node.type === "NodeReroute") return linked(scope, node.inputs[0], depth);
-    if (node.bypass) return passThrough(linked(scope, inputNamed(node, node.bypass[output]), depth), socket.type);
+    if (node.bypass) return pass(linked(scope, inputNamed(node, node.bypass[output]), depth), socket.type);
     if (node.type === "ShaderNodeValue" || node.type === "ShaderNodeRGB") return constantOf(socket.value);
     if (node.type === "NodeGroupInput")
       return scope.outer && across(scope.outer.scope, inputNamed(scope.outer.node, output), depth);

@@ -9,7 +9,7 @@ import type { FrameDump, ObjectDump, Survey, ViewLayer } from "./dump.js";
 import { Findings } from "./findings.js";
 import { ImageExporter } from "./images.js";
 import { exportLight, type LightDescription } from "./lights.js";
-import { defaultMaterial, exportMaterial, type ExportedMaterial, type ShadingContext } from "./materials.js";
+import { defaultMaterial, exportFog, exportMaterial, type ExportedMaterial, type ShadingContext } from "./materials.js";
 import { matricesOf, ObjectExporter, type ObjectDescription } from "./objects.js";
 import type { BlenderSession } from "./session.js";
 import { BLACK, planWorld, type WorldPlan } from "./world.js";
@@ -21,14 +21,16 @@ export interface TranslatedFrame {
   world: WorldPlan;
   /** The files of the world's images. */
   worldImages: unknown[];
+  fog: { material: string; endless: true } | undefined;
   lights: LightDescription[];
   materials: string;
   objects: [still: string, animated: string];
   findings: Findings;
 }
 
-/** No name of Blender's is empty. */
+/** No name of Blender's is empty, or has a line break. */
 const DEFAULT_MATERIAL = "";
+const FOG_MATERIAL = "\nworld";
 
 /** The share of a frame that is exposed. A longer exposure is fitted into one frame's time. */
 export const shutterOf = ({ render }: Survey): number =>
@@ -61,6 +63,7 @@ export class FrameExporter {
     const context: ShadingContext = {
       version: session.version,
       groups: dump.groups,
+      gain: survey.cycles.film_exposure,
       warn,
       imageOf: async ({ image, image_user }, owner) => {
         const keys =
@@ -113,12 +116,16 @@ export class FrameExporter {
     };
 
     const used = [...new Set(entries.flatMap((entry) => entry.materials ?? []))].sort();
+    const fog = dump.world && !isBare ? await exportFog(dump.world, context) : undefined;
+    if (fog) materials.set(FOG_MATERIAL, fog);
+    if (fog) used.push(FOG_MATERIAL);
     const put = (value: unknown): string => store.put(JSON.stringify(value), ".json");
     return {
       seed: (dump.seed + (survey.cycles.use_animated_seed ? frame : 0)) >>> 0,
       camera: view ? exportCamera(view, survey, span, warn) : isBare ? undefined : { up: [0, 0, 1] },
       world,
       worldImages,
+      fog: fog && { material: FOG_MATERIAL, endless: true },
       lights,
       materials: put(Object.fromEntries(used.map((name) => [name, materials.get(name)?.entry]))),
       objects: [put(entries.filter(({ animated }) => !animated)), put(entries.filter(({ animated }) => animated))],

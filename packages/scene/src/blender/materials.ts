@@ -3,7 +3,7 @@ import { NODE_TYPES, type NodeType, type NodeTypeName } from "../graph/index.js"
 import type { GraphEntry, NodeEntry } from "../graph/schema.js";
 import { LIMITS } from "../limits.js";
 import { clamp, column, determinant, invert } from "../math/index.js";
-import type { MaterialDump, MeshNeeds, SocketValue, Tree } from "./dump.js";
+import type { MaterialDump, MeshNeeds, SocketValue, Tree, WorldDump } from "./dump.js";
 import { convertConstant, flatten, isLinked, linkTo, type FlatNode, type Source } from "./flatten.js";
 import type { ImageKeys } from "./images.js";
 import { isOlder } from "./session.js";
@@ -11,6 +11,8 @@ import { isOlder } from "./session.js";
 export interface ShadingContext {
   version: readonly number[];
   groups: Record<string, Tree>;
+  /** The film's exposure, by which every source of light is multiplied. */
+  gain: number;
   warn(message: string): void;
   /** `owner` is as in `the material "Oak"`. */
   imageOf(node: FlatNode, owner: string): Promise<ImageKeys>;
@@ -72,16 +74,15 @@ export async function exportMaterial(
 ): Promise<ExportedMaterial> {
   const owner = `the material "${name}"`;
   const outputs = dump.tree
-    ? flatten(dump.tree, context.groups, `The material "${name}"`)
+    ? flatten(dump.tree, context.groups, `The material "${name}"`, !isOlder(context.version, [5, 0]))
     : { Surface: linkTo("BsdfDiffuse", { Color: dump.diffuse_color }, ["BSDF", "SHADER"]) };
-  const writer = new GraphWriter(owner, dump, context);
+  const writer = new GraphWriter(owner, dump.pass_index, context);
   const { entry } = writer.material;
-  if (outputs.Volume) {
-    context.warn(`The volume of ${owner} is left out.`);
-    outputs.Surface ??= linkTo("BsdfTransparent", {}, ["BSDF", "SHADER"]);
+  entry.volume = await writer.link(outputs.Volume);
+  if (outputs.Surface || entry.volume === undefined) {
+    entry.surface = await writer.link(outputs.Surface ?? linkTo("Emission", { Strength: 0 }, ["Emission", "SHADER"]));
+    entry.surface ??= await writer.link(linkTo("BsdfDiffuse", {}, ["BSDF", "SHADER"]));
   }
-  entry.surface = await writer.link(outputs.Surface ?? linkTo("Emission", { Strength: 0 }, ["Emission", "SHADER"]));
-  entry.surface ??= await writer.link(linkTo("BsdfDiffuse", {}, ["BSDF", "SHADER"]));
   entry.displacement = await writer.link(outputs.Displacement);
   if (entry.displacement !== undefined && dump.displacement_method !== "BUMP") {
     context.warn(`The displacement of ${owner} is rendered as bump.`);
@@ -93,13 +94,24 @@ export async function exportMaterial(
   return writer.material;
 }
 
+/** The material of a world's volume, if it has one. */
+export async function exportFog(
+  { name_full: name, tree }: WorldDump,
+  context: ShadingContext,
+): Promise<ExportedMaterial | undefined> {
+  const writer = new GraphWriter(`the world "${name}"`, 0, context);
+  const { entry } = writer.material;
+  entry.volume = await writer.link(tree ? flatten(tree, context.groups, `The world "${name}"`).Volume : undefined);
+  return entry.volume === undefined ? undefined : writer.material;
+}
+
 class GraphWriter {
   readonly material = emptyMaterial();
   readonly #names = new Map<FlatNode, string>();
 
   constructor(
     readonly owner: string,
-    readonly dump: MaterialDump,
+    readonly passIndex: number,
     readonly context: ShadingContext,
   ) {}
 
@@ -134,6 +146,7 @@ class GraphWriter {
       ...this.#specialInputs(node, type),
       ...node.inputs,
       ...mappedVector(node, inputs.vector?.preset),
+      ...amplified(node, this.context.gain),
     };
     for (const [id, value] of Object.entries(given) as [string, Source | SocketValue | undefined][]) {
       const key = camel(id);
@@ -173,7 +186,7 @@ class GraphWriter {
   /** What our node takes as a key, and Blender's has elsewhere. */
   #specialInputs(node: FlatNode, type: string): Record<string, SocketValue> {
     const { version } = this.context;
-    if (type === "object-info") return { material_index: this.dump.pass_index };
+    if (type === "object-info") return { material_index: this.passIndex };
     if (type === "bump") return { filter_width: 1 };
     if (type === "tex-voronoi") return { hash: isOlder(version, [5, 0]) ? "JENKINS" : "PCG" };
     if (type === "normal") return { direction: node.outputs[0].value };
@@ -204,6 +217,14 @@ export function mappedVector({ texture_mapping: mapping, inputs }: FlatNode, imp
   }
   const operands = { Vector: vector, Location: translation, Rotation: rotation, Scale: scale };
   return { Vector: linkTo("Mapping", operands, ["Vector", "VECTOR"], { vector_type }) };
+}
+
+function amplified({ type, inputs }: FlatNode, gain: number): FlatNode["inputs"] {
+  const key = type === "ShaderNodeEmission" ? "Strength" : "Emission Strength";
+  const strength = inputs[key];
+  if (gain === 1 || strength === undefined) return {};
+  if (typeof strength === "number") return { [key]: strength * gain };
+  return { [key]: linkTo("Math", { Value: strength, Value_001: gain }, ["Value", "VALUE"], { operation: "MULTIPLY" }) };
 }
 
 function tablesOf({ ramp, curves }: FlatNode): object {

@@ -23,7 +23,7 @@ export const identityOf = ({ blender, inputs }: FileRecord): string =>
 export interface FrameRecord extends FindingsRecord {
   /** The identity of the file's record. */
   file: string;
-  content: Pick<SnapshotDescription, "seed" | "camera" | "environment" | "lights">;
+  content: Pick<SnapshotDescription, "seed" | "camera" | "environment" | "fog" | "lights">;
   /** Files of JSON. */
   materials: string;
   objects: string[];
@@ -48,7 +48,7 @@ export function assemble(
   const records = [...new Set(frames.values())];
   const [first] = records;
   const read = <Value>(name: string): Value => entry.record<Value>(name) as Value;
-  const keys = ["seed", "camera", "environment", "lights"] as const;
+  const keys = ["seed", "camera", "environment", "fog", "lights"] as const;
   const sharedKeys = keys.filter((key) =>
     records.every(({ content }) => isDeepStrictEqual(content[key], first.content[key])),
   );

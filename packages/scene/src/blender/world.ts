@@ -57,8 +57,7 @@ export async function planWorld(world: WorldDump | null, context: ShadingContext
   const visibleTo = rays.length < 5 ? (rays as WorldPlan["visibleTo"]) : undefined;
   if (!world.tree) return { sky: { type: "color", color: radiance(world.color) }, visibleTo };
 
-  const { Surface: surface, Volume } = flatten(world.tree, context.groups, `The world "${world.name_full}"`);
-  if (Volume) context.warn(`The volume of ${owner} is left out.`);
+  const { Surface: surface } = flatten(world.tree, context.groups, `The world "${world.name_full}"`);
   if (!isLinked(surface)) return { sky: BLACK };
   const links = linksBelow(surface);
   const asked = links.filter(({ node }) => node.type === "ShaderNodeLightPath").map(({ output }) => output);

@@ -99,21 +99,22 @@ const animation = z.extend(timingSchema, {
   still: optional(index, "With snapshots: the frame that a plainly named picture gets."),
 });
 
-/** One frame's changes. Its materials and objects join the scene's, and its other keys replace the scene's. */
-export const snapshotSchema = z.strictObject({
-  seed: z.optional(renderSettingsSchema.shape.seed),
-  camera: z.optional(cameraSchema),
-  environment: z.optional(environmentSchema),
-  materials: z._default(z.record(z.string(), materialSchema), {}),
-  objects: z._default(z.array(binaryMesh), []),
-  lights: z.optional(z.array(lightSchema)),
-});
-
 const fog = z.strictObject({
   ...mediumKeys,
   density: preset(amount, 0.05, "The extinction per unit of length."),
   material: optional(z.string(), "A name from materials, whose volume takes the place of the keys above."),
   endless: preset(z.boolean(), false, "Fills all space, so that no sun or environment gets through."),
+});
+
+/** One frame's changes. Its materials and objects join the scene's, and its other keys replace the scene's. */
+export const snapshotSchema = z.strictObject({
+  seed: z.optional(renderSettingsSchema.shape.seed),
+  camera: z.optional(cameraSchema),
+  environment: z.optional(environmentSchema),
+  fog: z.optional(fog),
+  materials: z._default(z.record(z.string(), materialSchema), {}),
+  objects: z._default(z.array(binaryMesh), []),
+  lights: z.optional(z.array(lightSchema)),
 });
 
 export const sceneSchema = z.strictObject({

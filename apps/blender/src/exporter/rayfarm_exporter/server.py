@@ -29,7 +29,7 @@ def serve(folder: Path) -> NoReturn:
         def work(engine: Any, depsgraph: Any) -> None:
             frames = Frames(engine, depsgraph, channel)
             channel.reply({})
-            _answer({"step": frames.step, "frame": frames.frame, "objects": frames.objects}, channel)
+            _answer({**handlers, "step": frames.step, "frame": frames.frame, "objects": frames.objects}, channel)
 
         evaluate(request, work)
         return {}

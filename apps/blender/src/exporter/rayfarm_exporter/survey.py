@@ -98,7 +98,11 @@ def _data_files() -> list[Json]:
     for item in bpy.data.objects:
         for modifier in item.modifiers:
             images += _modifier_inputs(modifier)
-    blocks: list[Any] = [*bpy.data.fonts, *bpy.data.cache_files, *(each for each in images if isinstance(each, bpy.types.Image))]
+    blocks: list[Any] = [
+        *bpy.data.fonts,
+        *bpy.data.cache_files,
+        *(each for each in images if isinstance(each, bpy.types.Image)),
+    ]
     return [
         {"name": each.name, "kind": each.bl_rna.name, "path": absolute_path(each.filepath, each.library)}
         for each in blocks

@@ -1,0 +1,41 @@
+import { expect, test } from "vitest";
+import { readExr } from "../cli/helpers.js";
+import { blenderSandbox, makeShot } from "./helpers.js";
+
+const [WIDTH, HEIGHT, BLOCK] = [64, 48, 4];
+
+/** The mean of each block's channels, in 8-bit levels through a soft curve. */
+function levelsOf(exr: Buffer): number[] {
+  const sums = Array.from({ length: (3 * WIDTH * HEIGHT) / BLOCK ** 2 }, () => 0);
+  readExr(exr).forEach((value, i) => {
+    const [x, y] = [Math.floor(i / 3) % WIDTH, Math.floor(i / 3 / WIDTH)].map((at) => Math.floor(at / BLOCK));
+    sums[3 * ((y * WIDTH) / BLOCK + x) + (i % 3)] += Math.max(value, 0) / BLOCK ** 2;
+  });
+  return sums.map((light) => 255 * Math.sqrt((light + 0.02) / (1 + light)));
+}
+
+test.each([
+  ["mesh_attributes()", ""],
+  ["kinds_of_object()", ""],
+  ["instances()", ""],
+  ["groups_and_muting()", ""],
+  ["images()", ""],
+  ["library()", ""],
+  ["turned_panorama()", ""],
+  ["world_by_ray()", ""],
+  ["sun_in_the_sky()", ""],
+  ["motion_blur()", ""],
+  ["markers_and_drivers()", ""],
+  ["lit_for_eevee()", ""],
+  ["volumes()", ""],
+  ["falling_cloth(); bpy.context.scene.frame_current = 10", "list(range(1, 11))"],
+])("%s looks as in Cycles", async (scene, frames) => {
+  const sandbox = blenderSandbox();
+  await makeShot(sandbox, scene, `render_with_cycles(${frames})`);
+  const { warnings } = await sandbox.json("render shot.blend --threads 1 -o ours.exr");
+  expect(warnings).toEqual(frames ? [expect.stringMatching(/"Cloth" of the object "Grid" is not baked/)] : []);
+
+  const [theirs, ours] = [levelsOf(sandbox.read("cycles.exr")), levelsOf(sandbox.read("ours.exr"))];
+  expect(Math.max(...theirs) - Math.min(...theirs)).toBeGreaterThan(40);
+  expect(Math.max(...ours.map((level, i) => Math.abs(level - theirs[i])))).toBeLessThan(6);
+});
