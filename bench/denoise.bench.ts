@@ -1,76 +1,96 @@
 import { basename } from "node:path";
-import { channelsOf, type Tile } from "@rayfarm/core/tile";
-import { areaOf, rectOf } from "@rayfarm/image";
-import { Tracer, usableThreads, withSettings } from "@rayfarm/render";
+import { createRenderer, type Rect, type Tile } from "@rayfarm/core";
+import { Denoiser } from "@rayfarm/denoise";
+import { areaOf, rectOf, stitch } from "@rayfarm/image";
+import { renderFrame, Tracer, usableThreads, withSettings } from "@rayfarm/render";
 import { localSource, openScene, type Scene } from "@rayfarm/scene";
 import type { Benchmark } from "./benchmark.js";
 import { GENERATED_SCENES } from "./denoise-scenes.js";
 
 const SAMPLES = 16;
-const CHANNELS = channelsOf({ passes: true, denoise: true }).length;
+const FULL_HD = { width: 1920, height: 1080 };
+
+const colorsOf = (tile: Tile): Float32Array => stitch(tile.rect, 3, [tile]).pixels;
+const sumOf = (values: Float32Array): number => values.reduce((sum, value) => sum + value, 0);
+const rounded = (value: number): number => Number(value.toPrecision(3));
 
 /**
  * The mean of (x − truth)² / (truth² + 0.01). The product of the differences from two independent references leaves
  * their own noise out, which would otherwise hide most of a good result.
  */
-function relativeSquaredError({ pixels, rect }: Tile, [a, b]: Tile[]): number {
-  let sum = 0;
-  for (let i = 0; i < pixels.length; i++) {
-    if (i % CHANNELS >= 3) continue;
-    const truth = (a.pixels[i] + b.pixels[i]) / 2;
-    sum += ((pixels[i] - a.pixels[i]) * (pixels[i] - b.pixels[i])) / (truth * truth + 0.01);
-  }
-  return sum / (3 * areaOf(rect));
+function relativeSquaredError(colors: Float32Array, [a, b]: Float32Array[]): number {
+  return sumOf(colors.map((x, i) => ((x - a[i]) * (x - b[i])) / (((a[i] + b[i]) / 2) ** 2 + 0.01))) / colors.length;
 }
 
-function shrunk(scene: Scene, side: number): Scene {
-  const { width, height } = scene.render;
-  const scale = Math.min(1, side / Math.max(width, height));
-  const size = { width: Math.ceil(width * scale), height: Math.ceil(height * scale) };
-  return withSettings(scene, { ...size, passes: true, noise: undefined });
+/** The errors on a crop from the middle of a 1080p frame, and the shift of a small whole frame's mean. */
+async function measureQuality(tracer: Tracer, scene: Scene, quick: boolean): Promise<Record<string, number>> {
+  const render = async (changes: Partial<Scene["render"]>, region?: Rect, isPreview = false): Promise<Float32Array> => {
+    const changed = withSettings(scene, { ...FULL_HD, samples: SAMPLES, noise: undefined, denoise: false, ...changes });
+    const picture = await renderFrame(tracer, changed, scene.firstFrame, { region, isPreview });
+    return colorsOf(await picture.read(region ?? rectOf(changed.render)));
+  };
+  const [side, samples] = quick ? [32, 64] : [192, 512];
+  const crop = { x: (FULL_HD.width - side) / 2, y: (FULL_HD.height - side) / 2, width: side, height: side };
+  const references = [await render({ samples, seed: 1 }, crop), await render({ samples, seed: 2 }, crop)];
+  const errorOf = async (denoise: boolean, isPreview = false): Promise<number> =>
+    relativeSquaredError(await render({ denoise, seed: 0 }, crop, isPreview), references);
+  const [noisy, standard, small] = [await errorOf(false), await errorOf(true), await errorOf(true, true)];
+  const whole = quick ? { width: 96, height: 54 } : { width: 480, height: 270 };
+  const shift = sumOf(await render({ ...whole, denoise: true })) / sumOf(await render(whole)) - 1;
+  return {
+    "noisy error": rounded(noisy),
+    "times less, standard": rounded(noisy / standard),
+    "times less, small": rounded(noisy / small),
+    "mean shift, %": rounded(100 * shift),
+  };
+}
+
+/** The network takes as long on any picture, so this one is random. */
+async function measureSpeed(threads: number, rect: Rect): Promise<Record<string, Record<string, number>>> {
+  const noisy = { rect, pixels: stitch(rect, 10).pixels.map(() => Math.random()) };
+  const renderer = createRenderer({ threads });
+  try {
+    const denoiser = new Denoiser(renderer.threads);
+    const rows: Record<string, Record<string, number>> = {};
+    for (const weights of ["standard", "small"] as const) {
+      const settings = { picture: rect, weights, scale: 1, transparent: false, hasExactBackground: true };
+      // The first call loads the weights.
+      await denoiser.denoise(noisy, { ...rect, width: 1, height: 1 }, settings);
+      const [startedAt, before] = [performance.now(), process.cpuUsage()];
+      await denoiser.denoise(noisy, rect, settings);
+      const { user, system } = process.cpuUsage(before);
+      rows[`${weights}, ${threads} ${threads === 1 ? "thread" : "threads"}`] = {
+        "CPU s per megapixel": rounded((user + system) / areaOf(rect)),
+        "wall s per megapixel": rounded(((performance.now() - startedAt) * 1000) / areaOf(rect)),
+      };
+    }
+    return rows;
+  } finally {
+    await renderer.close();
+  }
 }
 
 export default {
-  description: `how far denoising cuts the error of ${SAMPLES} samples, and its time on one thread (takes scene files)`,
+  description: `the denoiser's speed, and how far it cuts the error of ${SAMPLES} samples (takes scene files)`,
   async run({ quick, args }) {
-    const [side, referenceSamples] = quick ? [64, 32] : [320, 512];
+    const frame = rectOf(quick ? { width: 256, height: 144 } : FULL_HD);
+    const speeds = {};
+    for (const threads of new Set([1, 2, usableThreads()])) Object.assign(speeds, await measureSpeed(threads, frame));
+    console.table(speeds);
+    console.log("Goals: 4 CPU s per megapixel, 2 with the small weights, and two threads 1.85 times as fast as one.");
+
     const sources =
       args.length > 0 ? args.map((file) => [basename(file), file] as const) : Object.entries(GENERATED_SCENES);
-    const [tracer, oneThread] = [new Tracer({ threads: usableThreads() }), new Tracer({ threads: 1 })];
+    const tracer = new Tracer({ threads: usableThreads() });
     try {
-      const rows = [];
+      const rows: Record<string, object> = {};
       for (const [name, source] of sources) {
-        const scene = shrunk(await openScene(localSource(source)), side);
-        const rect = rectOf(scene.render);
-        const render = (samples: number, seed: number): Promise<Tile> =>
-          tracer.trace(withSettings(scene, { samples, seed }), 1, rect);
-        const references = [await render(referenceSamples, 1), await render(referenceSamples, 2)];
-        const noisy = await render(SAMPLES, 0);
-
-        // The first call compiles the kernel.
-        await oneThread.run(
-          scene,
-          { kind: "denoise", frame: 1, rect: { ...rect, width: 1, height: 1 } },
-          { input: noisy },
-        );
-        const start = performance.now();
-        const clean = await oneThread.run(scene, { kind: "denoise", frame: 1, rect }, { input: noisy });
-        const secondsPerMegapixel = ((performance.now() - start) * 1000) / areaOf(rect);
-        const [before, after] = [noisy, clean].map((tile) => relativeSquaredError(tile, references));
-        rows.push({ name, before, after, gain: before / after, secondsPerMegapixel });
+        rows[name] = await measureQuality(tracer, await openScene(localSource(source)), quick);
       }
-      console.table(
-        rows.map(({ name, ...figures }) => ({
-          name,
-          ...Object.fromEntries(Object.entries(figures).map(([key, value]) => [key, Number(value.toPrecision(3))])),
-        })),
-      );
-      const gain = Math.exp(rows.reduce((sum, row) => sum + Math.log(row.gain), 0) / rows.length);
-      const slowest = Math.max(...rows.map((row) => row.secondsPerMegapixel));
-      console.log(`Relative squared error falls ${gain.toFixed(1)} times, by geometric mean (goal: 4).`);
-      console.log(`One thread takes at most ${slowest.toFixed(2)} s per megapixel (goal: 3).`);
+      console.table(rows);
+      console.log("Goal: no mean shifts by more than 3%.");
     } finally {
-      await Promise.all([tracer.close(), oneThread.close()]);
+      await tracer.close();
     }
   },
 } satisfies Benchmark;

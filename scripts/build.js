@@ -2,6 +2,7 @@
 import { statSync } from "node:fs";
 import { createRequire } from "node:module";
 import { runOrExit } from "./run.js";
+import { fetchWeights } from "./weights.js";
 
 const changedAt = (path) => statSync(path, { throwIfNoEntry: false })?.mtimeMs ?? 0;
 
@@ -11,6 +12,12 @@ if (changedAt("node_modules/.package-lock.json") < changedAt("package-lock.json"
   const plainly = ["--global=false", "--dry-run=false", "--include=dev", "--include=optional", "--prefix=."];
   const quietly = ["--no-save", "--ignore-scripts", "--no-audit", "--no-fund", "--loglevel=error"];
   runOrExit(process.execPath, [process.env.npm_execpath, "install", ...plainly, ...quietly]);
+}
+
+const problem = fetchWeights();
+if (problem !== undefined) {
+  console.error(`${problem} The build needs the denoiser's weights from it.`);
+  process.exit(1);
 }
 
 const turbo = createRequire(import.meta.url).resolve("turbo/bin/turbo");

@@ -6,6 +6,7 @@ import { build } from "esbuild";
 import { sceneJsonSchema } from "@rayfarm/scene/json-schema";
 import { copyDeclarations } from "./declarations.js";
 import { licencesOf } from "./licences.js";
+import { WEIGHTS } from "./weights.js";
 
 const LIBRARY = "packages/api/dist/index.js";
 const PROGRAMS = ["apps/cli/dist/main.js", "packages/api/dist/library-process.js"];
@@ -45,6 +46,7 @@ const { metafile } = await build({
 });
 
 cpSync(`${DASHBOARD}/dist`, "dist/dashboard", { recursive: true });
+cpSync(WEIGHTS, "dist/weights", { recursive: true });
 copyDeclarations(LIBRARY, "dist/types");
 writeFileSync("dist/scene.schema.json", `${JSON.stringify(sceneJsonSchema(), undefined, 2)}\n`);
 

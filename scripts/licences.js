@@ -1,11 +1,15 @@
 import { readdirSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 
+const PREFACE = `The files in weights/ are Intel Corporation's, from Open Image Denoise, under weights/LICENSE.txt (Apache-2.0).
+Rayfarm's bundle also holds code from these libraries.
+`;
+
 /** The notices of the libraries that these bundled files came from. */
 export function licencesOf(files) {
   const folders = new Set(files.flatMap((file) => /^.*node_modules\/(?:@[^/]+\/)?[^/]+/.exec(file) ?? []));
   const notices = [...folders].sort((a, b) => (a < b ? -1 : 1)).map(noticeOf);
-  return ["Rayfarm's bundle holds code from these libraries.\n", ...notices].join(`\n${"-".repeat(80)}\n\n`);
+  return [PREFACE, ...notices].join(`\n${"-".repeat(80)}\n\n`);
 }
 
 function noticeOf(folder) {

@@ -1,5 +1,5 @@
 // Stitches and writes one noisy picture, in a process of its own so that the peak memory is the encoder's.
-import { channelsOf, type Rect, type Tile } from "@rayfarm/core/tile";
+import { pictureChannelsOf, type Rect, type Tile } from "@rayfarm/core/tile";
 import { planBuckets, stitch, writeImage, type ImageFormat, type Picture } from "@rayfarm/image";
 
 export interface EncodeTask {
@@ -11,7 +11,7 @@ export interface EncodeTask {
 const BUCKET = 64;
 
 const { path, settings, format } = JSON.parse(process.argv[2]) as EncodeTask;
-const channelCount = channelsOf(settings).length;
+const channelCount = pictureChannelsOf(settings).length;
 const noise = Float32Array.from({ length: 2 * BUCKET * BUCKET * channelCount }, () => 0.4 + 0.1 * Math.random());
 
 function bucketAt(rect: Rect): Tile {

@@ -1,7 +1,7 @@
-import { areaOf, rectOf, stitch } from "@rayfarm/image";
+import { rectOf, stitch } from "@rayfarm/image";
 import type { JobSpec } from "@rayfarm/protocol";
 import { PREVIEW_SAMPLES, PREVIEW_SIZE, type SetupResult } from "@rayfarm/protocol/worker";
-import { withSettings, type Tracer } from "@rayfarm/render";
+import { renderFrame, withSettings, type Tracer } from "@rayfarm/render";
 import { shownArea } from "@rayfarm/render/steps";
 import type { Scene } from "@rayfarm/scene";
 
@@ -23,9 +23,8 @@ export async function preview(tracer: Tracer, scene: Scene, frame: number, signa
   const width = Math.max(1, Math.round(scene.render.width * scale));
   const height = Math.max(1, Math.round(scene.render.height * scale));
   const coarse = withSettings(scene, { width, height, samples: PREVIEW_SAMPLES });
-  const { rect, pixels } = await tracer.trace(coarse, frame, rectOf(coarse.render), { signal });
-
-  const stride = pixels.length / areaOf(rect);
-  const rgba = stitch(rect, 4).pixels.map((_, index) => pixels[(index >> 2) * stride + (index & 3)]);
+  const picture = await renderFrame(tracer, coarse, frame, { isPreview: true, signal });
+  const rect = rectOf(coarse.render);
+  const rgba = stitch(rect, 4, [await picture.read(rect)]).pixels;
   return { kind: "preview", width, height, pixels: Buffer.from(rgba.buffer).toString("base64") };
 }

@@ -1,5 +1,5 @@
 import { resolve } from "node:path";
-import { channelsOf, type Rect } from "@rayfarm/core/tile";
+import { pictureChannelsOf, type Rect } from "@rayfarm/core/tile";
 import type { Overrides } from "@rayfarm/scene";
 import { writeAtomically } from "./outputs/atomic.js";
 import { openIn } from "./packed-scene.js";
@@ -23,7 +23,7 @@ export interface RenderedImage {
   frame: number;
   width: number;
   height: number;
-  /** `R`, `G`, `B` and `A`; then the passes, if the scene has passes or is denoised. */
+  /** `R`, `G`, `B` and `A`; then the passes, if the scene has them. */
   channels: readonly string[];
   /** Linear light, premultiplied by alpha. Rows run from the top, and a pixel's channels lie side by side. */
   pixels: Float32Array;
@@ -98,7 +98,7 @@ function imageOf(frame: number, { result, blobs }: Required<Answer<"trace">>): R
     frame,
     width: traced.rect.width,
     height: traced.rect.height,
-    channels: channelsOf(traced.shape.settings),
+    channels: pictureChannelsOf(traced.shape.settings),
     pixels: new Float32Array(blobs[0].buffer),
     warnings,
     async png({ bitDepth: depth = 8 } = {}) {

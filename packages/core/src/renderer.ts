@@ -1,6 +1,5 @@
 import { WORD } from "@rayfarm/jit";
 import type { Frame, RenderSettings } from "@rayfarm/scene/frame";
-import type { Denoiser } from "./denoise/denoiser.js";
 import { estimateMemory } from "./estimate.js";
 import { FrameLoader } from "./frame-loader.js";
 import { Globals } from "./globals.js";
@@ -10,7 +9,7 @@ import { MAX_RESOLUTION } from "./media/majorants.js";
 import { Arena, GLOBALS_ADDRESS, Heap, MEMORY_LIMIT, OutOfMemory } from "./runtime/heap.js";
 import type { Kernel } from "./runtime/job.js";
 import { Memo } from "./runtime/memo.js";
-import { compileKernel, Pool } from "./runtime/pool.js";
+import { compileKernel, Pool, type Threads } from "./runtime/pool.js";
 import { CELL_SIZE, channelsOf, type Rect, type Tile, type TraceOptions } from "./tile.js";
 
 /**
@@ -19,6 +18,8 @@ import { CELL_SIZE, channelsOf, type Rect, type Tile, type TraceOptions } from "
  * Tracing yields to the event loop every few milliseconds; loading may block it for seconds.
  */
 export interface Renderer {
+  /** For kernels with a memory of their own, whose jobs take turns with the buckets. */
+  readonly threads: Threads;
   /**
    * Makes this the frame that later calls work on. What it shares with the frame before is not built again.
    * Whether it fits does not depend on that frame.
@@ -26,11 +27,6 @@ export interface Renderer {
   load(frame: Frame): Promise<void>;
   /** Any rectangle of the picture. Those made of whole cells waste nothing. */
   trace(rect: Rect, options?: TraceOptions): Promise<Tile>;
-  /**
-   * Needs no loaded frame. `noisy` has the pass channels, and covers `rect` and `DENOISE_MARGIN` around it as far as
-   * the picture goes. The result has the same channels, with the colour denoised.
-   */
-  denoise(noisy: Tile, rect: Rect, options?: TraceOptions): Promise<Tile>;
   /** Ends the threads and lets go of the memory. */
   close(): Promise<void>;
 }
@@ -59,7 +55,6 @@ class ThreadedRenderer implements Renderer {
   #isEmpty = true;
   /** The `most` of the last large frame that was loaded into empty memory. */
   #provenBytes = 0;
-  #denoiser: Promise<Denoiser> | undefined;
   #frame: Promise<LoadedFrame> | undefined;
   /** A frame is not replaced until these have settled. */
   readonly #calls = new Set<Promise<unknown>>();
@@ -70,6 +65,10 @@ class ThreadedRenderer implements Renderer {
   ) {
     this.#pool = new Pool(this.#heap.memory, threads);
     this.#loader = new FrameLoader(this.#heap, this.#pool);
+  }
+
+  get threads(): Threads {
+    return this.#pool;
   }
 
   async #track<T>(call: Promise<T>): Promise<T> {
@@ -162,13 +161,6 @@ class ThreadedRenderer implements Renderer {
     } finally {
       arena.free();
     }
-  }
-
-  denoise(noisy: Tile, rect: Rect, options?: TraceOptions): Promise<Tile> {
-    this.#denoiser ??= import("./denoise/denoiser.js").then(({ Denoiser }) => new Denoiser(this.#heap, this.#pool));
-    // A load that is under way may yet clear the memory.
-    const ready = Promise.all([this.#denoiser, Promise.allSettled([this.#frame])]);
-    return this.#track(ready.then(([denoiser]) => denoiser.denoise(noisy, rect, options)));
   }
 
   close(): Promise<void> {

@@ -1,10 +1,7 @@
-export { type Channel, channelGroupsOf, channelsOf } from "./film/channels.js";
+export { type Channel, channelGroupsOf, channelsOf, pictureChannelsOf } from "./film/channels.js";
 
 /** The side of the fixed squares, from the picture's top left, in which work is shared out and stored. */
 export const CELL_SIZE = 8;
-
-/** How many pixels on each side of a rectangle its denoising reads. A whole number of cells. */
-export const DENOISE_MARGIN = 32;
 
 /** Pixels, from the picture's top left. */
 export interface Rect {

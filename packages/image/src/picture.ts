@@ -11,7 +11,7 @@ export interface PictureShape {
 
 /** A finished frame. Encoders read it in bands of rows from the top down, so it need never be in memory at once. */
 export interface Picture extends PictureShape {
-  /** Gives exactly `band`, with the channels of `channelsOf(settings)`. */
+  /** Gives exactly `band`, with the channels of `pictureChannelsOf(settings)`. */
   read(band: Rect): Tile | Promise<Tile>;
 }
 

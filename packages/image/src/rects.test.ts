@@ -1,6 +1,6 @@
 import fc from "fast-check";
 import { expect, test } from "vitest";
-import { areaOf, intersect, paste, planBuckets, rectOf, stitch, tracedArea } from "./index.js";
+import { areaOf, cellsAround, intersect, paste, planBuckets, rectOf, stitch } from "./index.js";
 
 const side = fc.integer({ min: 1, max: 70 });
 
@@ -31,9 +31,7 @@ test("tiles that do not meet leave each other alone", () => {
   expect(film.pixels).toEqual(new Float32Array(16));
 });
 
-test("a region is traced in whole cells, with the denoiser's margin, as far as the picture goes", () => {
+test("a region's cells go as far as the picture does", () => {
   const region = { x: 13, y: 50, width: 4, height: 49 };
-  const picture = { width: 100, height: 99 };
-  expect(tracedArea({ ...picture, denoise: false }, region)).toEqual({ x: 8, y: 48, width: 16, height: 51 });
-  expect(tracedArea({ ...picture, denoise: true }, region)).toEqual({ x: 0, y: 16, width: 56, height: 83 });
+  expect(cellsAround(region, { width: 100, height: 99 })).toEqual({ x: 8, y: 48, width: 16, height: 51 });
 });

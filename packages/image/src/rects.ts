@@ -1,4 +1,4 @@
-import { CELL_SIZE, DENOISE_MARGIN, type Rect } from "@rayfarm/core/tile";
+import { CELL_SIZE, type Rect } from "@rayfarm/core/tile";
 
 export interface Size {
   width: number;
@@ -34,19 +34,6 @@ export function cellsAround(rect: Rect, picture: Size): Rect {
   const width = roundUpToCells(rect.x + rect.width) - x;
   const height = roundUpToCells(rect.y + rect.height) - y;
   return intersect({ x, y, width, height }, rectOf(picture));
-}
-
-/** The noisy pixels that denoising `rect` reads. */
-export function denoiseSource({ x, y, width, height }: Rect, picture: Size): Rect {
-  const margin = DENOISE_MARGIN;
-  const grown = { x: x - margin, y: y - margin, width: width + 2 * margin, height: height + 2 * margin };
-  return intersect(grown, rectOf(picture));
-}
-
-/** The cells to trace so that `region` (by default, everything) can be written. */
-export function tracedArea(settings: Size & { denoise: boolean }, region: Rect = rectOf(settings)): Rect {
-  const cells = cellsAround(region, settings);
-  return settings.denoise ? denoiseSource(cells, settings) : cells;
 }
 
 /**

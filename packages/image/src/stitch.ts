@@ -5,15 +5,19 @@ export function channelCountOf(tile: Tile): number {
   return tile.pixels.length / areaOf(tile.rect);
 }
 
-/** Copies the pixels that the two tiles share. They have the same channels. */
+/** Copies the pixels that the two tiles share. If `from` has more channels, its last ones are left out. */
 export function paste(from: Tile, into: Tile): void {
   const { x, y, width, height } = intersect(from.rect, into.rect);
   if (width === 0) return;
-  const channelCount = channelCountOf(from);
-  const offsetIn = ({ rect }: Tile, row: number): number => ((row - rect.y) * rect.width + x - rect.x) * channelCount;
+  const [stride, channelCount] = [channelCountOf(from), channelCountOf(into)];
+  const indexIn = ({ rect }: Tile, row: number): number => (row - rect.y) * rect.width + x - rect.x;
   for (let row = y; row < y + height; row++) {
-    const start = offsetIn(from, row);
-    into.pixels.set(from.pixels.subarray(start, start + width * channelCount), offsetIn(into, row));
+    const [start, end] = [indexIn(from, row) * stride, (indexIn(from, row) + width) * stride];
+    let to = indexIn(into, row) * channelCount;
+    if (stride === channelCount) into.pixels.set(from.pixels.subarray(start, end), to);
+    else
+      for (let at = start; at < end; at += stride)
+        for (let c = 0; c < channelCount; c++) into.pixels[to++] = from.pixels[at + c];
   }
 }
 

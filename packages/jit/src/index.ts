@@ -9,6 +9,7 @@ export {
   addressOf,
   atomicAdd,
   loadByte,
+  loadFirstLane,
   loadFloat,
   loadFloats,
   loadInt,

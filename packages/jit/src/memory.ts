@@ -68,6 +68,11 @@ export function loadFloats(address: IntLike, offset = 0): Float {
   return loadInts(address, offset).asFloat();
 }
 
+/** The word at a uniform address, and three zeros. Arm multiplies by a `broadcast` of it at no extra cost. */
+export function loadFirstLane(address: IntLike, offset = 0): Float {
+  return new Float(read(access(op.loadFirstLane, int(address), offset), v128));
+}
+
 /** At a uniform address: a word if the value is uniform, and else a row. Masks do not hold a store back. */
 export function store(address: IntLike, value: Value, offset = 0): void {
   const code = !value.uniform ? op.storeRow : value instanceof Float ? op.storeFloat : op.storeInt;

@@ -110,6 +110,7 @@ export const op = {
   bitSelect: simd(82),
   anyTrue: simd(83),
   loadLane: simd(86),
+  loadFirstLane: simd(92),
   storeLane: simd(90),
   intMin: simd(182),
   unsignedMin: simd(183),

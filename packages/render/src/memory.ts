@@ -1,6 +1,6 @@
 import { totalmem } from "node:os";
-import { channelsOf, type Rect } from "@rayfarm/core/tile";
-import { areaOf, tracedArea } from "@rayfarm/image";
+import { pictureChannelsOf, type Rect } from "@rayfarm/core/tile";
+import { areaOf } from "@rayfarm/image";
 import { SceneError, type RenderSettings } from "@rayfarm/scene";
 
 const GIB = 1024 * 1024 * 1024;
@@ -10,8 +10,7 @@ const usableMemory = (): number => Math.min(totalmem(), process.constrainedMemor
 
 /** The system hands memory out as it is written, so a picture that cannot fit would be killed hours into its render. */
 export function checkPictureFits(settings: RenderSettings, region?: Rect, usable = usableMemory()): void {
-  const films = settings.denoise ? 2 : 1;
-  const bytes = films * areaOf(tracedArea(settings, region)) * channelsOf(settings).length * 4;
+  const bytes = areaOf(region ?? settings) * pictureChannelsOf(settings).length * 4;
   if (bytes <= usable) return;
   throw new SceneError(
     `The picture needs ${(bytes / GIB).toFixed(1)} GiB of memory, and this machine has ${(usable / GIB).toFixed(1)}. ` +

@@ -1,12 +1,13 @@
 // What must be done to get a picture, in order: open, meter, then for each frame trace and denoise. `renderFrame`
 // walks these steps on one machine, and the coordinator cuts them into tasks. This file loads no tracer.
-import type { Rect } from "@rayfarm/core/tile";
-import { areaOf, cellsAround, denoiseSource, intersect, rectOf, tracedArea } from "@rayfarm/image";
+import { channelsOf, pictureChannelsOf, type Rect } from "@rayfarm/core/tile";
+import { denoiseSource } from "@rayfarm/denoise/footprint";
+import { areaOf, cellsAround, intersect, rectOf } from "@rayfarm/image";
 import type { OutputSettings, RenderSettings } from "@rayfarm/scene";
 import { SceneError } from "@rayfarm/scene/error";
 
-/** Large enough that the margin which each one reads is a small share of it. */
-const DENOISE_BUCKET = 256;
+/** The margin around one adds about a tenth to its cost. */
+const DENOISE_BUCKET = 1024;
 
 /** The part of a frame's progress that denoising stands for. */
 const DENOISE_SHARE = 0.1;
@@ -41,16 +42,21 @@ export function statedExposure({ exposure }: Pick<OutputSettings, "exposure">): 
   return exposure === "auto" ? null : exposure;
 }
 
+/** How many numbers a step's pixels have. */
+export function channelCountAfter(kind: FrameStep["kind"], settings: RenderSettings): number {
+  return (kind === "trace" ? channelsOf : pictureChannelsOf)(settings).length;
+}
+
 /** The last one's pixels are the picture. */
 export function frameSteps(settings: RenderSettings, region?: Rect): FrameStep[] {
-  const shown = shownArea(settings, region);
-  const trace: FrameStep = { kind: "trace", area: tracedArea(settings, shown), share: 1 };
+  const area = cellsAround(shownArea(settings, region), settings);
+  const trace: FrameStep = { kind: "trace", area, share: 1 };
   if (!settings.denoise) return [trace];
   return [
-    { ...trace, share: 1 - DENOISE_SHARE },
+    { ...trace, area: cellsAround(denoiseSource(area, settings), settings), share: 1 - DENOISE_SHARE },
     {
       kind: "denoise",
-      area: cellsAround(shown, settings),
+      area,
       share: DENOISE_SHARE,
       bucketSide: DENOISE_BUCKET,
       inputOf: (rect) => denoiseSource(rect, settings),

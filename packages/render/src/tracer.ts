@@ -1,11 +1,20 @@
 import { createRenderer, type Rect, type Renderer, type Tile, type TraceOptions } from "@rayfarm/core";
+import type { Denoiser } from "@rayfarm/denoise";
 import { meterExposure, rectOf } from "@rayfarm/image";
 import type { Scene } from "@rayfarm/scene";
+import { denoiseSettingsOf, type FrameDenoiseSettings } from "./denoise-settings.js";
 import { statedExposure, type Bucket } from "./steps.js";
 import { withSettings } from "./with-settings.js";
 
-/** Automatic exposure is metered on a render whose longer side and sample count are these, whatever was asked for. */
+/** Light is metered on a render whose longer side and sample count are these, whatever was asked for. */
 const METERING = { side: 64, samples: 16 };
+
+export interface RunOptions extends TraceOptions {
+  /** Covers the step's `inputOf(rect)`. */
+  input?: Tile;
+  /** Denoises with the small weights. */
+  isPreview?: boolean;
+}
 
 export interface TracerOptions {
   threads: number;
@@ -23,6 +32,9 @@ export class Tracer {
   readonly #tracing = new Set<Promise<unknown>>();
   /** What the newest call asked for. `loaded` settles once the renderer has it. */
   #latest?: { scene: Scene; frame: number; loaded: Promise<void> };
+  #denoiser?: Promise<Denoiser>;
+  /** Of the frame that was denoised last. */
+  #metered?: { scene: Scene; frame: number; settings: Promise<FrameDenoiseSettings> };
 
   /** Returns at once; the threads start meanwhile, so make it before opening a scene. */
   constructor({ aroundLoad = (load) => load(), ...options }: TracerOptions) {
@@ -50,25 +62,41 @@ export class Tracer {
     return tile;
   }
 
-  /** Does one bucket of a frame's step. `input` covers the step's `inputOf(rect)`. */
-  run(scene: Scene, bucket: Bucket, { input, ...options }: TraceOptions & { input?: Tile } = {}): Promise<Tile> {
+  /** Does one bucket of a frame's step. */
+  async run(scene: Scene, bucket: Bucket, { input, isPreview, ...options }: RunOptions = {}): Promise<Tile> {
     const { kind, frame, rect } = bucket;
     if (kind === "trace") return this.trace(scene, frame, rect, options);
-    if (!input) return Promise.reject(new Error("Denoising needs the traced pixels."));
-    return this.#renderer.denoise(input, rect, options);
+    if (!input) throw new Error("Denoising needs the traced pixels.");
+    this.#denoiser ??= import("@rayfarm/denoise").then(({ Denoiser }) => new Denoiser(this.#renderer.threads));
+    const [denoiser, settings] = await Promise.all([this.#denoiser, this.#denoiseSettings(scene, frame)]);
+    return denoiser.denoise(input, rect, { ...settings, weights: isPreview ? "small" : "standard" }, options);
   }
 
   /** The scene's exposure in stops: the one that it states, or for `auto` the one metered on its first frame. */
   async exposure(scene: Scene, { signal }: { signal?: AbortSignal } = {}): Promise<number> {
     const stated = statedExposure(scene.output);
     if (stated !== null) return stated;
-    const small = meteringScene(scene);
+    const small = meteringScene(withSettings(scene, { noise: undefined, transparent: false }));
     return meterExposure(await this.trace(small, scene.firstFrame, rectOf(small.render), { signal }));
   }
 
   /** Ends the threads and lets go of the memory. */
   close(): Promise<void> {
     return this.#renderer.close();
+  }
+
+  /** The small picture keeps all the settings that decide a kernel, so nothing is compiled for it. */
+  #denoiseSettings(scene: Scene, frame: number): Promise<FrameDenoiseSettings> {
+    if (this.#metered?.scene === scene && this.#metered.frame === frame) return this.#metered.settings;
+    const small = meteringScene(scene);
+    const settings = this.trace(small, frame, rectOf(small.render)).then(async (tile) =>
+      denoiseSettingsOf(await scene.frame(frame), tile),
+    );
+    const metered = (this.#metered = { scene, frame, settings });
+    settings.catch(() => {
+      if (this.#metered === metered) this.#metered = undefined;
+    });
+    return settings;
   }
 
   async #loadWhenIdle(scene: Scene, frame: number): Promise<void> {
@@ -85,7 +113,5 @@ function meteringScene(scene: Scene): Scene {
     height: Math.max(1, Math.round(height * scale)),
     samples: METERING.samples,
     seed: 0,
-    noise: undefined,
-    transparent: false,
   });
 }

@@ -1,5 +1,6 @@
 import type { Rect } from "@rayfarm/core/tile";
-import { areaOf, tracedArea } from "@rayfarm/image";
+import { areaOf } from "@rayfarm/image";
+import { frameSteps } from "@rayfarm/render/steps";
 import type { RenderSettings } from "@rayfarm/scene";
 import { ProgressDisplay } from "../terminal/progress.js";
 
@@ -30,7 +31,7 @@ export class LocalProgress {
 
   /** Gives the function that takes this frame's share, up to 1. */
   startFrame(label: string, settings: RenderSettings, region?: Rect): (share: number) => void {
-    const area = areaOf(tracedArea(settings, region));
+    const area = areaOf(frameSteps(settings, region)[0].area);
     const before = { frames: this.#framesDone, pixels: this.#pixelsDone };
     // Adaptive sampling takes fewer samples than its limit, so its speed is known only in pixels.
     const [unit, perPixel] = settings.noise === undefined ? ["samples", settings.samples] : ["pixels", 1];

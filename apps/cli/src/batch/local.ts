@@ -28,6 +28,8 @@ export interface Studio {
   tracer: Tracer;
   flags: LocalFlags;
   progress: LocalProgress;
+  /** Whether better pictures will replace these. */
+  isPreview?: boolean;
   signal?: AbortSignal;
 }
 
@@ -80,7 +82,7 @@ async function renderShot(shot: Shot, studio: Studio, startedAt: number): Promis
 
 /** Makes the delivery's missing stills. Each frame is written while the next is traced. */
 export async function renderFrames(scene: Scene, delivery: Delivery, label: string, studio: Studio): Promise<void> {
-  const { tracer, progress, signal } = studio;
+  const { tracer, progress, isPreview, signal } = studio;
   const { region, bucket } = studio.flags;
   const frames = delivery.missingFrames;
   const needsDisplay = frames.some((frame) =>
@@ -97,7 +99,7 @@ export async function renderFrames(scene: Scene, delivery: Delivery, label: stri
       return reopenExr(path, { settings: scene.render, region }, format);
     }
     const onProgress = progress.startFrame(frames.length > 1 ? `${label} #${frame}` : label, scene.render, region);
-    return renderFrame(tracer, scene, frame, { region, bucket, signal, onProgress });
+    return renderFrame(tracer, scene, frame, { region, bucket, isPreview, signal, onProgress });
   }
 
   let writing = Promise.resolve();

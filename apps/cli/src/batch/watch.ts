@@ -73,7 +73,8 @@ async function refine(input: string, patterns: Pattern[], { onOpen, ...studio }:
   for (const samples of [...COARSE_SAMPLES.filter((coarse) => 4 * coarse <= finalSamples), finalSamples]) {
     await delivery.survey(async () => input);
     const progress = new LocalProgress(1);
-    await renderFrames(withSettings(scene, { samples }), delivery, basename(input), { ...studio, progress });
+    const isPreview = samples < finalSamples;
+    await renderFrames(withSettings(scene, { samples }), delivery, basename(input), { ...studio, progress, isPreview });
     const took = duration((performance.now() - startedAt) / 1000);
     say(`Wrote ${delivery.summary} with ${count(samples, "sample")} in ${took}`);
   }

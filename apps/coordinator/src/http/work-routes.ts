@@ -13,6 +13,8 @@ import { HttpError } from "../http-error.js";
 import { answers, answersWith, BINARY, bufferOf, NO_ANSWER, type Api } from "./api.js";
 
 const MOST_BUCKET_PIXELS = LARGEST_FIXED_BUCKET * LARGEST_FIXED_BUCKET;
+/** A bucket to denoise, and its margin. */
+const MOST_NOISY_PIXELS = 2 * MOST_BUCKET_PIXELS;
 const MOST_BUCKET_BYTES = MOST_BUCKET_PIXELS * channelsOf({ passes: true, denoise: true }).length * 4;
 
 const tags = ["work"];
@@ -175,7 +177,7 @@ export function workRoutes(api: Api, farm: Farm, options: CoordinatorOptions): v
     },
     async ({ params, query: { frame, ...rect } }, reply) => {
       registry.present(params.worker);
-      if (rect.width * rect.height > MOST_BUCKET_PIXELS) throw new HttpError(400, "That rectangle is too large.");
+      if (rect.width * rect.height > MOST_NOISY_PIXELS) throw new HttpError(400, "That rectangle is too large.");
       return reply.type(BINARY).send(bufferOf(await pictures.noisy(jobs.find(params.job), frame, rect)));
     },
   );

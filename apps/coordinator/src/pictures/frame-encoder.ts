@@ -1,5 +1,5 @@
 import { readFile } from "node:fs/promises";
-import { channelsOf, type Rect, type Tile } from "@rayfarm/core/tile";
+import { channelsOf, pictureChannelsOf, type Rect, type Tile } from "@rayfarm/core/tile";
 import {
   areaOf,
   createDeveloper,
@@ -59,7 +59,11 @@ export class FrameEncoder {
     const last = frameSteps(render, area).at(-1);
     const buckets = (await this.buckets(source)).filter(({ kind }) => kind === last?.kind);
     await reading(source, (file) =>
-      writeImage(path, { settings: render, region: area, read: file.stitcher(buckets) }, format),
+      writeImage(
+        path,
+        { settings: render, region: area, read: file.stitcher(buckets, pictureChannelsOf(render).length) },
+        format,
+      ),
     );
   }
 
@@ -67,7 +71,7 @@ export class FrameEncoder {
     const near = (await this.buckets(source)).filter(
       (bucket) => bucket.kind === "trace" && areaOf(intersect(bucket.rect, rect)) > 0,
     );
-    return reading(source, (file) => file.stitcher(near)(rect).pixels);
+    return reading(source, (file) => file.stitcher(near, channelsOf(source.settings.render).length)(rect).pixels);
   }
 
   async live(
@@ -138,7 +142,7 @@ export class FrameEncoder {
 }
 
 async function reading<T>({ path, settings }: FrameSource, read: (file: FrameFile) => T | Promise<T>): Promise<T> {
-  const file = new FrameFile(path, channelsOf(settings.render).length);
+  const file = new FrameFile(path, settings.render);
   try {
     return await read(file);
   } finally {

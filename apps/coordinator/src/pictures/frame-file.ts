@@ -1,6 +1,7 @@
 import { closeSync, openSync, readSync } from "node:fs";
 import type { Rect, Tile } from "@rayfarm/core/tile";
 import { areaOf, intersect, paste, stitch } from "@rayfarm/image";
+import type { RenderSettings } from "@rayfarm/scene";
 import type { StoredBucket } from "../store/bucket-store.js";
 
 /** Buckets are looked up by strips of this many rows. */
@@ -15,15 +16,15 @@ export class FrameFile {
 
   constructor(
     private readonly path: string,
-    private readonly channelCount: number,
+    private readonly settings: Pick<RenderSettings, "passes" | "denoise">,
   ) {}
 
-  /** Makes the function that stitches any rectangle from these buckets. */
-  stitcher(buckets: StoredBucket[]): (rect: Rect) => Tile {
+  /** Makes the function that stitches any rectangle from these buckets, with their first `channelCount` channels. */
+  stitcher(buckets: StoredBucket[], channelCount: number): (rect: Rect) => Tile {
     const strips: StoredBucket[][] = [];
     for (const bucket of buckets) for (const strip of stripsOf(bucket.rect)) (strips[strip] ??= []).push(bucket);
     return (rect) => {
-      const tile = stitch(rect, this.channelCount);
+      const tile = stitch(rect, channelCount);
       for (const bucket of new Set(stripsOf(rect).flatMap((strip) => strips[strip] ?? []))) {
         const shared = intersect(bucket.rect, rect);
         if (areaOf(shared) > 0) paste(this.rows(bucket, shared.y, shared.height), tile);
@@ -41,7 +42,7 @@ export class FrameFile {
     const patch = stitch(patchOf(shown, area, step), 4);
     const { x, y, width, height } = patch.rect;
     const taps = Math.min(MOST_TAPS, Math.ceil(step));
-    const stride = this.channelCount;
+    const stride = this.channelCountOf(bucket);
     for (let row = 0, to = 0; row < height; row++) {
       const top = Math.min(area.y + Math.floor((y + row) * step), shown.y + shown.height - 1);
       const rowCount = Math.min(taps, shown.y + shown.height - top);
@@ -65,8 +66,14 @@ export class FrameFile {
     if (this.descriptor !== undefined) closeSync(this.descriptor);
   }
 
-  private rows({ rect, offset }: StoredBucket, y: number, height: number): Tile {
-    const tile = stitch({ ...rect, y, height }, this.channelCount);
+  /** 0.1.0 stored the passes of every denoised job, asked for or not. */
+  private channelCountOf({ channels }: StoredBucket): number {
+    return channels ?? (this.settings.passes || this.settings.denoise ? 14 : 4);
+  }
+
+  private rows(bucket: StoredBucket, y: number, height: number): Tile {
+    const { rect, offset } = bucket;
+    const tile = stitch({ ...rect, y, height }, this.channelCountOf(bucket));
     const { byteLength } = tile.pixels;
     const position = offset + ((y - rect.y) * byteLength) / height;
     this.descriptor ??= openSync(this.path, "r");

@@ -8,6 +8,8 @@ import { syncFolder, type DataFolder } from "./folder.js";
 export interface BucketRecord {
   kind: BucketTask["kind"];
   rect: Rect;
+  /** How many numbers a pixel has. Absent in the buckets of 0.1.0. */
+  channels?: number;
   ms: number;
   threads: number;
   worker: string;

@@ -1,9 +1,8 @@
 import { EventEmitter } from "node:events";
-import { channelsOf } from "@rayfarm/core/tile";
 import { areaOf, intersect, rectOf } from "@rayfarm/image";
 import { VERSION } from "@rayfarm/protocol";
 import { sha256, type SetupResult } from "@rayfarm/protocol/worker";
-import type { Bucket } from "@rayfarm/render/steps";
+import { channelCountAfter, type Bucket } from "@rayfarm/render/steps";
 import { printable } from "@rayfarm/scene/error";
 import type { Logger } from "pino";
 import { cellCountOf } from "../jobs/cell-grid.js";
@@ -42,7 +41,8 @@ export class Results extends EventEmitter<{ stored: [BucketRecord, samples: numb
     const { kind, frame, rect, ms, pixels } = upload;
     const { settings, serial, id, state } = job.record;
     if (!settings) throw new HttpError(409, "The job has not been opened.");
-    const expectedBytes = areaOf(rect) * channelsOf(settings.render).length * FLOAT_BYTES;
+    const channels = channelCountAfter(kind, settings.render);
+    const expectedBytes = areaOf(rect) * channels * FLOAT_BYTES;
     if (pixels.length !== expectedBytes) {
       throw new HttpError(422, `The bucket has ${pixels.length} bytes, and should have ${expectedBytes}.`);
     }
@@ -54,7 +54,7 @@ export class Results extends EventEmitter<{ stored: [BucketRecord, samples: numb
     if (grid && !grid.fits(rect)) throw new HttpError(400, "The bucket is not made of the frame's cells.");
 
     if (grid && grid.doneIn(rect) < cellCountOf(rect)) {
-      const info = { kind, rect, ms, threads: worker.threads, worker: worker.name };
+      const info = { kind, rect, channels, ms, threads: worker.threads, worker: worker.name };
       await this.buckets.add(serial, frame, info, pixels);
       const samples = kind === "trace" ? areaOf(rect) * settings.render.samples : 0;
       worker.countBucket(samples, ms);

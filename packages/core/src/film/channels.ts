@@ -32,19 +32,22 @@ export interface ChannelGroup<Name extends string = string> {
   needsFullFloat?: boolean;
   /** Writes a path state, whose statistics `resolve` can then ask for. */
   onFirstHit?(path: Pick<Path, "read" | "write">, hit: FirstHit): void;
+  /** The same for the first surface that is no mirror or clear glass. It may be called again for a later one. */
+  onGuideHit?(path: Pick<Path, "write">, hit: Pick<FirstHit, "albedo" | "normal">): void;
   /** A value for each name. */
   resolve(pixel: Pixel, film: { color: ColorEstimator; transparent: boolean }): readonly Float[];
 }
 
 const PASS = {
-  isTraced: ({ passes, denoise }: ChannelSettings): boolean => passes || denoise,
-  isStored: ({ passes }: ChannelSettings): boolean => passes,
+  isTraced: ({ passes }: ChannelSettings): boolean => passes,
 };
 
 const Albedo = pathState({ albedo: "vec3" }, () => ({ albedo: 0 }));
 const Normal = pathState({ normal: "vec3" }, () => ({ normal: 0 }));
 const Depth = pathState({ depth: "float", axisCosine: "float" }, ({ axisCosine }) => ({ depth: 0, axisCosine }));
 const ObjectId = pathState({ id: "float" }, () => ({ id: 0 }));
+
+const Guides = pathState({ albedo: "vec3", normal: "vec3" }, () => ({ albedo: 0, normal: 0 }));
 
 const group = <const Name extends string>(channels: ChannelGroup<Name>): ChannelGroup<Name> => channels;
 
@@ -95,12 +98,24 @@ const CHANNELS = [
     resolve: (pixel) => [pixel.first(ObjectId).id],
   }),
   group({ ...PASS, names: ["samples.V"], needsFullFloat: true, resolve: (pixel) => [pixel.samples] }),
-  // Of the pixel's mean luminance. It guides the denoiser.
+  // Of the pixel's mean luminance.
   group({
     ...PASS,
     names: ["variance.V"],
     isStored: () => false,
     resolve: (pixel, { color }) => [color.luminanceVariance(pixel).div(pixel.samples.sub(1).max(1))],
+  }),
+  // The denoiser reads these at the end of a pixel, and leaves them out of its result.
+  group({
+    names: ["guide.R", "guide.G", "guide.B", "guide.X", "guide.Y", "guide.Z"],
+    isTraced: ({ denoise }) => denoise,
+    isStored: () => false,
+    onGuideHit: (path, { albedo, normal }) =>
+      path.write(Guides, { albedo, normal: normal.map((part) => part.clamp(-1, 1)) }),
+    resolve(pixel) {
+      const { albedo, normal } = pixel.sum(Guides);
+      return [albedo, normal].flatMap((sum) => pixel.mean(sum).components);
+    },
   }),
 ];
 
@@ -110,8 +125,14 @@ export function channelGroupsOf(settings: ChannelSettings): readonly ChannelGrou
   return CHANNELS.filter((channels) => channels.isTraced(settings));
 }
 
+/** Of traced tiles. */
 export function channelsOf(settings: ChannelSettings): readonly Channel[] {
   return channelGroupsOf(settings).flatMap(({ names }) => names);
+}
+
+/** Of finished pictures, which hold no guides. */
+export function pictureChannelsOf(settings: Omit<ChannelSettings, "denoise">): readonly Channel[] {
+  return channelsOf({ ...settings, denoise: false });
 }
 
 export function channelsNamed(wanted: readonly string[]): readonly ChannelGroup[] {

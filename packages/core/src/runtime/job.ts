@@ -18,6 +18,8 @@ export interface Kernel {
   /** Tells threads whether they have this module already. */
   id: number;
   module: WebAssembly.Module;
+  /** Absent: the pool's. */
+  memory?: WebAssembly.Memory;
 }
 
 export const Counter = { taken: 0, ended: 1, aborted: 2, length: 3 } as const;
@@ -46,10 +48,10 @@ export class JobRunner {
     }
   }
 
-  #exportsOf({ id, module }: Kernel): Exports {
+  #exportsOf({ id, module, memory = this.memory }: Kernel): Exports {
     const known = this.#instances.get(id);
     if (known !== undefined) return known;
-    const exports = instantiate(module, this.memory);
+    const exports = instantiate(module, memory);
     this.#instances.set(id, exports);
     if (this.#instances.size > KEPT_INSTANCES) this.#instances.delete(Math.min(...this.#instances.keys()));
     return exports;

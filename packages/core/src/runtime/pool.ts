@@ -28,6 +28,8 @@ interface Pending extends RunOptions {
   reject: (reason: unknown) => void;
 }
 
+export type Threads = Pick<Pool, "threads" | "run">;
+
 /** Runs jobs in order, each on the calling thread and on all the others. */
 export class Pool {
   readonly #workers: Worker[];

@@ -1,6 +1,6 @@
 import { readFile } from "node:fs/promises";
 import { inflateSync } from "node:zlib";
-import { channelsOf, type Rect, type Tile } from "@rayfarm/core/tile";
+import { pictureChannelsOf, type Rect, type Tile } from "@rayfarm/core/tile";
 import { BAND_ROWS, regionOf, type Picture, type PictureShape } from "../picture.js";
 import { areaOf } from "../rects.js";
 import { stitch } from "../stitch.js";
@@ -12,7 +12,7 @@ export async function reopenExr(path: string, shape: PictureShape, { half }: { h
   const file = await readFile(path);
   const channels = storedChannels(shape, half);
   const offsetTable = encodeHeader(shape, channels).length;
-  const stride = channelsOf(shape.settings).length;
+  const stride = pictureChannelsOf(shape.settings).length;
 
   function read(band: Rect): Tile {
     const block = Number(file.readBigUInt64LE(offsetTable + (8 * (band.y - regionOf(shape).y)) / BAND_ROWS));

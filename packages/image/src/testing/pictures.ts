@@ -2,7 +2,7 @@ import { mkdtempSync, rmSync } from "node:fs";
 import { readFile } from "node:fs/promises";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
-import { channelsOf } from "@rayfarm/core/tile";
+import { pictureChannelsOf } from "@rayfarm/core/tile";
 import { onTestFinished } from "vitest";
 import {
   pictureOf,
@@ -21,7 +21,7 @@ export function paint(
   value: (x: number, y: number, channel: number) => number,
 ): Picture {
   const whole = { transparent: false, passes: false, denoise: false, ...settings };
-  const count = channelsOf(whole).length;
+  const count = pictureChannelsOf(whole).length;
   const film = stitch(rectOf(whole), count);
   film.pixels.forEach((_, i) => {
     const pixel = Math.floor(i / count);

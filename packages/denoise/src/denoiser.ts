@@ -1,0 +1,87 @@
+import type { Threads } from "@rayfarm/core/runtime";
+import type { Rect, Tile } from "@rayfarm/core/tile";
+import { areaOf, channelCountOf, intersect, type Size, stitch } from "@rayfarm/image";
+import { findNoisyAlpha } from "./alpha.js";
+import { type Block, NATIVE_BLOCK } from "./convolution.js";
+import { denoiseSource } from "./footprint.js";
+import { GUIDE_CHANNELS, Network } from "./network.js";
+import { BRIGHTEST } from "./transfer.js";
+import type { WeightsName } from "./weights.js";
+
+/** All that the result depends on, besides the pixels. It is the same for every part of a frame. */
+export interface DenoiseSettings {
+  picture: Size;
+  weights: WeightsName;
+  /** Brings the frame's typical light to about middle grey. */
+  scale: number;
+  /** Whether alpha can be other than 1. */
+  transparent: boolean;
+  /** Whether the background has no noise where the camera sees only that. It then stays as it was traced. */
+  hasExactBackground: boolean;
+}
+
+export interface DenoiseOptions {
+  signal?: AbortSignal;
+  /** Called with the number of pixels whose colour was finished since the last call. */
+  onProgress?: (pixels: number) => void;
+}
+
+/** Denoises on a renderer's threads. Calls may overlap. */
+export class Denoiser {
+  readonly #network: Network;
+
+  constructor(threads: Threads, block: Block = NATIVE_BLOCK) {
+    this.#network = new Network(threads, block);
+  }
+
+  /**
+   * `noisy` covers `denoiseSource(rect, picture)`. Its channels start with R, G, B and A, and end with the six guides.
+   * The result has the same ones, less the guides.
+   */
+  async denoise(noisy: Tile, rect: Rect, settings: DenoiseSettings, options: DenoiseOptions = {}): Promise<Tile> {
+    const { picture, weights, scale } = settings;
+    const { signal, onProgress } = options;
+    const source = denoiseSource(rect, picture);
+    const stride = channelCountOf(noisy);
+    if (areaOf(intersect(source, noisy.rect)) < areaOf(source) || stride < 4 + GUIDE_CHANNELS) {
+      throw new RangeError("Denoising needs the guides, and the pixels around the rectangle.");
+    }
+    const resultStride = stride - GUIDE_CHANNELS;
+    const result = stitch(rect, resultStride, [noisy]);
+    const indexIn = ({ rect }: Tile, x: number, y: number): number => (y - rect.y) * rect.width + x - rect.x;
+
+    await this.#network.infer(rect, {
+      ...{ noisy, picture, weights, scale, signal, isAlpha: false },
+      onRow(x, y, clean) {
+        let [from, to] = [indexIn(noisy, x, y) * stride, indexIn(result, x, y) * resultStride];
+        for (let i = 0; i < clean.length; i += 4, from += stride, to += resultStride) {
+          if (staysAsTraced(noisy.pixels, from, stride, settings)) continue;
+          for (let c = 0; c < 3; c++) result.pixels[to + c] = clean[i + c];
+        }
+        onProgress?.(clean.length / 4);
+      },
+    });
+
+    const noisyAlpha = settings.transparent ? findNoisyAlpha(noisy, rect) : undefined;
+    if (noisyAlpha === undefined) return result;
+    await this.#network.infer(noisyAlpha.bounds, {
+      ...{ noisy, picture, weights: "small", scale: 1, signal, isAlpha: true },
+      onRow(x, y, clean) {
+        for (let i = 0; i < clean.length; i += 4, x++) {
+          const letThrough = (clean[i] + clean[i + 1] + clean[i + 2]) / 3;
+          if (noisyAlpha.has(x, y))
+            result.pixels[indexIn(result, x, y) * resultStride + 3] = Math.max(0, 1 - letThrough);
+        }
+      },
+    });
+    return result;
+  }
+}
+
+/** For the pixel at `at`: whether it shows an exact background, nothing at all, or more light than the network knows. */
+function staysAsTraced(pixels: Float32Array, at: number, stride: number, settings: DenoiseSettings): boolean {
+  const brightest = Math.max(pixels[at], pixels[at + 1], pixels[at + 2]);
+  if (brightest * settings.scale > BRIGHTEST || (brightest === 0 && pixels[at + 3] === 0)) return true;
+  for (let guide = stride - GUIDE_CHANNELS; guide < stride; guide++) if (pixels[at + guide] !== 0) return false;
+  return settings.hasExactBackground;
+}

@@ -1,0 +1,2 @@
+export { Denoiser, type DenoiseOptions, type DenoiseSettings } from "./denoiser.js";
+export type { WeightsName } from "./weights.js";
