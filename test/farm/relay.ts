@@ -91,6 +91,8 @@ export class Relay {
         method,
         headers: { ...incoming.headers, "content-length": body.length },
       });
+      // A caller may also hang up after the answer has begun, when nothing else listens.
+      outgoing.on("error", () => {});
       const hangUp = () => outgoing.destroy(new Error("The caller has gone."));
       reply.on("close", () => reply.writableEnded || hangUp());
       if (damage === "cut short") outgoing.write(body.subarray(0, body.length >> 1), hangUp);
