@@ -8,7 +8,16 @@ const ruff = new Workspace({ "line-length": 120, "target-version": "py311", lint
 
 const listed = execFileSync(
   "git",
-  ["ls-files", "--cached", "--others", "--exclude-standard", "apps/blender/*.py", "test/blender/*.py"],
+  [
+    "ls-files",
+    "--cached",
+    "--others",
+    "--exclude-standard",
+    "apps/blender/*.py",
+    "test/blender/*.py",
+    "packages/*.py",
+    "bench/nodes/*.py",
+  ],
   { encoding: "utf8" },
 );
 const problems = listed

@@ -32,12 +32,22 @@ export function askBlender(blender: string, script: string, job: object): unknow
   }
 }
 
-/** With `blend`, it also saves the scene there. */
-export function renderCards(blender: string, cases: readonly NodeCase[], blend?: string): Cards {
+interface CardOptions {
+  /** Where to save the scene too. */
+  blend?: string;
+  /** Added to every colour, for a renderer that emits nothing negative. */
+  lift?: number;
+}
+
+export function renderCards(blender: string, cases: readonly NodeCase[], options: CardOptions = {}): Cards {
   const cards = cases.map((one) => {
     // In Blender, the version decides the hash.
     const { hash: _, ...node } = one.node;
     return { ...one, node, outputs: one.outputs ?? Object.keys(NODE_TYPES[node.type].outputs) };
   });
-  return askBlender(blender, join(import.meta.dirname, "node_cards.py"), { cards, probes: PROBES, blend }) as Cards;
+  return askBlender(blender, join(import.meta.dirname, "node_cards.py"), {
+    cards,
+    probes: PROBES,
+    ...options,
+  }) as Cards;
 }

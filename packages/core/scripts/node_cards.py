@@ -83,13 +83,13 @@ def make_node(tree: Any, entry: Json) -> Any:
     return node
 
 
-def make_material(card: Json, output: str) -> Any:
+def make_material(card: Json, output: str, lift: float) -> Any:
     """None if the node has no such output in this mode."""
     material = bpy.data.materials.new(f"{card['name']} {output}"[-60:])
     if material.node_tree is None:
         material.use_nodes = True
     material.cycles.emission_sampling = "NONE"
-    tree = material.node_tree
+    tree: Any = material.node_tree
     tree.nodes.clear()
     node = make_node(tree, card["node"])
     source = next(socket for socket in node.outputs if key(socket.identifier) == key(output))
@@ -104,6 +104,11 @@ def make_material(card: Json, output: str) -> Any:
             tree.links.new(given, parts.inputs[0])
             given = parts.outputs[0]
         tree.links.new(given, next(socket for socket in node.inputs if key(socket.identifier) == key(name)))
+    if lift:
+        lifted = tree.nodes.new("ShaderNodeVectorMath")
+        lifted.inputs[1].default_value = [lift] * 3
+        tree.links.new(source, lifted.inputs[0])
+        source = lifted.outputs[0]
     emission = tree.nodes.new("ShaderNodeEmission")
     tree.links.new(source, emission.inputs["Color"])
     tree.links.new(emission.outputs[0], tree.nodes.new("ShaderNodeOutputMaterial").inputs["Surface"])
@@ -152,7 +157,8 @@ def main() -> None:
     job = json.loads(path.read_text())
     major = bpy.app.version[0]
     cards = [card for card in job["cards"] if card.get("blender", major) == major]
-    every = [(card, output, make_material(card, output)) for card in cards for output in card["outputs"]]
+    lift = job.get("lift", 0)
+    every = [(card, output, make_material(card, output, lift)) for card in cards for output in card["outputs"]]
     rows = [row for row in every if row[2] is not None]
     width = job["probes"]
     scene = make_scene(make_mesh(rows, width), width, len(rows))

@@ -4,6 +4,9 @@ import { SceneError } from "../error.js";
 import { LIMITS } from "../limits.js";
 import type { NodeDump, Socket, SocketValue, Tree } from "./dump.js";
 
+/** Where other nodes hide a vector's value, Cycles puts a coordinate or a normal in its place. */
+const READS_HIDDEN_VECTOR = new Set(["ShaderNodeMapRange", "ShaderNodeTexWhiteNoise", "ShaderNodeVectorRotate"]);
+
 export interface FlatNode extends Omit<NodeDump, "inputs"> {
   /** With the names of the groups around it. */
   name: string;
@@ -105,13 +108,18 @@ export function flatten(
 
   const linked = (scope: Scope, socket: Socket | undefined, depth: number): Source | undefined =>
     socket?.link ? outputOf(scope, ...socket.link, depth + 1) : undefined;
-  const own = (socket: Socket): Source | undefined =>
-    socket.type === "SHADER" || (socket.hide_value && socket.type === "VECTOR") ? undefined : constantOf(socket.value);
+  const own = (socket: Socket, readsHidden = false): Source | undefined => {
+    const isImplicit = socket.hide_value && socket.type === "VECTOR" && !readsHidden;
+    return socket.type === "SHADER" || isImplicit ? undefined : constantOf(socket.value);
+  };
   const across = (scope: Scope, socket: Socket | undefined, depth: number): Source | undefined =>
     socket && (pass(linked(scope, socket, depth), socket.type) ?? own(socket));
   const inputsOf = (scope: Scope, node: NodeDump, depth: number): FlatNode["inputs"] =>
     Object.fromEntries(
-      node.inputs.map((socket) => [socket.id, convert(linked(scope, socket, depth), socket.type) ?? own(socket)]),
+      node.inputs.map((socket) => [
+        socket.id,
+        convert(linked(scope, socket, depth), socket.type) ?? own(socket, READS_HIDDEN_VECTOR.has(node.type)),
+      ]),
     );
 
   function outputOf(scope: Scope, name: string, output: string, depth: number): Source | undefined {

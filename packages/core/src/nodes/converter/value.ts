@@ -1,0 +1,3 @@
+import type { NodeDefinition } from "../node.js";
+
+export const value: NodeDefinition<"value"> = (inputs) => inputs;
