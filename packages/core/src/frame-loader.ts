@@ -21,7 +21,6 @@ import { type LightEntry } from "./lights/light.js";
 import { type LightTable, storeLights } from "./lights/light-table.js";
 import { describeLight } from "./lights/registry.js";
 import { SkyStore } from "./lights/sky-record.js";
-import { candidatesAmong } from "./lights/tree.js";
 import { materialsOf, withMedia } from "./media/fillings.js";
 import { storeMedia } from "./media/store.js";
 import { Arena, GLOBALS_ADDRESS, type Heap } from "./runtime/heap.js";
@@ -143,8 +142,7 @@ export class FrameLoader {
       media: media.features,
       camera: storedCamera.features,
       sky: sky.features,
-      nearLights: { kinds: lights.nearKinds, candidates: candidatesAmong(lights.nearCount) },
-      distantLights: { kinds: lights.distantKinds, count: lights.distantCount },
+      ...lights.features,
       transparent: settings.transparent,
       channels: channelsOf(settings),
       adaptive: settings.noise !== undefined,

@@ -54,6 +54,7 @@ export const Globals = struct({
   fogHigh: "vec3",
 
   lightTree: "int",
+  lamps: "int",
   distantLights: "int",
   distantLightsEnd: "int",
   crossableLights: "int",

@@ -1,4 +1,4 @@
-import { type Float, float, type Int, type Vec3, vec3 } from "@rayfarm/jit";
+import { type Bool, bool, type Float, float, type Int, type Vec3, vec3 } from "@rayfarm/jit";
 import { Basis } from "../basis.js";
 import { FAR, RayKind } from "../bvh/ray.js";
 import { sampleAperture } from "../camera/aperture.js";
@@ -10,10 +10,15 @@ import { globals } from "../globals.js";
 import { Sampler } from "../sampler/sampler.js";
 import { GROUPS } from "../sampler/sobol-table.js";
 import type { KernelFeatures } from "./features.js";
-import { type CameraRay, pathState } from "./state.js";
+import { type CameraRay, type Path, pathState } from "./state.js";
 
-/** Whether the sample lies outside a fisheye's circle. */
-export const Blind = pathState({ blind: "bool" }, ({ distance }) => ({ blind: float(distance).eq(0) }));
+const Blind = pathState({ blind: "bool" }, ({ distance }) => ({ blind: float(distance).eq(0) }));
+
+/** Whether the sample lies outside a fisheye's circle, where the picture is opaque black. */
+export function isBlind(path: Path): Bool {
+  const { projection } = path.scene.features.camera;
+  return projection === "equidistant" || projection === "equisolid" ? path.read(Blind).blind : bool(false);
+}
 
 /** A panorama's lens faces along each ray, with its width as near to the camera's x as can be. */
 function lensBasis(toward: Vec3): Basis {

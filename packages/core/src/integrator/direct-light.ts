@@ -38,7 +38,7 @@ export function sampleLights(path: Path, transmits: boolean, lampsOnly: boolean)
       const u = vec3(group.choosesLights ? lattice(x, Math.SQRT2) : strata(x), lattice(y, GOLDEN_RATIO), strata(z));
       const { position, normal, time } = path.read(Vertex);
       const receiver = { position, normal, transmits: bool(transmits), time: scene.features.motion ? time : undefined };
-      const sample = group.sample({ ...receiver, depth: bouncesOf(path), lampsOnly }, u);
+      const sample = group.sample({ ...receiver, depth: bouncesOf(path), lampsOnly }, u, nth);
       const { direction, distance, weight, pdf } = sample;
       const candidate = { direction, distance, weight: weight.div(count), pdf: pdf.mul(count), random: w };
       path.writeCandidate(Candidate, bounds[index].add(nth), candidate);

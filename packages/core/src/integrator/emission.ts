@@ -3,11 +3,11 @@ import { type Bool, bool, computeWhere, type Float, float, type Int, int, type V
 import { RayKind } from "../bvh/ray.js";
 import { Part, Triangle } from "../geometry/layout.js";
 import { EMITTER_BYTES } from "../lights/emitter-kinds.js";
-import type { LightRay } from "../lights/groups.js";
+import type { LightRay } from "../lights/kinds.js";
 import { candidatesAt, type LightGroup, type Receiver } from "../lights/light.js";
 import { isAmong, RAY_TYPES } from "../lights/visibility.js";
 import type { Shader } from "../materials/material.js";
-import { Blind } from "./camera.js";
+import { isBlind } from "./camera.js";
 import { ignoresLamps } from "./glass.js";
 import { bounceDepthOf, bouncesOf, rayKindOf } from "./history.js";
 import { Interior, transmittanceWithin } from "./interior.js";
@@ -72,19 +72,17 @@ export function skyRadiance(path: Path): Vec3 {
 
 /** What the camera sees in this direction, where nothing is in the way. */
 export function backdropRadiance(path: Path, direction: Vec3): Vec3 {
-  const { backdrop, distantLights: suns, features } = path.scene;
+  const { backdrop, distantLights: suns } = path.scene;
   let { radiance } = backdrop.seen(direction);
   if (suns?.kinds.some((kind) => kind.seenByCamera))
     radiance = radiance.add(suns.seen(skyRay(direction, int(0), int(RAY_TYPES.camera)), () => float(1)));
-  const { projection } = features.camera;
-  const hasRim = projection === "equidistant" || projection === "equisolid";
-  return hasRim ? vec3(0).where(path.read(Blind).blind, radiance) : radiance;
+  return vec3(0).where(isBlind(path), radiance);
 }
 
 /** Keeps the vertex for `lastReceiver`, unless the path only `passes` it. */
 export function rememberReceiver(path: Path, transmits: Bool, passes: Bool): void {
   const { position, normal } = path.read(Vertex);
-  if (path.scene.nearLights !== undefined)
+  if ((path.scene.nearLights ?? path.scene.crossableLights) !== undefined)
     writeWhere(path, passes.not(), LastReceiver, { position, normal, transmits });
 }
 
@@ -97,7 +95,7 @@ function lastReceiver(path: Path, time: Float): Receiver {
 /** The radiance of the near lights that the path's ray has passed through, each times its MIS weight. */
 export function crossedRadiance(path: Path): Vec3 {
   const { scene } = path;
-  const lights = scene.nearLights;
+  const lights = scene.crossableLights;
   if (lights === undefined) return vec3(0);
   const { origin, direction, distance, time } = path.intersection();
   const { bsdfPdf } = path.read(Transport);
@@ -108,12 +106,12 @@ export function crossedRadiance(path: Path): Vec3 {
   const ray = { receiver: { ...last, position }, direction, type: lights.restricted ? rayTypeOf(path) : undefined };
   const candidates = candidatesAt(lights, bounceDepthOf(path)).toFloat();
   const interior = scene.features.absorbs ? path.read(Interior) : undefined;
-  return lights.crossed(ray, [start, start.add(distance)], (along, pdf) => {
+  return lights.crossed(ray, [start, start.add(distance)], candidates, (along, pdf) => {
     const transmittance = interior === undefined ? vec3(1) : transmittanceWithin(interior, along.sub(start));
     const throughMedia = scene.media?.transmittance(
       mediumRayOf(path, { ...path.intersection(), distance: along.sub(start).clamp(0, distance) }),
     );
-    return transmittance.mul(throughMedia ?? 1).mul(bsdfMisWeight(scene, bsdfPdf, pdf.mul(candidates)));
+    return transmittance.mul(throughMedia ?? 1).mul(bsdfMisWeight(scene, bsdfPdf, pdf));
   });
 }
 

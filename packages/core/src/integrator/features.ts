@@ -1,5 +1,5 @@
 import type { CameraFeatures } from "../camera/record.js";
-import type { LightGroup, LightKind } from "../lights/light.js";
+import type { LightFeatures } from "../lights/light-table.js";
 import type { SkyFeatures } from "../lights/sky-record.js";
 import type { MediaFeatures } from "../media/store.js";
 import type { ShaderVariant } from "../shading/variants.js";
@@ -9,7 +9,7 @@ import type { LimitFeatures } from "./limits.js";
 export type Strategy = "both" | "lights" | "scattering";
 
 /** All that decides a kernel's code. Frames with equal features share a kernel. */
-export interface KernelFeatures extends LimitFeatures {
+export interface KernelFeatures extends LightFeatures, LimitFeatures {
   strategy: Strategy;
   variants: readonly ShaderVariant[];
   meshInstances: boolean;
@@ -21,8 +21,6 @@ export interface KernelFeatures extends LimitFeatures {
   media?: MediaFeatures;
   camera: CameraFeatures;
   sky: SkyFeatures;
-  nearLights: { kinds: readonly LightKind[]; candidates: LightGroup["candidates"] };
-  distantLights: { kinds: readonly LightKind[]; count: number };
   transparent: boolean;
   /** The names of the film's channels, in their order. */
   channels: readonly string[];

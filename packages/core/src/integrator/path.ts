@@ -18,6 +18,7 @@ import { globals } from "../globals.js";
 import { visiblePart } from "../lights/visibility.js";
 import type { ShaderVariant } from "../shading/variants.js";
 import { addLight } from "./add-light.js";
+import { isBlind } from "./camera.js";
 import { sampleLights, traceShadowRays, weighLightSamples } from "./direct-light.js";
 import { backdropRadiance, crossedRadiance, emissionMisWeight, rememberReceiver, skyRadiance } from "./emission.js";
 import { recordFirstHitOf } from "./first-hit.js";
@@ -43,8 +44,8 @@ export function isWorthTracing(scene: StagedScene, depth: Int): Bool {
 
 /** The path's ray has been traced. Area and sphere lights block nothing: it takes their light on its way. */
 export function onRay(steps: Steps): void {
-  const lights = steps.scene.nearLights;
-  if (!lights?.crossable) return;
+  const lights = steps.scene.crossableLights;
+  if (lights === undefined) return;
   when(steps.depth.gt(0).or(lights.kinds.some((kind) => kind.seenByCamera)), () => steps.run(addCrossedLights));
 }
 
@@ -93,7 +94,7 @@ function addCrossedLights(path: Path): void {
 /** What camera rays see behind everything. */
 function addBackground(path: Path): void {
   const { throughput } = path.read(Transport);
-  if (path.scene.features.transparent) return cutOut(path, throughput);
+  if (path.scene.features.transparent) return cutOut(path, vec3(0).where(isBlind(path), throughput));
   addLight(path, throughput.mul(backdropRadiance(path, path.intersection().direction)).where(isCameraRay(path), 0));
 }
 

@@ -1,5 +1,5 @@
 import { PartFlag, PASSES_SHADOWS } from "../geometry/part-flags.js";
-import { DistantLights, NearLights } from "../lights/groups.js";
+import { DistantLights, FewLamps, NearLights, type PlacedLights } from "../lights/groups.js";
 import type { LightGroup } from "../lights/light.js";
 import { type Sky, stagedSky } from "../lights/sky.js";
 import { homogeneousSampler } from "../media/homogeneous.js";
@@ -17,6 +17,8 @@ export class StagedScene {
   /** What the camera sees of it. */
   readonly backdrop: Sky;
   readonly nearLights: NearLights | undefined;
+  /** The group that has the near lights which rays pass through, if there are any. */
+  readonly crossableLights: PlacedLights | undefined;
   readonly distantLights: DistantLights | undefined;
   /** Those that are sampled, with one shadow ray each at every vertex. */
   readonly lightGroups: readonly LightGroup[];
@@ -40,14 +42,16 @@ export class StagedScene {
   readonly #flags: number;
 
   constructor(readonly features: KernelFeatures) {
-    const { variants, nearLights: near, distantLights: distant } = features;
+    const { variants, nearLights: near, lamps, distantLights: distant } = features;
     const shaders = variants.map(({ code }) => code.shader);
     this.surfaces = new SurfaceProbe(variants, features.camera.projection);
     this.sky = stagedSky(features.sky.type, "sky", features.sky.visibleTo);
     this.backdrop = stagedSky(features.sky.backdrop, "backdrop");
     this.nearLights = near.kinds.length > 0 ? new NearLights(near.kinds, near.candidates, this.surfaces) : undefined;
     this.distantLights = distant.count > 0 ? new DistantLights(distant.kinds, distant.count, this.surfaces) : undefined;
-    const groups = [this.nearLights, this.distantLights, this.sky.lights].filter((group) => group !== undefined);
+    const few = lamps.count > 0 ? new FewLamps(lamps.kinds, [lamps.count, lamps.count], this.surfaces) : undefined;
+    this.crossableLights = [few, this.nearLights].find((group) => group?.crossable);
+    const groups = [few, this.nearLights, this.distantLights, this.sky.lights].filter((group) => group !== undefined);
     this.lightGroups = features.strategy === "scattering" ? [] : groups;
     this.hasCutouts = shaders.some(({ opacity }) => opacity !== undefined);
     this.instanced = variants.some(({ instanced }) => instanced);
@@ -58,7 +62,7 @@ export class StagedScene {
       media !== undefined ||
       features.sky.type !== "black" ||
       shaders.some(({ emission }) => emission !== undefined) ||
-      [this.nearLights, this.distantLights].some((group) => group?.crossable);
+      [this.crossableLights, this.distantLights].some((group) => group?.crossable);
 
     this.#flags = variants.reduce((all, { flags }) => all | flags, 0);
     this.attenuatesShadows = this.hasParts(PASSES_SHADOWS) || media !== undefined;
@@ -71,7 +75,7 @@ export class StagedScene {
       this.hasParts(PartFlag.transparent | PartFlag.clear | PartFlag.pane) ||
       (features.freeGlassBounces && this.hasParts(PartFlag.glass)) ||
       features.sky.visibleTo !== undefined ||
-      [this.nearLights, this.distantLights].some((group) => group?.restricted);
+      groups.some((group) => group.restricted);
   }
 
   /** Whether any part has any of these bits of `PartFlag`. */

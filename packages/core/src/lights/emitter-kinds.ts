@@ -1,5 +1,5 @@
 /** Triangles and spheres whose material emits. */
-import { type Bool, type Float, type Int, type StagedFields, struct, type Vec3, vec3 } from "@rayfarm/jit";
+import { type Bool, type Float, float, type Int, type StagedFields, struct, variable, type Vec3, vec3, when } from "@rayfarm/jit";
 import { Basis } from "../basis.js";
 import { sphereDistances } from "../bvh/sphere-test.js";
 import { toLocalAt, toWorldAt } from "../geometry/affine.js";
@@ -7,6 +7,7 @@ import { ROUNDING } from "../shapes/surface.js";
 import { globals } from "../globals.js";
 import { coneHeight, conePdf, sampleCone } from "../sampling.js";
 import { type LightKind, type Receiver, recordBytesOf, SHADOW_REACH } from "./light.js";
+import { SphericalTriangle } from "./spherical-triangle.js";
 
 /** `uncertainty` is that of the light's surface, and `cosine` that of the ray's angle with its normal. */
 const shortOf = (distance: Float, uncertainty: Float, cosine: Float): Float =>
@@ -36,8 +37,22 @@ function isHidden({ low, high, outward }: StagedFields<TriangleFields>, from: Ve
     .and(low.sub(from).max(from.sub(high)).maxComponent().gt(0));
 }
 
+/** A triangle whose edges, squared, sum to less than this share of its squared distance is sampled as well by area. */
+const NEAR = 1;
+/** Outside these, 32-bit floats cannot invert the solid angle. */
+const [LEAST_SOLID_ANGLE, MOST_SOLID_ANGLE] = [0.02, 6.2];
+
+/** Stages `use` for the lanes that sample the triangle by solid angle. */
+function ifNear(toCorner: Vec3, ab: Vec3, ac: Vec3, use: (triangle: SphericalTriangle) => void): void {
+  const toCenter = toCorner.add(ab.add(ac).mul(1 / 3));
+  when(ab.lengthSquared().add(ac.lengthSquared()).gt(toCenter.lengthSquared().mul(NEAR)), () => {
+    const triangle = new SphericalTriangle([toCorner, toCorner.add(ab), toCorner.add(ac)]);
+    when(triangle.solidAngle.gt(LEAST_SOLID_ANGLE).and(triangle.solidAngle.lt(MOST_SOLID_ANGLE)), () => use(triangle));
+  });
+}
+
 /** A blurred triangle's corners are in its instance's space; all others are in the world's. */
-function triangleKind(name: string, blurred: boolean): LightKind<TriangleFields> {
+function triangleKind(name: string, { blurred = false, large = false }): LightKind<TriangleFields> {
   const cornersOf = ({ a, ab, ac, instance }: StagedFields<TriangleFields>, { time }: Receiver): Vec3[] => {
     if (!blurred) return [a, ab, ac];
     const toWorld = toWorldAt(instance, time);
@@ -47,17 +62,29 @@ function triangleKind(name: string, blurred: boolean): LightKind<TriangleFields>
     name,
     record: triangleRecord,
     sample(light, receiver, x, y, surfaces) {
+      const [a, ab, ac] = cornersOf(light, receiver);
+      const toCorner = a.sub(receiver.position);
+      const normal = ab.cross(ac);
       // Heitz 2019, "A Low-Distortion Map Between Triangle and Square".
       const above = y.gt(x);
-      const [u, v] = [x.sub(above.select(x, y).mul(0.5)), y.sub(above.select(x, y).mul(0.5))];
-      const [a, ab, ac] = cornersOf(light, receiver);
+      const weights = [x, y].map((part) => variable(part.sub(above.select(x, y).mul(0.5))));
+      const solidAngle = variable(float(0));
+      if (large) ifNear(toCorner, ab, ac, (triangle) => {
+        const toward = triangle.sample(x, y);
+        const across = toCorner.cross(toward).div(toward.dot(normal));
+        const along = across.dot(ac).clamp(0, 1);
+        weights[0].set(along);
+        weights[1].set(across.dot(ab).neg().clamp(0, along.oneMinus()));
+        solidAngle.set(triangle.solidAngle);
+      });
+      const [u, v] = weights.map((weight) => weight.get());
       const sight = a.add(ab.mul(u)).add(ac.mul(v)).sub(receiver.position);
       const squared = sight.lengthSquared();
       const distance = squared.sqrt();
       const direction = sight.div(distance);
-      const normal = ab.cross(ac);
       const projected = normal.dot(direction).abs();
-      const pdf = squared.mul(2).div(projected);
+      const byArea = squared.mul(2).div(projected);
+      const pdf = large ? solidAngle.get().gt(0).select(solidAngle.get().reciprocal(), byArea) : byArea;
       const radiance = surfaces.radiance(
         partAt(light.part),
         { triangle: light.triangle, u, v },
@@ -73,17 +100,21 @@ function triangleKind(name: string, blurred: boolean): LightKind<TriangleFields>
       };
     },
     pdf(light, receiver, hit) {
-      const [, ab, ac] = cornersOf(light, receiver);
+      const [a, ab, ac] = cornersOf(light, receiver);
       const sight = hit.position.sub(receiver.position);
       const squared = sight.lengthSquared();
       const facing = ab.cross(ac).dot(sight);
-      return isHidden(light, receiver.position, facing).select(0, squared.mul(squared.sqrt()).mul(2).div(facing.abs()));
+      const pdf = variable(squared.mul(squared.sqrt()).mul(2).div(facing.abs()));
+      if (large) ifNear(a.sub(receiver.position), ab, ac, ({ solidAngle }) => pdf.set(solidAngle.reciprocal()));
+      return isHidden(light, receiver.position, facing).select(0, pdf.get());
     },
   };
 }
 
-export const triangleLight = triangleKind("triangle", false);
-export const blurredTriangleLight = triangleKind("blurred triangle", true);
+export const triangleLight = triangleKind("triangle", {});
+/** One that may fill much of a point's sky. */
+export const largeTriangleLight = triangleKind("large triangle", { large: true });
+export const blurredTriangleLight = triangleKind("blurred triangle", { blurred: true });
 
 const sphereRecord = struct({ part: "int", instance: "int" });
 export type SphereFields = typeof sphereRecord.fields;

@@ -9,13 +9,16 @@ import { triangleCountOf } from "../geometry/meshes.js";
 import type { PlacedPart } from "../geometry/world.js";
 import type { Heap } from "../runtime/heap.js";
 import {
-  blurredTriangleLight,
+  blurredTriangleLight, largeTriangleLight,
   type SphereFields,
   sphereLight,
   type TriangleFields,
   triangleLight,
 } from "./emitter-kinds.js";
 import type { LightEntry } from "./light.js";
+
+/** A mesh of so few is a panel or a box. The triangles of finer ones are small beside their distance. */
+const PANEL_TRIANGLES = 12;
 
 export const emitterCountOf = ({ shape }: PlacedPart): number => (shape.type === "sphere" ? 1 : triangleCountOf(shape));
 
@@ -40,6 +43,7 @@ export function* emittersOf(
     opaque && object.motion === undefined
       ? closedFacing(shape) * (instance === 0 ? 1 : Math.sign(determinant(object.transform)))
       : 0;
+  const stillKind = triangleCountOf(shape) <= PANEL_TRIANGLES ? largeTriangleLight : triangleLight;
   const { floats, ints } = heap;
   const corner = (word: number): Vector => {
     const at = ints[word] / WORD;
@@ -53,7 +57,7 @@ export function* emittersOf(
     const [a, b, c] = swept === undefined ? placed : stored;
     const area = length(cross(subtract(placed[1], placed[0]), subtract(placed[2], placed[0]))) / 2;
     yield {
-      kind: swept === undefined ? triangleLight : blurredTriangleLight,
+      kind: swept === undefined ? stillKind : blurredTriangleLight,
       fields: { a, ab: subtract(b, a), ac: subtract(c, a), part: offset, triangle, instance, low, high, outward },
       // Over all directions, a flat light shows half its area, or a quarter if one side is shut in.
       power: (meanOf(emission) * area) / (outward === 0 ? 2 : 4),

@@ -2,19 +2,21 @@ import type { TreeBuilder } from "../bvh/build.js";
 import type { Arena, Heap } from "../runtime/heap.js";
 import { type CrossableLight, storeCrossable } from "./crossable.js";
 import { EMITTER_BYTES } from "./emitter-kinds.js";
-import { type LightEntry, LightHeader, type LightKind, recordBytesOf } from "./light.js";
-import { buildLightTree, TreeLights } from "./tree.js";
+import { type LightEntry, type LightGroup, LightHeader, type LightKind, recordBytesOf } from "./light.js";
+import { buildLightTree, candidatesAmong, TreeLights } from "./tree.js";
+
+/** What decides the kernel's code. A record's kind is its index among its group's `kinds`, plus 1. */
+export interface LightFeatures {
+  nearLights: { kinds: readonly LightKind[]; candidates: LightGroup["candidates"] };
+  lamps: { kinds: readonly LightKind[]; count: number };
+  distantLights: { kinds: readonly LightKind[]; count: number };
+}
 
 export interface LightTable {
   /** The address of the first record of each run of emitters. The rest of the run follows it. */
   firstLights: number[];
-  /** A record's kind is its index here, plus 1. */
-  nearKinds: LightKind[];
-  distantKinds: LightKind[];
-  /** How many are in the tree. */
-  nearCount: number;
-  distantCount: number;
-  globals: Record<"lightTree" | `${"distant" | "crossable"}Lights${"" | "End"}`, number>;
+  features: LightFeatures;
+  globals: Record<"lightTree" | "lamps" | `${"distantLights" | "crossableLights"}${"" | "End"}`, number>;
 }
 
 /** The lights of one emitting part, which are made only as they are stored. */
@@ -42,12 +44,15 @@ class Records {
   }
 }
 
-/** Distant lights are walked in a loop, so each takes as much room as the largest. */
+/** Lights that are walked in a loop each take as much room as the largest. */
 export const strideOf = (kinds: readonly LightKind[]): number =>
   Math.max(LightHeader.size, ...kinds.map(recordBytesOf));
 
-/** Each is chosen in proportion to its power. */
-function storeDistant(arena: Arena, lights: readonly LightEntry[]): { kinds: LightKind[]; start: number; end: number } {
+/** Up to this many lamps need no tree. Beside emitting surfaces, which do, sampling each cost more than it gave. */
+const FEW_LAMPS = 6;
+
+/** In a row, each with its share of their power. */
+function storeRow(arena: Arena, lights: readonly LightEntry[]): { kinds: LightKind[]; start: number; end: number } {
   const records = new Records(arena.heap);
   const stride = lights.reduce((most, { kind }) => Math.max(most, recordBytesOf(kind)), 0);
   const start = arena.allocate(lights.length * stride);
@@ -67,9 +72,11 @@ export async function storeLights(
   punctual: readonly LightEntry[],
 ): Promise<LightTable> {
   const suns = punctual.filter(({ bounds, power }) => bounds === undefined && power > 0);
-  const distant = storeDistant(arena, suns);
+  const distant = storeRow(arena, suns);
 
-  const lamps = punctual.filter(({ bounds }) => bounds !== undefined);
+  const placed = punctual.filter(({ bounds, power }) => bounds !== undefined && power > 0);
+  const [few, lamps] = placed.length <= FEW_LAMPS && emitters.length === 0 ? [placed, []] : [[], placed];
+  const row = storeRow(arena, few);
   const near = new Records(arena.heap);
   const lit = new TreeLights(emitters.reduce((sum, run) => sum + run.count, lamps.length));
   let next = arena.allocate(
@@ -87,19 +94,25 @@ export async function storeLights(
     return first;
   });
   const withSize: CrossableLight[] = [];
+  const noteSize = ({ kind, bounds }: LightEntry, address: number): void => {
+    if (kind.intersect && bounds) withSize.push({ address, bounds });
+  };
+  few.forEach((lamp, index) => noteSize(lamp, row.start + index * strideOf(row.kinds)));
   for (const lamp of lamps) {
-    if (lamp.kind.intersect && lamp.bounds && lamp.power > 0) withSize.push({ address: next, bounds: lamp.bounds });
+    noteSize(lamp, next);
     add(lamp, recordBytesOf(lamp.kind));
   }
   const crossable = storeCrossable(arena, withSize);
   return {
     firstLights,
-    nearKinds: lit.count > 0 ? near.kinds : [],
-    distantKinds: distant.kinds,
-    nearCount: lit.count,
-    distantCount: suns.length,
+    features: {
+      nearLights: { kinds: lit.count > 0 ? near.kinds : [], candidates: candidatesAmong(lit.count, emitters.length + lamps.length) },
+      lamps: { kinds: row.kinds, count: few.length },
+      distantLights: { kinds: distant.kinds, count: suns.length },
+    },
     globals: {
       lightTree: lit.count > 0 ? await buildLightTree(arena, trees, lit) : 0,
+      lamps: row.start,
       distantLights: distant.start,
       distantLightsEnd: distant.end,
       crossableLights: crossable.start,

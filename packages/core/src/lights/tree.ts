@@ -176,8 +176,13 @@ export function chanceOfLight(light: Int, root: Int, receiver: Receiver): Float 
   return chance.get();
 }
 
-/** The deeper the tree, the rougher its guess, and the more it pays to compare candidates by the BSDF. */
-export function candidatesAmong(lights: number): [first: number, later: number] {
-  const first = Math.min(6, Math.max(1, 31 - Math.clz32(lights)));
-  return [first, Math.ceil(first / 2)];
+const floorLog2 = (count: number): number => 31 - Math.clz32(count);
+
+/**
+ * The deeper the tree, the rougher its guess, and the more it pays to compare candidates by the BSDF. The triangles of
+ * one of the `sources` are much alike, so they count for less.
+ */
+export function candidatesAmong(lights: number, sources: number): [first: number, later: number] {
+  const first = Math.max(1, Math.min(6, floorLog2(lights), Math.max(3, floorLog2(sources) + 1)));
+  return [first, Math.max(1, first >> 1)];
 }

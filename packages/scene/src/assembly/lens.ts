@@ -24,17 +24,19 @@ export interface LensDefaults {
 export function lensOf(entry: CameraEntry, aspect: number, defaults: LensDefaults): Lens {
   const { fov, near, far, blades, bladeRotation = 0, lensRatio = 1, pixelAspect } = entry;
   const side = fittedSide(entry, aspect);
+  const type = entry.type ?? defaults.type ?? "perspective";
+  const isPanorama = type === "equirectangular" || type === "fisheye";
+  const [across, upward] = isPanorama ? [aspect * (pixelAspect ?? 1), 1] : [side, side];
   const common = {
     lensRadius: entry.lensRadius ?? 0,
     focusDistance: entry.focusDistance ?? defaults.distance,
     aperture:
       blades !== undefined || lensRatio !== 1 ? { blades, rotation: bladeRotation, ratio: lensRatio } : undefined,
-    shift: entry.shift && ([entry.shift[0] * side, entry.shift[1] * side] as const),
+    shift: entry.shift && ([entry.shift[0] * across, entry.shift[1] * upward] as const),
     near,
     far,
     pixelAspect,
   };
-  const type = entry.type ?? defaults.type ?? "perspective";
   if (type === "equirectangular") {
     return { type, longitude: entry.longitude ?? [-180, 180], latitude: entry.latitude ?? [-90, 90], ...common };
   }

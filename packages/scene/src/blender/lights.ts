@@ -4,7 +4,7 @@ import { LIMITS } from "../limits.js";
 import { clamp, column, length, normalize, scale } from "../math/index.js";
 import { degreesOf } from "./camera.js";
 import type { LightDump, ObjectDump } from "./dump.js";
-import { flatten, isLinked, type Source } from "./flatten.js";
+import { emissionOf } from "./light-nodes.js";
 import type { ShadingContext } from "./materials.js";
 import { isVisibleTo } from "./objects.js";
 
@@ -20,21 +20,23 @@ export function exportLight(
 ): LightDescription | undefined {
   const [x, y, z, position] = [0, 1, 2, 3].map((axis) => column(matrix, axis));
   if (light.type === "AREA" && light.cycles.is_portal) return undefined;
-  const emission = emissionOf(light, object.name, context);
+  const { color: emission, ...fading } = emissionOf(light, object.name, context);
   const tint = light.use_temperature ? (light.temperature_color ?? [1, 1, 1]) : [1, 1, 1];
   const power = light.energy * 2 ** (light.exposure ?? 0);
   const color = light.color.map((value, i) => value * tint[i] * emission[i] * Math.sign(power));
   if (color.some((value) => value < 0)) context.warn(`The negative light "${object.name}" is left out.`);
   if (!color.some((value) => value > 0) || (light.type !== "POINT" && length(z) === 0)) return undefined;
 
-  const rays = (["diffuse", "glossy", "transmission"] as const).filter((ray) => isVisibleTo(object, ray));
+  const rays = (["camera", "diffuse", "glossy", "transmission", "volume"] as const).filter((ray) =>
+    isVisibleTo(object, ray),
+  );
   const common = (
     intensity: number,
   ): Omit<Extract<LightDescription, { type: "directional" }>, "type" | "direction" | "keyframes"> => ({
     color: color.map((value) => clamp(value, 0, LIMITS.magnitude)) as Triple,
     intensity: Math.min(Math.abs(intensity), LIMITS.magnitude),
     shadows: light.use_shadow,
-    ...(rays.length < 3 && { visibleTo: [...rays, "volume" as const] }),
+    ...((rays.length !== 4 || rays[0] === "camera") && { visibleTo: rays }),
     ...(light.cycles.max_bounces < LIMITS.bounces && { maxBounces: light.cycles.max_bounces }),
     ...(!light.cycles.use_multiple_importance_sampling && { mis: false }),
   });
@@ -64,6 +66,7 @@ export function exportLight(
       size,
       shape: isRound ? "ellipse" : "rectangle",
       spread,
+      ...fading,
       ...common(power / Math.PI / (isNormalized ? area : 1)),
     };
   }
@@ -71,6 +74,7 @@ export function exportLight(
   const surface = isNormalized ? 1 : radius > 0 ? 4 * Math.PI * radius ** 2 : 4;
   const bulb = {
     radius,
+    ...fading,
     shape: light.use_soft_falloff ? "disk" : "sphere",
     ...common((power * surface) / (4 * Math.PI)),
   } as const;
@@ -84,19 +88,4 @@ export function exportLight(
     scale: stretch,
     ...bulb,
   };
-}
-
-/** The colour times the strength that a light's nodes give. */
-function emissionOf({ tree }: LightDump, name: string, context: ShadingContext): readonly number[] {
-  if (!tree) return [1, 1, 1];
-  const { Surface: surface } = flatten(tree, context.groups, `The light "${name}"`);
-  if (!isLinked(surface)) return [0, 0, 0];
-  const constant = (source: Source | undefined): readonly number[] => {
-    if (typeof source === "number") return [source, source, source];
-    if (source && !isLinked(source)) return source;
-    context.warn(`The nodes of the light "${name}" are left out.`);
-    return [1, 1, 1];
-  };
-  const [color, [strength]] = [constant(surface.node.inputs.Color), constant(surface.node.inputs.Strength)];
-  return color.map((value) => value * strength);
 }

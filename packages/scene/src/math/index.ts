@@ -1,3 +1,4 @@
+export * from "./blackbody.js";
 export * from "./curves.js";
 export * from "./functions.js";
 export * from "./matrix.js";

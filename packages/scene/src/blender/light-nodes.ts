@@ -1,0 +1,79 @@
+/** Works out a light's nodes, as far as they give one colour and a falloff. */
+import type { Falloff } from "../frame.js";
+import { blackbodyColor, clamp } from "../math/index.js";
+import type { LightDump } from "./dump.js";
+import { convertConstant, flatten, isLinked, type FlatLink, type Source } from "./flatten.js";
+import type { ShadingContext } from "./materials.js";
+
+/** A socket's value, as three numbers, which a Light Falloff node may make depend on distance. */
+export interface Emission {
+  color: readonly number[];
+  falloff?: Falloff;
+  smooth?: number;
+}
+
+const grey = (value: number): Emission => ({ color: [value, value, value] });
+
+const FALLOFFS: Record<string, Falloff> = { Quadratic: "inverse-square", Linear: "inverse", Constant: "none" };
+
+type Operation = (a: number, b: number) => number;
+const add: Operation = (a, b) => a + b;
+const multiply: Operation = (a, b) => a * b;
+const OPERATIONS: Record<string, Operation | undefined> = {
+  ADD: add,
+  SUBTRACT: (a, b) => a - b,
+  MULTIPLY: multiply,
+  DIVIDE: (a, b) => (b === 0 ? 0 : a / b),
+  MIX: (_, b) => b,
+};
+
+const combine = (a: Emission, b: Emission, operation: Operation): Emission => ({
+  ...a,
+  ...b,
+  color: a.color.map((value, i) => operation(value, b.color[i])),
+});
+
+/** A node that is not known counts as 1, and is named in a warning. */
+export function emissionOf({ tree }: LightDump, name: string, context: ShadingContext): Emission {
+  if (!tree) return grey(1);
+  const known = new Map<FlatLink, Emission>();
+
+  const valueOf = (source: Source | undefined): Emission => {
+    if (!isLinked(source)) return { color: convertConstant(source ?? 0, "VECTOR") as number[] };
+    const value = known.get(source) ?? outputOf(source);
+    known.set(source, value);
+    return value;
+  };
+  const numberOf = (source: Source | undefined): Emission => {
+    const value = valueOf(source);
+    const isColor = isLinked(source) && source.type === "RGBA";
+    return isColor ? { ...value, ...grey(convertConstant([...value.color, 1], "VALUE") as number) } : value;
+  };
+  const blend = (a: Emission, b: Emission, factor: Source | undefined): Emission => {
+    const share = clamp(numberOf(factor).color[0], 0, 1);
+    return combine(a, b, (x, y) => x + (y - x) * share);
+  };
+
+  const outputOf = ({ node: { type, name: label, inputs, properties }, output }: FlatLink): Emission => {
+    const operation = OPERATIONS[String(properties.operation ?? properties.blend_type)];
+    if (type === "ShaderNodeEmission") return combine(valueOf(inputs.Color), numberOf(inputs.Strength), multiply);
+    if (type === "ShaderNodeAddShader") return combine(valueOf(inputs.Shader), valueOf(inputs.Shader_001), add);
+    if (type === "ShaderNodeMixShader") return blend(valueOf(inputs.Shader), valueOf(inputs.Shader_001), inputs.Fac);
+    if (type === "ShaderNodeBlackbody") return { color: blackbodyColor(numberOf(inputs.Temperature).color[0]) };
+    if (type === "ShaderNodeLightFalloff") {
+      const smooth = Math.max(numberOf(inputs.Smooth).color[0], 0);
+      return { ...numberOf(inputs.Strength), falloff: FALLOFFS[output], smooth };
+    }
+    if (type === "ShaderNodeMath" && operation) {
+      const value = combine(numberOf(inputs.Value), numberOf(inputs.Value_001), operation);
+      return properties.use_clamp ? { ...value, ...grey(clamp(value.color[0], 0, 1)) } : value;
+    }
+    if (type === "ShaderNodeMix" && properties.data_type === "RGBA" && operation) {
+      const base = valueOf(inputs.A_Color);
+      return blend(base, combine(base, valueOf(inputs.B_Color), operation), inputs.Factor_Float);
+    }
+    context.warn(`The node "${label}" of the light "${name}" is left out: the light shines evenly.`);
+    return type === "ShaderNodeTexIES" ? numberOf(inputs.Strength) : grey(1);
+  };
+  return valueOf(flatten(tree, context.groups, `The light "${name}"`).Surface);
+}
