@@ -1,7 +1,18 @@
 /** Each light's samples, and the tree's choice among lights, follow the density that MIS is told. */
 import { bool, type Float, float, int, type Vec3, vec3 } from "@rayfarm/jit";
 import type { Matrix, Vector } from "@rayfarm/scene/frame";
-import { add, cross, dot, invert, normalize, rotation, scale, scaling, subtract, transformPoint } from "@rayfarm/scene/math";
+import {
+  add,
+  cross,
+  dot,
+  invert,
+  normalize,
+  rotation,
+  scale,
+  scaling,
+  subtract,
+  transformPoint,
+} from "@rayfarm/scene/math";
 import { describe, expect, test } from "vitest";
 import { FrameLoader } from "../frame-loader.js";
 import { Part } from "../geometry/layout.js";
@@ -40,7 +51,7 @@ async function load({ instances = [], ...parts }: FrameParts) {
     int(Part.read(heap, Globals.read(heap, GLOBALS_ADDRESS, "parts") + (index + 2) * Part.size, "light")).spread();
   const check = (pdf: (direction: Vec3) => Float, transmits = false) => {
     const sample = (u: Vec3) => {
-      const { direction, weight } = scene.lightGroups[0].sample(receiver(transmits), u, int(0));
+      const { direction, weight } = scene.lightGroups[0].sample(receiver(transmits), u);
       return { direction, counted: weight.sum().gt(0) };
     };
     assertFollowsDensity({ sample, pdf }, heap.memory);
@@ -105,8 +116,22 @@ test.each([
 });
 
 test.each([
-  ["overhead", [[-3, -2, 0.5], [4, -1, 1], [0, 5, 0.4]]],
-  ["off to one side", [[1, -2, 0.1], [1.5, 3, 0.2], [0.5, 0, 4]]],
+  [
+    "overhead",
+    [
+      [-3, -2, 0.5],
+      [4, -1, 1],
+      [0, 5, 0.4],
+    ],
+  ],
+  [
+    "off to one side",
+    [
+      [1, -2, 0.1],
+      [1.5, 3, 0.2],
+      [0.5, 0, 4],
+    ],
+  ],
 ] as [string, Vector[]][])("a near triangle %s fills its solid angle evenly", async (_, corners) => {
   const { check } = await load({ instances: [place(meshOf(corners), glowing(2))] });
   const [a, b, c] = corners.map(normalize);
@@ -160,8 +185,11 @@ describe("lights that rays pass through follow the density that a crossing repor
     const { scene, check } = await load({ lights: [light] });
     check((direction) => {
       const crossed = (weigh: (pdf: Float) => Float) =>
-        scene.crossableLights!.crossed({ receiver: receiver(), direction }, [float(0), float(1e9)], float(1), (_, pdf) =>
-          vec3(weigh(pdf)),
+        scene.crossableLights!.crossed(
+          { receiver: receiver(), direction },
+          [float(0), float(1e9)],
+          float(1),
+          (_, pdf) => vec3(weigh(pdf)),
         ).x;
       return direction.z.gt(0).select(
         crossed((pdf) => pdf)

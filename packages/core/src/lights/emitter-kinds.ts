@@ -1,5 +1,16 @@
 /** Triangles and spheres whose material emits. */
-import { type Bool, type Float, float, type Int, type StagedFields, struct, variable, type Vec3, vec3, when } from "@rayfarm/jit";
+import {
+  type Bool,
+  type Float,
+  float,
+  type Int,
+  type StagedFields,
+  struct,
+  variable,
+  type Vec3,
+  vec3,
+  when,
+} from "@rayfarm/jit";
 import { Basis } from "../basis.js";
 import { sphereDistances } from "../bvh/sphere-test.js";
 import { toLocalAt, toWorldAt } from "../geometry/affine.js";
@@ -69,14 +80,15 @@ function triangleKind(name: string, { blurred = false, large = false }): LightKi
       const above = y.gt(x);
       const weights = [x, y].map((part) => variable(part.sub(above.select(x, y).mul(0.5))));
       const solidAngle = variable(float(0));
-      if (large) ifNear(toCorner, ab, ac, (triangle) => {
-        const toward = triangle.sample(x, y);
-        const across = toCorner.cross(toward).div(toward.dot(normal));
-        const along = across.dot(ac).clamp(0, 1);
-        weights[0].set(along);
-        weights[1].set(across.dot(ab).neg().clamp(0, along.oneMinus()));
-        solidAngle.set(triangle.solidAngle);
-      });
+      if (large)
+        ifNear(toCorner, ab, ac, (triangle) => {
+          const toward = triangle.sample(x, y);
+          const across = toCorner.cross(toward).div(toward.dot(normal));
+          const along = across.dot(ac).clamp(0, 1);
+          weights[0].set(along);
+          weights[1].set(across.dot(ab).neg().clamp(0, along.oneMinus()));
+          solidAngle.set(triangle.solidAngle);
+        });
       const [u, v] = weights.map((weight) => weight.get());
       const sight = a.add(ab.mul(u)).add(ac.mul(v)).sub(receiver.position);
       const squared = sight.lengthSquared();

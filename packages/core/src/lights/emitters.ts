@@ -9,7 +9,8 @@ import { triangleCountOf } from "../geometry/meshes.js";
 import type { PlacedPart } from "../geometry/world.js";
 import type { Heap } from "../runtime/heap.js";
 import {
-  blurredTriangleLight, largeTriangleLight,
+  blurredTriangleLight,
+  largeTriangleLight,
   type SphereFields,
   sphereLight,
   type TriangleFields,

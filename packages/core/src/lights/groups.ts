@@ -21,7 +21,7 @@ export abstract class PlacedLights extends LightsOfKinds implements LightGroup {
     super(kinds, surfaces);
   }
 
-  abstract sample(receiver: Receiver, u: Vec3, index: Int): LightSample;
+  abstract sample(receiver: Receiver, u: Vec3, index?: Int): LightSample;
 
   /** How many of so many candidates are drawn from this light, on average. */
   protected abstract drawsOf(light: Int, receiver: Receiver, candidates: Float): Float;
@@ -30,7 +30,12 @@ export abstract class PlacedLights extends LightsOfKinds implements LightGroup {
    * The sum of what a ray sees of the lights that it passes through, between two distances from the receiver. Each is
    * scaled by `weigh` of its distance and the density of all the `candidates` there.
    */
-  crossed(ray: LightRay, [start, end]: [Float, Float], candidates: Float, weigh: (distance: Float, pdf: Float) => Vec3): Vec3 {
+  crossed(
+    ray: LightRay,
+    [start, end]: [Float, Float],
+    candidates: Float,
+    weigh: (distance: Float, pdf: Float) => Vec3,
+  ): Vec3 {
     const sum = variable(vec3(0));
     forEachCrossable(ray.receiver.position, ray.direction, end, (light) => {
       const [radiance, distance, pdf] = [variable(vec3(0)), variable(float(0)), variable(float(0))];
@@ -70,14 +75,22 @@ export class NearLights extends PlacedLights {
       .mul(chanceOfLight(light, globals().get("lightTree"), receiver))
       .max(0);
   }
-
 }
 
 /** A few lamps, each a candidate at every vertex. Resampling then knows their aim and colour, which the tree does not. */
 export class FewLamps extends PlacedLights {
-  sample(receiver: Receiver, u: Vec3, index: Int): LightSample {
-    const light = globals().get("lamps").add(index.mul(strideOf(this.kinds)));
-    return sampleChosen(this.kinds, { light, chance: float(1 / this.candidates[0]) }, receiver, u, this.surfaces);
+  sample(receiver: Receiver, u: Vec3, given?: Int): LightSample {
+    const [count] = this.candidates;
+    const index =
+      given ??
+      u.z
+        .mul(count)
+        .toInt()
+        .min(count - 1);
+    const light = globals()
+      .get("lamps")
+      .add(index.mul(strideOf(this.kinds)));
+    return sampleChosen(this.kinds, { light, chance: float(1 / count) }, receiver, u, this.surfaces);
   }
 
   protected drawsOf(): Float {

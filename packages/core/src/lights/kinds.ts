@@ -1,5 +1,16 @@
 /** Runs the code of a light's kind, where each lane may have another light. */
-import { type Fields, type Float, float, type Int, int, type StagedFields, variable, type Vec3, vec3, when } from "@rayfarm/jit";
+import {
+  type Fields,
+  type Float,
+  float,
+  type Int,
+  int,
+  type StagedFields,
+  variable,
+  type Vec3,
+  vec3,
+  when,
+} from "@rayfarm/jit";
 import type { SurfaceProbe } from "../shading/variants.js";
 import { type LightCrossing, LightHeader, type LightKind, type LightSample, type Receiver } from "./light.js";
 import { isAmong, visibilityOf } from "./visibility.js";

@@ -106,7 +106,10 @@ export async function storeLights(
   return {
     firstLights,
     features: {
-      nearLights: { kinds: lit.count > 0 ? near.kinds : [], candidates: candidatesAmong(lit.count, emitters.length + lamps.length) },
+      nearLights: {
+        kinds: lit.count > 0 ? near.kinds : [],
+        candidates: candidatesAmong(lit.count, emitters.length + lamps.length),
+      },
       lamps: { kinds: row.kinds, count: few.length },
       distantLights: { kinds: distant.kinds, count: suns.length },
     },

@@ -132,8 +132,8 @@ export interface LightGroup {
   readonly restricted: boolean;
   /** False if it is one light, and has no use for `u.z`. */
   readonly choosesLights: boolean;
-  /** `u.x` and `u.y` are stratified together, and `u.z` is for choosing a light. `index` counts the candidates. */
-  sample(receiver: Receiver, u: Vec3, index: Int): LightSample;
+  /** `u.x` and `u.y` are stratified together, and `u.z` is for choosing a light. `index` counts the candidates, where all are drawn. */
+  sample(receiver: Receiver, u: Vec3, index?: Int): LightSample;
 }
 
 export function candidatesAt({ candidates: [first, later] }: LightGroup, depth: Int): Int {

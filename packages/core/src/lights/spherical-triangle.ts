@@ -25,7 +25,9 @@ export class SphericalTriangle {
   sample(u: Float, v: Float): Vec3 {
     const [a, b, c] = this.#corners;
     const { sin, cos } = sinCosTurns(this.solidAngle.mul(u).mul(1 / (4 * Math.PI)));
-    const bisector = a.mul(this.#volume.mul(cos).sub(this.#towardThird.mul(sin))).add(c.mul(this.#alongFirstEdge.mul(sin)));
+    const bisector = a
+      .mul(this.#volume.mul(cos).sub(this.#towardThird.mul(sin)))
+      .add(c.mul(this.#alongFirstEdge.mul(sin)));
     const cut = bisector.mul(a.dot(bisector).mul(2).div(bisector.lengthSquared())).sub(a);
     // Both are 1 − cos of an angle from b.
     const whole = cut.sub(b).lengthSquared().mul(0.5);
