@@ -54,7 +54,9 @@ export async function openIn(
     (frames === "all" || (typeof frames === "object" && !frames.every((frame) => exported.includes(frame))));
   // Overrides can change the camera and the lights, so a loaded scene that gets any is read again.
   if (!loaded || lacksFrames || Object.keys(given(overrides)).length > 0) {
-    const { request, blobs } = await packScene(scene, overrides);
+    // As on the command line, naming no frames means a still. A loaded scene may be asked for any frame later.
+    const still = overrides.still ?? ((!loaded && typeof frames === "string") || undefined);
+    const { request, blobs } = await packScene(scene, { ...overrides, still });
     return (await session.call("open", { ...request, frames, threads }, { blobs })).result;
   }
   const { snapshot, files } = loaded;

@@ -105,6 +105,7 @@ export class ChildSession implements Handlers {
     const outline = await inspectScene(source);
     if (job.region) checkRegion(job.region, outline.render, source.entry);
     const frames = job.frames ?? outline.frames;
+    if (!job.frames && outline.mayFrameAnimation) source.overrides = { still: true, ...source.overrides };
     const client = connect({ ...farm, signal: this.#closed.signal });
     const { id } = await submitScene(client, source, outline.files, { ...job, frames });
     const warnings = [...outline.warnings, ...(await outsideFileWarnings(outline, source))];

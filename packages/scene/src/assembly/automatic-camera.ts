@@ -70,7 +70,7 @@ function measureSubject(
     const pose = withoutDome(new Extent(first));
     const [travel, size] = [extent, pose].map((each) => sizeOf(union(each.boxes(IDENTITY))));
     if (pose.isEmpty || !(travel > MOST_TRAVEL * size)) return extent;
-    if (overrides.still && description.animation?.frames === undefined) return pose;
+    if (overrides.still && !overrides.turntable && description.animation?.frames === undefined) return pose;
     warn("the view holds its whole animation, so it looks small. For a still, give --clip none.");
     return extent;
   }
