@@ -10,7 +10,8 @@ function fill({ camera, settings, instances }: Frame, index = 0): number {
   const toCamera = invert(camera.transform);
   const reaches = cornersOf(instances[index]).map((corner) => {
     const [x, y, z] = transformPoint(toCamera, corner);
-    const halfHeight = camera.type === "perspective" ? -z * camera.tanHalfFov : camera.halfHeight;
+    const halfHeight =
+      camera.type === "perspective" ? -z * camera.tanHalfFov : "halfHeight" in camera ? camera.halfHeight : NaN;
     return z < 0 ? Math.max((Math.abs(x) * settings.height) / settings.width, Math.abs(y)) / halfHeight : Infinity;
   });
   return Math.max(...reaches);
