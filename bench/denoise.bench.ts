@@ -53,7 +53,7 @@ async function measureSpeed(threads: number, rect: Rect): Promise<Record<string,
     const denoiser = new Denoiser(renderer.threads);
     const rows: Record<string, Record<string, number>> = {};
     for (const weights of ["standard", "small"] as const) {
-      const settings = { picture: rect, weights, scale: 1, transparent: false, hasExactBackground: true };
+      const settings = { picture: rect, weights, scale: 1, transparent: false };
       // The first call loads the weights.
       await denoiser.denoise(noisy, { ...rect, width: 1, height: 1 }, settings);
       const [startedAt, before] = [performance.now(), process.cpuUsage()];

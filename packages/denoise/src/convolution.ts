@@ -10,6 +10,7 @@ import { viewAt } from "./tensor.js";
 import { downColumns, isZeroWhenUpsampled, POINTS } from "./winograd.js";
 import { transformInput, transformOutput, transformUpsampled } from "./winograd.js";
 
+/** The most in a batch. Each filter that comes from the second-level cache serves them all. */
 export const BATCH_TILES = 16;
 export const PLACES = POINTS * POINTS;
 
@@ -56,6 +57,7 @@ export const ConvolutionJob = struct({
   top: "int",
   tilesAcross: "int",
   tileCount: "int",
+  batchTiles: "int",
 });
 
 const times = <T>(count: number, make: (index: number) => T): T[] => Array.from({ length: count }, (_, i) => make(i));
@@ -81,8 +83,8 @@ export function defineConvolution(module: Module, block: Block): void {
   module.define("convolve", ["int", "int", "int"], (thread, job, batch) => {
     const { workspaces, upsampled, input, output, upsampledChannels, pooled, ...grid } = ConvolutionJob.at(job).read();
     const workspace = workspaces.add(thread.mul(WORKSPACE_BYTES));
-    const first = batch.mul(BATCH_TILES);
-    const tiles = grid.tileCount.sub(first).min(BATCH_TILES);
+    const first = batch.mul(grid.batchTiles);
+    const tiles = grid.tileCount.sub(first).min(grid.batchTiles);
     const forEachTile = (visit: (x: Int, y: Int, slot: Int) => void): void =>
       forRange(0, tiles, 1, (index) => {
         const down = first.add(index).quotient(grid.tilesAcross);

@@ -22,7 +22,6 @@ const settingsFor = ({ rect }: Tile, changes: Partial<DenoiseSettings> = {}): De
   weights: "small",
   scale: 1,
   transparent: false,
-  hasExactBackground: true,
   ...changes,
 });
 
@@ -144,11 +143,12 @@ test("a noisy shadow's alpha is smoothed, while outlines and clear and opaque ar
   }
 });
 
-test("an exact background stays as traced, and a blurred one is denoised", async () => {
+test("a background stays as traced only where its guides are all zero", async () => {
   const next = random(3);
   const noisy = paint(32, 32, () => [next(), 0.5, 0.5, 1, 0, 0, 0, 0, 0, 0]);
   expect(await denoise(noisy)).toEqual(stitch(noisy.rect, 4, [noisy]));
-  expect(pixelAt(await denoise(noisy, { hasExactBackground: false }), 16, 16)[0]).toBeCloseTo(0.5, 1);
+  const blurred = paint(32, 32, () => [next(), 0.5, 0.5, 1, 1e-6, 1e-6, 1e-6, 0, 0, 0]);
+  expect(pixelAt(await denoise(blurred), 16, 16)[0]).toBeCloseTo(0.5, 1);
 });
 
 test("a sun keeps its light, and spoils no pixel around it", async () => {

@@ -16,8 +16,6 @@ export interface DenoiseSettings {
   scale: number;
   /** Whether alpha can be other than 1. */
   transparent: boolean;
-  /** Whether the background has no noise where the camera sees only that. It then stays as it was traced. */
-  hasExactBackground: boolean;
 }
 
 export interface DenoiseOptions {
@@ -36,7 +34,7 @@ export class Denoiser {
 
   /**
    * `noisy` covers `denoiseSource(rect, picture)`. Its channels start with R, G, B and A, and end with the six guides.
-   * The result has the same ones, less the guides.
+   * The result has the same ones, less the guides. Guides that are all zero mark a background with no noise.
    */
   async denoise(noisy: Tile, rect: Rect, settings: DenoiseSettings, options: DenoiseOptions = {}): Promise<Tile> {
     const { picture, weights, scale } = settings;
@@ -47,7 +45,8 @@ export class Denoiser {
       throw new RangeError("Denoising needs the guides, and the pixels around the rectangle.");
     }
     const resultStride = stride - GUIDE_CHANNELS;
-    const result = stitch(rect, resultStride, [noisy]);
+    const result = stitch(rect, resultStride);
+    const [traced, finished] = [noisy.pixels, result.pixels];
     const indexIn = ({ rect }: Tile, x: number, y: number): number => (y - rect.y) * rect.width + x - rect.x;
 
     await this.#network.infer(rect, {
@@ -55,8 +54,8 @@ export class Denoiser {
       onRow(x, y, clean) {
         let [from, to] = [indexIn(noisy, x, y) * stride, indexIn(result, x, y) * resultStride];
         for (let i = 0; i < clean.length; i += 4, from += stride, to += resultStride) {
-          if (staysAsTraced(noisy.pixels, from, stride, settings)) continue;
-          for (let c = 0; c < 3; c++) result.pixels[to + c] = clean[i + c];
+          const isKept = staysAsTraced(traced, from, stride, scale);
+          for (let c = 0; c < resultStride; c++) finished[to + c] = c < 3 && !isKept ? clean[i + c] : traced[from + c];
         }
         onProgress?.(clean.length / 4);
       },
@@ -69,8 +68,7 @@ export class Denoiser {
       onRow(x, y, clean) {
         for (let i = 0; i < clean.length; i += 4, x++) {
           const letThrough = (clean[i] + clean[i + 1] + clean[i + 2]) / 3;
-          if (noisyAlpha.has(x, y))
-            result.pixels[indexIn(result, x, y) * resultStride + 3] = Math.max(0, 1 - letThrough);
+          if (noisyAlpha.has(x, y)) finished[indexIn(result, x, y) * resultStride + 3] = Math.max(0, 1 - letThrough);
         }
       },
     });
@@ -79,9 +77,9 @@ export class Denoiser {
 }
 
 /** For the pixel at `at`: whether it shows an exact background, nothing at all, or more light than the network knows. */
-function staysAsTraced(pixels: Float32Array, at: number, stride: number, settings: DenoiseSettings): boolean {
+function staysAsTraced(pixels: Float32Array, at: number, stride: number, scale: number): boolean {
   const brightest = Math.max(pixels[at], pixels[at + 1], pixels[at + 2]);
-  if (brightest * settings.scale > BRIGHTEST || (brightest === 0 && pixels[at + 3] === 0)) return true;
+  if (brightest * scale > BRIGHTEST || (brightest === 0 && pixels[at + 3] === 0)) return true;
   for (let guide = stride - GUIDE_CHANNELS; guide < stride; guide++) if (pixels[at + guide] !== 0) return false;
-  return settings.hasExactBackground;
+  return true;
 }

@@ -1,9 +1,9 @@
 import { Arena, compileKernel, Heap, type Kernel, type Threads } from "@rayfarm/core/runtime";
 import type { Rect, Tile } from "@rayfarm/core/tile";
 import { channelCountOf, intersect, paste, type Size } from "@rayfarm/image";
-import { type HostFields, Module, type Fields, type Struct, WORD } from "@rayfarm/jit";
+import { type HostFields, LANES, Module, type Fields, type Struct, WORD } from "@rayfarm/jit";
 import { BATCH_TILES, type Block, ConvolutionJob, defineConvolution, WORKSPACE_BYTES } from "./convolution.js";
-import { convolvedFor, scaled, type Span, spansFor, tilesOver } from "./footprint.js";
+import { convolvedFor, roundUp, scaled, type Span, spansFor, tilesOver } from "./footprint.js";
 import { scheduleOf } from "./schedule.js";
 import { Tensor } from "./tensor.js";
 import { defineTransfer, TransferJob } from "./transfer.js";
@@ -17,7 +17,11 @@ export const GUIDE_CHANNELS = 6;
 const WIDEST_STRIP = 2048;
 
 /** Threads meet after each band, so more of them need taller ones. */
-const bandRowsFor = (threads: number): number => (threads <= 4 ? 16 : threads <= 16 ? 32 : 64);
+const bandRowsFor = (threads: number): number => (threads === 1 ? 16 : threads <= 16 ? 64 : 128);
+
+/** Smaller batches are a little slower, but on the coarse levels there would be too few full ones to share out. */
+const batchTilesFor = (tileCount: number, threads: number, block: Block): number =>
+  threads === 1 ? BATCH_TILES : Math.min(BATCH_TILES, roundUp(tileCount / (4 * threads), block.tiles));
 
 export interface Inference {
   /** It covers the `denoiseSource` of the rectangle. */
@@ -74,13 +78,30 @@ export class Network {
         rowsHeld: rowsHeld[name],
       });
     }
+    const output = tensors[OUTPUT];
+    const finishedRows: number[] = [];
+    const deliver = (): void => {
+      const { start, end } = output.shape.columns;
+      for (const y of finishedRows.splice(0)) {
+        const first = output.pixelsOf(y) / WORD;
+        inference.onRow(start, y, this.#heap.floats.subarray(first, first + LANES * (end - start)));
+      }
+    };
     for (const { layer, rows } of bands) {
       await this.#withArena(async (scratch) => {
         if (layer === undefined) return this.#encode(scratch, tensors[FEATURES], rows, inference);
-        await this.#convolve(scratch, layer, weights[layer.name], tensors, rows, signal);
-        if (layer.name === OUTPUT) await this.#decode(scratch, tensors[OUTPUT], rows, inference);
+        if (layer.name === OUTPUT) deliver();
+        const convolving = this.#convolve(scratch, layer, weights[layer.name], tensors, rows, signal);
+        // Only this thread can do that, so it does it while the others are busy.
+        try {
+          deliver();
+        } finally {
+          await convolving;
+        }
+        if (layer.name === OUTPUT) finishedRows.push(...(await this.#decode(scratch, output, rows, inference)));
       });
     }
+    deliver();
   }
 
   #encode(arena: Arena, features: Tensor, rows: Span, { noisy, scale, isAlpha, signal }: Inference): Promise<void> {
@@ -109,6 +130,7 @@ export class Network {
     const [across, down] = [tilesOver(convolvedFor(layer, tensors[name].shape.columns)), tilesOver(rows)];
     const tilesAcross = across.end - across.start;
     const tileCount = tilesAcross * (down.end - down.start);
+    const batchTiles = batchTilesFor(tileCount, this.pool.threads, this.block);
     const job = record(arena, ConvolutionJob, {
       ...weights,
       workspaces: this.#workspaces,
@@ -120,21 +142,20 @@ export class Network {
       top: down.start,
       tilesAcross,
       tileCount,
+      batchTiles,
     });
-    return this.pool.run(this.#kernel, "convolve", job, Math.ceil(tileCount / BATCH_TILES), { signal });
+    return this.pool.run(this.#kernel, "convolve", job, Math.ceil(tileCount / batchTiles), { signal });
   }
 
-  async #decode(arena: Arena, output: Tensor, band: Span, inference: Inference): Promise<void> {
+  /** Gives the rows that are then finished. */
+  async #decode(arena: Arena, output: Tensor, band: Span, inference: Inference): Promise<number[]> {
     const { columns, rows } = output.shape;
     const [top, bottom] = [Math.max(band.start, rows.start), Math.min(band.end, rows.end)];
     const { scale, signal } = inference;
     const tensor = output.view(arena, band, "write");
     const job = record(arena, TransferJob, { tensor, top, left: columns.start, right: columns.end, scale });
     await this.pool.run(this.#kernel, "decodeRow", job, bottom - top, { signal });
-    for (let y = top; y < bottom; y++) {
-      const first = output.pixelsOf(y) / WORD;
-      inference.onRow(columns.start, y, this.#heap.floats.subarray(first, first + 4 * (columns.end - columns.start)));
-    }
+    return Array.from({ length: bottom - top }, (_, index) => top + index);
   }
 
   async #withArena(use: (arena: Arena) => Promise<void>): Promise<void> {

@@ -54,8 +54,12 @@ export class Tensor {
     this.pixelBytes = roundUp(channels, LANES) * WORD;
     this.#rowBytes = (FIRST_PIXEL + columns.end - columns.start) * this.pixelBytes;
     this.#start = arena.allocate((FIRST_PIXEL + rowsHeld) * this.#rowBytes);
-    // All of it, so that no stale integer is taken for a denormal float, which is slow on x86.
-    arena.heap.bytes.fill(0, this.#start, this.#start + (FIRST_PIXEL + rowsHeld) * this.#rowBytes);
+    const { bytes } = arena.heap;
+    bytes.fill(0, this.#start, this.#start + this.#rowBytes);
+    for (let slot = FIRST_PIXEL; slot < FIRST_PIXEL + rowsHeld; slot++) {
+      const row = this.#start + slot * this.#rowBytes;
+      bytes.fill(0, row, row + this.pixelBytes);
+    }
   }
 
   /** Where the first of `shape.columns` lies in a row. */

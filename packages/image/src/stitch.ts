@@ -9,15 +9,15 @@ export function channelCountOf(tile: Tile): number {
 export function paste(from: Tile, into: Tile): void {
   const { x, y, width, height } = intersect(from.rect, into.rect);
   if (width === 0) return;
+  const [source, target] = [from.pixels, into.pixels];
   const [stride, channelCount] = [channelCountOf(from), channelCountOf(into)];
   const indexIn = ({ rect }: Tile, row: number): number => (row - rect.y) * rect.width + x - rect.x;
   for (let row = y; row < y + height; row++) {
     const [start, end] = [indexIn(from, row) * stride, (indexIn(from, row) + width) * stride];
     let to = indexIn(into, row) * channelCount;
-    if (stride === channelCount) into.pixels.set(from.pixels.subarray(start, end), to);
+    if (stride === channelCount) target.set(source.subarray(start, end), to);
     else
-      for (let at = start; at < end; at += stride)
-        for (let c = 0; c < channelCount; c++) into.pixels[to++] = from.pixels[at + c];
+      for (let at = start; at < end; at += stride) for (let c = 0; c < channelCount; c++) target[to++] = source[at + c];
   }
 }
 

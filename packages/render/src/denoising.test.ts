@@ -73,3 +73,18 @@ test("the guides show what a mirror shows, and the passes show the mirror", asyn
   expect(from("albedo.R")).toEqual(near([1, 0.5, 1, 0, 1, 0]));
   expect(from("guide.R")).toEqual(near([0.2, 0.4, 0.6, 0, 0, 1]));
 });
+
+test("thin fog puts no noise into the guides, and its own is taken out of the sky", async () => {
+  const scene = await openScene(
+    localSource({
+      render: { ...RENDER, samples: 16 },
+      camera: { position: [0, 1, 3], lookAt: [0, 1, 0], fov: 60 },
+      objects: [{ type: "quad", scale: 6, material: { type: "lambertian", color: 0.5 } }],
+      fog: { density: 0.1, color: 0.9 },
+    }),
+  );
+  const floor = await tracer.trace(scene, 1, { x: 16, y: 28, width: 16, height: 4 });
+  for (let at = 4; at < floor.pixels.length; at += 10) expect(floor.pixels[at]).toBeCloseTo(0.5, 5);
+  const region = { x: 16, y: 2, width: 16, height: 4 };
+  expect(await render(scene, { region })).not.toEqual(stitch(region, 4, [await tracer.trace(scene, 1, region)]));
+});

@@ -2,7 +2,7 @@ import { createRenderer, type Rect, type Renderer, type Tile, type TraceOptions 
 import type { Denoiser } from "@rayfarm/denoise";
 import { meterExposure, rectOf } from "@rayfarm/image";
 import type { Scene } from "@rayfarm/scene";
-import { denoiseSettingsOf, type FrameDenoiseSettings } from "./denoise-settings.js";
+import { exp2 } from "@rayfarm/scene/math";
 import { statedExposure, type Bucket } from "./steps.js";
 import { withSettings } from "./with-settings.js";
 
@@ -34,7 +34,7 @@ export class Tracer {
   #latest?: { scene: Scene; frame: number; loaded: Promise<void> };
   #denoiser?: Promise<Denoiser>;
   /** Of the frame that was denoised last. */
-  #metered?: { scene: Scene; frame: number; settings: Promise<FrameDenoiseSettings> };
+  #metered?: { scene: Scene; frame: number; scale: Promise<number> };
 
   /** Returns at once; the threads start meanwhile, so make it before opening a scene. */
   constructor({ aroundLoad = (load) => load(), ...options }: TracerOptions) {
@@ -68,8 +68,10 @@ export class Tracer {
     if (kind === "trace") return this.trace(scene, frame, rect, options);
     if (!input) throw new Error("Denoising needs the traced pixels.");
     this.#denoiser ??= import("@rayfarm/denoise").then(({ Denoiser }) => new Denoiser(this.#renderer.threads));
-    const [denoiser, settings] = await Promise.all([this.#denoiser, this.#denoiseSettings(scene, frame)]);
-    return denoiser.denoise(input, rect, { ...settings, weights: isPreview ? "small" : "standard" }, options);
+    const [denoiser, scale] = await Promise.all([this.#denoiser, this.#scaleOf(scene, frame)]);
+    const weights = isPreview ? "small" : "standard";
+    const { width, height, transparent } = scene.render;
+    return denoiser.denoise(input, rect, { picture: { width, height }, transparent, scale, weights }, options);
   }
 
   /** The scene's exposure in stops: the one that it states, or for `auto` the one metered on its first frame. */
@@ -85,18 +87,19 @@ export class Tracer {
     return this.#renderer.close();
   }
 
-  /** The small picture keeps all the settings that decide a kernel, so nothing is compiled for it. */
-  #denoiseSettings(scene: Scene, frame: number): Promise<FrameDenoiseSettings> {
-    if (this.#metered?.scene === scene && this.#metered.frame === frame) return this.#metered.settings;
+  /**
+   * The denoiser's exposure, as a factor. It is metered on the whole frame, so every region and bucket gets the same.
+   * The small picture keeps all the settings that decide a kernel, so nothing is compiled for it.
+   */
+  #scaleOf(scene: Scene, frame: number): Promise<number> {
+    if (this.#metered?.scene === scene && this.#metered.frame === frame) return this.#metered.scale;
     const small = meteringScene(scene);
-    const settings = this.trace(small, frame, rectOf(small.render)).then(async (tile) =>
-      denoiseSettingsOf(await scene.frame(frame), tile),
-    );
-    const metered = (this.#metered = { scene, frame, settings });
-    settings.catch(() => {
+    const scale = this.trace(small, frame, rectOf(small.render)).then((tile) => exp2(meterExposure(tile)));
+    const metered = (this.#metered = { scene, frame, scale });
+    scale.catch(() => {
       if (this.#metered === metered) this.#metered = undefined;
     });
-    return settings;
+    return scale;
   }
 
   async #loadWhenIdle(scene: Scene, frame: number): Promise<void> {

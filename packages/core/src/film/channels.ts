@@ -3,9 +3,18 @@ import { type Float, float, type Int, type Vec3 } from "@rayfarm/jit";
 import type { RenderSettings } from "@rayfarm/scene/frame";
 import { type Path, pathState } from "../integrator/state.js";
 import type { SurfacePoint } from "../materials/material.js";
+import { resolveGuides } from "./guides.js";
 import type { ColorEstimator, Pixel } from "./pixel.js";
 
 export type ChannelSettings = Pick<RenderSettings, "passes" | "denoise">;
+
+/** The part of a kernel's features that decides how pixels are resolved. */
+interface FilmFeatures {
+  transparent: boolean;
+  camera: { aperture: string };
+  motion: boolean;
+  media?: object;
+}
 
 /** What a camera ray meets first, in the tracer's space. */
 export interface FirstHit {
@@ -32,10 +41,8 @@ export interface ChannelGroup<Name extends string = string> {
   needsFullFloat?: boolean;
   /** Writes a path state, whose statistics `resolve` can then ask for. */
   onFirstHit?(path: Pick<Path, "read" | "write">, hit: FirstHit): void;
-  /** The same for the first surface that is no mirror or clear glass. It may be called again for a later one. */
-  onGuideHit?(path: Pick<Path, "write">, hit: Pick<FirstHit, "albedo" | "normal">): void;
   /** A value for each name. */
-  resolve(pixel: Pixel, film: { color: ColorEstimator; transparent: boolean }): readonly Float[];
+  resolve(pixel: Pixel, film: { color: ColorEstimator; features: FilmFeatures }): readonly Float[];
 }
 
 const PASS = {
@@ -46,8 +53,6 @@ const Albedo = pathState({ albedo: "vec3" }, () => ({ albedo: 0 }));
 const Normal = pathState({ normal: "vec3" }, () => ({ normal: 0 }));
 const Depth = pathState({ depth: "float", axisCosine: "float" }, ({ axisCosine }) => ({ depth: 0, axisCosine }));
 const ObjectId = pathState({ id: "float" }, () => ({ id: 0 }));
-
-const Guides = pathState({ albedo: "vec3", normal: "vec3" }, () => ({ albedo: 0, normal: 0 }));
 
 const group = <const Name extends string>(channels: ChannelGroup<Name>): ChannelGroup<Name> => channels;
 
@@ -63,8 +68,8 @@ const CHANNELS = [
     names: ["A"],
     isTraced: () => true,
     isStored: ({ transparent }) => transparent,
-    resolve: (pixel, { color, transparent }) => [
-      transparent ? color.sums(pixel).alpha.div(pixel.samples).clamp(0, 1) : float(1),
+    resolve: (pixel, { color, features }) => [
+      features.transparent ? color.sums(pixel).alpha.div(pixel.samples).clamp(0, 1) : float(1),
     ],
   }),
   group({
@@ -110,12 +115,8 @@ const CHANNELS = [
     names: ["guide.R", "guide.G", "guide.B", "guide.X", "guide.Y", "guide.Z"],
     isTraced: ({ denoise }) => denoise,
     isStored: () => false,
-    onGuideHit: (path, { albedo, normal }) =>
-      path.write(Guides, { albedo, normal: normal.map((part) => part.clamp(-1, 1)) }),
-    resolve(pixel) {
-      const { albedo, normal } = pixel.sum(Guides);
-      return [albedo, normal].flatMap((sum) => pixel.mean(sum).components);
-    },
+    resolve: (pixel, { features: { camera, motion, media } }) =>
+      resolveGuides(pixel, camera.aperture === "pinhole" && !motion && media === undefined),
   }),
 ];
 

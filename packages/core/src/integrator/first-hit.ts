@@ -5,7 +5,6 @@ import { Part } from "../geometry/layout.js";
 import { PartFlag } from "../geometry/part-flags.js";
 import type { ShaderVariant } from "../shading/variants.js";
 import { nearDepth } from "./camera.js";
-import { recordGuidesOf } from "./guides.js";
 import { type Path, pathState, type Steps, writeWhere } from "./state.js";
 import { Scattered } from "./transport.js";
 import { materialPointAt, shadingFrameAt, Vertex } from "./vertex.js";
@@ -16,7 +15,6 @@ const Sight = pathState({ distance: "float", hasStopped: "bool" }, () => ({ dist
 /** Call it once the vertex has chosen whether the path passes through. */
 export function recordFirstHitOf(steps: Steps, variant: ShaderVariant): void {
   const { scene, depth } = steps;
-  recordGuidesOf(steps, variant);
   if (channelsNamed(scene.features.channels).every((channel) => channel.onFirstHit === undefined)) return;
   when(depth.eq(0).or(scene.hasParts(PartFlag.transparent)), () => steps.run(recordFirstHit, variant));
 }

@@ -1,9 +1,9 @@
 /**
- * Hands the denoiser's guides to the film. They describe the first surface that is no mirror or clear glass, since the
+ * Finds the denoiser's guides. They describe the first surface that is no mirror or clear glass, since the
  * picture shows that one's edges and textures. Each on the way is recorded too, in case the path goes no further.
  */
 import { bool, computeWhere, type Vec3, vec3, when } from "@rayfarm/jit";
-import { channelsNamed } from "../film/channels.js";
+import { Guides } from "../film/guides.js";
 import { PartFlag } from "../geometry/part-flags.js";
 import type { MaterialPoint } from "../shading/inputs.js";
 import type { ShaderVariant } from "../shading/variants.js";
@@ -14,13 +14,29 @@ import { bsdfAt, materialPointAt, shadingFrameAt } from "./vertex.js";
 /** The product of the albedos of the mirrors and glass so far, and whether the path has met nothing else. */
 const SpecularChain = pathState({ tint: "vec3", isUnbroken: "bool" }, () => ({ tint: 1, isUnbroken: true }));
 
+const wantsGuides = ({ scene }: Steps): boolean => scene.features.channels.includes("guide.R");
+
+/** Whether any vertex but the first can give the guides. */
+function hasChains(steps: Steps): boolean {
+  const { scene } = steps;
+  return scene.hasParts(PartFlag.transparent) || scene.features.variants.some((one) => steps.inspect(isSpecular, one));
+}
+
 /** Call it once the vertex has chosen whether the path passes through. */
 export function recordGuidesOf(steps: Steps, variant: ShaderVariant): void {
-  const { scene, depth } = steps;
-  if (channelsNamed(scene.features.channels).every((channel) => channel.onGuideHit === undefined)) return;
-  const hasChains =
-    scene.hasParts(PartFlag.transparent) || scene.features.variants.some((other) => steps.inspect(isSpecular, other));
-  when(depth.eq(0).or(hasChains), () => steps.run(recordGuides, variant, hasChains));
+  if (!wantsGuides(steps)) return;
+  when(steps.depth.eq(0).or(hasChains(steps)), () => steps.run(recordGuides, variant, hasChains(steps)));
+}
+
+/** The path has scattered in a medium. */
+export function loseGuidesOf(steps: Steps): void {
+  if (wantsGuides(steps)) when(steps.depth.eq(0).or(hasChains(steps)), () => steps.run(loseGuides, hasChains(steps)));
+}
+
+function loseGuides(path: Path, hasChains: boolean): void {
+  const isUnbroken = hasChains ? path.read(SpecularChain).isUnbroken : bool(true);
+  writeWhere(path, isUnbroken, Guides, { albedo: 0, normal: 0, lost: 1 });
+  if (hasChains) writeWhere(path, isUnbroken, SpecularChain, { isUnbroken: false });
 }
 
 /** Only a material with no other lobe counts: to follow a coat's reflection by chance would put noise into the guides. */
@@ -38,7 +54,6 @@ function recordGuides(path: Path, variant: ShaderVariant, hasChains: boolean): v
   const albedo = chain.tint.mul(whereSeen((point) => shader.albedo(point).map((part) => part.clamp(0, 1))));
   const normal = whereSeen((point) => shadingFrameAt(path, point, variant).frame.z);
 
-  const states: Pick<Path, "write"> = { write: (state, values) => writeWhere(path, isSeen, state, values) };
-  for (const channel of channelsNamed(path.scene.features.channels)) channel.onGuideHit?.(states, { albedo, normal });
-  if (hasChains) states.write(SpecularChain, { tint: albedo, isUnbroken: isSpecular(path, variant) });
+  writeWhere(path, isSeen, Guides, { albedo, normal: normal.map((part) => part.clamp(-1, 1)) });
+  if (hasChains) writeWhere(path, isSeen, SpecularChain, { tint: albedo, isUnbroken: isSpecular(path, variant) });
 }

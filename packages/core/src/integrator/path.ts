@@ -23,6 +23,7 @@ import { sampleLights, traceShadowRays, weighLightSamples } from "./direct-light
 import { backdropRadiance, crossedRadiance, emissionMisWeight, rememberReceiver, skyRadiance } from "./emission.js";
 import { recordFirstHitOf } from "./first-hit.js";
 import { bounceOnGlass, outsideIorAt } from "./glass.js";
+import { loseGuidesOf, recordGuidesOf } from "./guides.js";
 import { causticsAt, isCameraRay, recordBounce } from "./history.js";
 import { scatterInMedium } from "./medium.js";
 import { mediaAfter, MediumStack } from "./medium-stack.js";
@@ -52,6 +53,7 @@ export function onRay(steps: Steps): void {
 /** The path has scattered in a medium before its ray's end. `medium.ts` has taken the light samples. */
 export function onMediumScatter(steps: Steps): void {
   steps.run(scatterInMedium);
+  loseGuidesOf(steps);
   steps.run(continuePath, 0);
 }
 
@@ -85,6 +87,7 @@ export function onHit(steps: Steps, variant: ShaderVariant): void {
     if (shader.bsdf !== undefined || shader.transparent !== undefined) steps.run(continuePath, flags);
   });
   recordFirstHitOf(steps, variant);
+  when(depth.le(lastDepth(scene)), () => recordGuidesOf(steps, variant));
 }
 
 function addCrossedLights(path: Path): void {

@@ -73,9 +73,7 @@ function writeCell(
     const [column, row] = [x.sub(tile.x), y.sub(tile.y)];
     when(column.below(tile.width).and(row.below(tile.height)), () => {
       const pixel = film.pixelAt(workspace, index);
-      const values = channelsNamed(features.channels).flatMap((group) =>
-        group.resolve(pixel, { color, transparent: features.transparent }),
-      );
+      const values = channelsNamed(features.channels).flatMap((group) => group.resolve(pixel, { color, features }));
       const position = row.mul(tile.width).add(column);
       const address = tile.pixels.add(position.mul(values.length * WORD));
       values.forEach((value, channel) => store(address, value, channel * WORD));
