@@ -32,6 +32,7 @@ test.each([
   ["point_and_spot_lights()", ""],
   ["light_switches()", ""],
   ["light_nodes()", ""],
+  ["patterned_lights()", ""],
   ["through_lens(1.5, sensor_fit='VERTICAL', shift_x=0.1, shift_y=-0.1, clip_start=10.5, clip_end=11.5)", ""],
   ["through_lens(blades=3)", ""],
   ["through_lens(type='PANO', panorama_type='FISHEYE_EQUISOLID', fisheye_lens=40, fisheye_fov=0.8, shift_y=0.1)", ""],

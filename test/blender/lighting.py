@@ -61,6 +61,16 @@ def light_nodes() -> None:
     graph("OutputLight", {0: graph("Emission", {1: falloff})})
 
 
+def patterned_lights() -> None:
+    lit_floor()
+    spot: dict[str, Any] = {"energy": 100, "spot_size": 1.8, "shadow_soft_size": 0}
+    area: dict[str, Any] = {"energy": 10, "size": 2, "spread": radians(10)}
+    for place, (kind, output) in enumerate([("SPOT", "UV"), ("SPOT", "Normal"), ("AREA", "UV"), ("AREA", "Object")]):
+        graph = graph_of(light(kind, place, **(spot if kind == "SPOT" else area)).data)
+        checks = graph("TexChecker", {0: graph("VectorMath", {0: graph("TexCoord").outputs[output], 1: (0, 0, 0.1)}), 1: (1, 0.2, 0, 1), "Scale": 2.7})
+        graph("OutputLight", {0: graph("Emission", {0: checks})})
+
+
 def through_lens(pixel_aspect: float = 1, blades: int = 0, **keys: Any) -> None:
     """Cards at several heights. With `blades`, they are out of focus."""
     scene = bpy.context.scene

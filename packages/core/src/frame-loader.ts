@@ -5,6 +5,7 @@ import { column, scale } from "@rayfarm/scene/math";
 import { TreeBuilder } from "./bvh/build.js";
 import { stackBytes } from "./bvh/traversal.js";
 import { storeCamera } from "./camera/record.js";
+import { meanOf } from "./color.js";
 import { channelsOf } from "./film/channels.js";
 import { centerOf } from "./geometry/box.js";
 import { type SceneObject, objectsOf, chooseOrigin, type ObjectMaterial, movedBy } from "./geometry/scene-object.js";
@@ -19,6 +20,7 @@ import { splitShadowCatchers } from "./integrator/shadow-catcher.js";
 import { emitterCountOf, emittersOf } from "./lights/emitters.js";
 import { type LightEntry } from "./lights/light.js";
 import { type LightTable, storeLights } from "./lights/light-table.js";
+import { withPlacedCard } from "./lights/pattern.js";
 import { describeLight } from "./lights/registry.js";
 import { SkyStore } from "./lights/sky-record.js";
 import { materialsOf, withMedia } from "./media/fillings.js";
@@ -149,12 +151,18 @@ export class FrameLoader {
     };
   }
 
-  #loadLights(punctual: readonly LightEntry[], world: World, materials: Materials): Promise<Lights> {
-    const emitting = world.parts.filter(({ material }) => materials(material).emission !== undefined);
+  #loadLights(described: readonly LightEntry[], world: World, materials: Materials): Promise<Lights> {
+    const cards = new Set<unknown>(described.map(({ card }) => card));
+    const cardParts = new Map(world.parts.filter(({ shape }) => cards.has(shape)).map((part) => [part.shape, part]));
+    const punctual = described.map((light) => {
+      const part = light.card && cardParts.get(light.card);
+      return part ? withPlacedCard(light, part, meanOf(materials(part.material).emission ?? [0, 0, 0])) : light;
+    });
+    const emitting = world.parts.filter(({ shape, material }) => materials(material).emission && !cards.has(shape));
     const describe = ({ shape, material, offset, instance, firstTriangle, flags, object }: PlacedPart): unknown[] =>
       [shape, material, offset, instance, firstTriangle, flags, object.transform, object.motion ?? []].flat(2);
     const inputs = [
-      JSON.stringify(punctual.map(({ kind, fields }) => [kind.name, fields])),
+      JSON.stringify(punctual.map(({ kind, fields, power }) => [kind.name, fields, power])),
       ...emitting.flatMap(describe),
     ];
     return this.#lights.get(inputs, async (arena) => {

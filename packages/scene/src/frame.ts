@@ -263,6 +263,8 @@ export type Light = {
   maxBounces?: number;
   /** If false, scattered rays do not find it. */
   mis?: boolean;
+  /** Its emission multiplies an area light, or a `sphere` with a cone. Its UVs span the one, or the cone of the other. */
+  material?: Material;
 } & (
   | {
       type: "directional";

@@ -176,3 +176,25 @@ describe("ray visibility", () => {
     expectColor(await render({ lights, camera: probe([0, 0, 1], [0, 0, 2]) }), 4);
   });
 });
+
+describe("a material patterns", () => {
+  const texture = { type: "checker", even: [1, 0, 0], odd: [0, 0, 2], uvSet: 0, uvTransform: [2, 0, 0, 0, 2, 0] } as const;
+  const material = { type: "emissive", color: { value: [1, 1, 1], texture } } as const;
+  const cone = { ...DOWNWARD, cosOuter: 0.6, cosInner: 0.6, scale: [1, 1] } as const;
+
+  test.each([
+    ["an area light", areaLight([0, 0, 2], [4, 4], { spread: 0, material }), Math.PI],
+    ["a spot light", sphereLight([0, 0, 2], 0, { cone, material }), 2 / 6 ** 1.5],
+  ])("%s", async (_, light, expected) => {
+    for (const [x, y] of [[1, 1], [-1, 1], [1, -1], [-1, -1]]) {
+      const picture = await render({ ...onTheFloor(light), camera: probeFloor(x, y), samples: 1 });
+      expectColor(picture, x * y < 0 ? [onFloor(expected), 0, 0] : [0, 0, onFloor(2 * expected)]);
+    }
+  });
+
+  test("what a mirror shows of one, and its card is not seen", async () => {
+    const lights = [areaLight([1, -1, 2], [4, 4], { material })];
+    expectColor(await render({ instances: [MIRROR_FLOOR], lights }), [1, 0, 0]);
+    expectColor(await render({ camera: probe([0, 0, 1], [0, 0, 2]), lights }), 0);
+  });
+});

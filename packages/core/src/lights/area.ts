@@ -9,6 +9,7 @@ import { boxAround } from "../geometry/box.js";
 import { sampleDisk } from "../sampling.js";
 import { withFalloff } from "./falloff.js";
 import { type LightEntry, type LightKind, SHADOW_REACH } from "./light.js";
+import { withPattern } from "./pattern.js";
 import { type Rectangle, SphericalRectangle } from "./spherical-rectangle.js";
 
 const record = struct({
@@ -211,5 +212,6 @@ export function area(light: Light & { type: "area" }): LightEntry<Fields> {
     power: (meanOf(intensity) * halfWidth * halfHeight * (shape === "ellipse" ? Math.PI : 4)) / 2,
     bounds: boxAround(position, add(reach(right, halfWidth), reach(up, halfHeight))),
   };
-  return withFalloff(entry, light);
+  const fading = withFalloff(entry, light);
+  return light.material ? withPattern(fading, light.material, { ...light, projected: false }) : fading;
 }

@@ -40,7 +40,7 @@ export abstract class PlacedLights extends LightsOfKinds implements LightGroup {
     forEachCrossable(ray.receiver.position, ray.direction, end, (light) => {
       const [radiance, distance, pdf] = [variable(vec3(0)), variable(float(0)), variable(float(0))];
       forEachKind(this.kinds, light, (kind, fields) => {
-        const crossing = crossingOf(kind, fields, ray);
+        const crossing = crossingOf(kind, fields, ray, this.surfaces);
         if (crossing === undefined) return;
         radiance.set(crossing.radiance);
         distance.set(crossing.distance);
@@ -137,7 +137,7 @@ export class DistantLights extends LightsOfKinds implements LightGroup {
     const sum = variable(vec3(0));
     this.#forEach((light) => {
       forEachKind(this.kinds, light, (kind, fields) => {
-        const crossing = crossingOf(kind, fields, ray);
+        const crossing = crossingOf(kind, fields, ray, this.surfaces);
         if (crossing === undefined) return;
         const { radiance, pdf } = crossing;
         sum.update((old) => old.add(radiance.mul(misWeight(pdf.mul(LightHeader.at(light).get("chance"))))));

@@ -64,8 +64,8 @@ export interface LightRay {
   type?: Int;
 }
 
-export function crossingOf(kind: LightKind, light: StagedFields<Fields>, ray: LightRay): LightCrossing | undefined {
-  const crossing = kind.intersect?.(light, ray.receiver, ray.direction);
+export function crossingOf(kind: LightKind, light: StagedFields<Fields>, ray: LightRay, surfaces: SurfaceProbe): LightCrossing | undefined {
+  const crossing = kind.intersect?.(light, ray.receiver, ray.direction, surfaces);
   if (crossing === undefined || ray.type === undefined) return crossing;
   return { ...crossing, radiance: crossing.radiance.where(isAmong(ray.type, visibilityOf(crossing)), 0) };
 }

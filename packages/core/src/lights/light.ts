@@ -1,5 +1,6 @@
 import { type Bool, type Fields, type Float, type HostFields, type Int, int, struct } from "@rayfarm/jit";
 import type { StagedFields, Struct, Vec3 } from "@rayfarm/jit";
+import type { Mesh } from "@rayfarm/scene/frame";
 import type { SceneObject } from "../geometry/scene-object.js";
 import type { Box } from "../geometry/box.js";
 import type { SurfaceProbe } from "../shading/variants.js";
@@ -63,7 +64,7 @@ export interface LightKind<F extends Fields = Fields> {
   /** For a light with a surface: the density with which `sample` gives that point. */
   pdf?(light: StagedFields<F>, receiver: Receiver, hit: LightHit): Float;
   /** For a light that has a size but blocks nothing, near or distant: what a ray from the receiver sees of it. */
-  intersect?(light: StagedFields<F>, receiver: Receiver, direction: Vec3): LightCrossing;
+  intersect?(light: StagedFields<F>, receiver: Receiver, direction: Vec3, surfaces: SurfaceProbe): LightCrossing;
 }
 
 /** One light, as the host describes it. */
@@ -74,6 +75,8 @@ export interface LightEntry<F extends Fields = Fields> {
   power: number;
   /** Whether its own fields already say that it casts no shadows, if it does not. */
   omitsShadows?: boolean;
+  /** The shape among its `objects` that only holds its pattern. */
+  card?: Mesh;
   /** Absent for a distant light. */
   bounds?: Box;
   /** Anything of it that rays can hit. */
@@ -104,21 +107,25 @@ export function deriveKind<F extends Fields, More extends Fields>(
   name: string,
   more: Struct<More>,
   fields: Required<HostFields<More>>,
-  adjust: (light: StagedFields<More>, receiver: Receiver) => Adjustments,
+  adjust: (light: StagedFields<More>, receiver: Receiver, surfaces: SurfaceProbe) => Adjustments,
 ): LightEntry<F> {
   const base = entry.kind;
   const clash = Object.keys(more.fields).find((field) => field in base.record.fields);
   if (clash !== undefined)
     throw new Error(`The light kinds "${name}" and "${base.name}" both have the field ${clash}.`);
-  const by = (light: unknown, receiver: Receiver): Adjustments => adjust(light as StagedFields<More>, receiver);
+  const by = (light: unknown, receiver: Receiver, surfaces: SurfaceProbe): Adjustments =>
+    adjust(light as StagedFields<More>, receiver, surfaces);
   const intersect = base.intersect?.bind(base);
   const kind: LightKind<F> = {
     ...base,
     name: `${name} ${base.name}`,
     record: struct({ ...base.record.fields, ...more.fields }) as unknown as Struct<F>,
-    sample: (light, receiver, ...rest) => by(light, receiver).sample(base.sample(light, receiver, ...rest)),
+    sample: (light, receiver, u, v, surfaces) =>
+      by(light, receiver, surfaces).sample(base.sample(light, receiver, u, v, surfaces)),
     intersect:
-      intersect && ((light, receiver, toward) => by(light, receiver).hit(intersect(light, receiver, toward), toward)),
+      intersect &&
+      ((light, receiver, toward, surfaces) =>
+        by(light, receiver, surfaces).hit(intersect(light, receiver, toward, surfaces), toward)),
   };
   return { ...entry, kind, fields: { ...entry.fields, ...fields } };
 }

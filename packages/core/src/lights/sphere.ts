@@ -8,6 +8,7 @@ import { boxAround } from "../geometry/box.js";
 import { coneHeight, conePdf, sampleCone, sampleDisk } from "../sampling.js";
 import { withFalloff } from "./falloff.js";
 import { deriveKind, type LightEntry, type LightKind, type Receiver, SHADOW_REACH } from "./light.js";
+import { withPattern } from "./pattern.js";
 
 type SphereLight = Light & { type: "sphere" };
 
@@ -135,6 +136,8 @@ function withCone<F extends Fields>(entry: LightEntry<F>, light: SphereLight): L
 
 /** The radiance of a smaller sphere could overflow. */
 const LEAST_RADIUS = 1e-9;
+/** No flat card goes around a whole hemisphere. */
+const LEAST_COSINE = 0.01;
 
 export function sphere(light: SphereLight): LightEntry<Own> {
   const { position, radius, intensity } = light;
@@ -144,5 +147,10 @@ export function sphere(light: SphereLight): LightEntry<Own> {
     power: meanOf(intensity),
     bounds: boxAround(position, [radius, radius, radius]),
   };
-  return withFalloff(withCone(entry, light), light);
+  const plain = withFalloff(withCone(entry, light), light);
+  const { cone, material } = light;
+  if (cone === undefined || material === undefined) return plain;
+  const cosine = Math.max(cone.cosOuter, LEAST_COSINE);
+  const side = (2 * Math.sqrt(1 - cosine * cosine)) / cosine;
+  return withPattern(plain, material, { ...cone, position, size: [side * cone.scale[0], side * cone.scale[1]], projected: true });
 }

@@ -12,7 +12,7 @@ import { loadEnvironment, vanishesInStudio } from "./environment.js";
 import { Extent } from "./extent.js";
 import { loadFog } from "./fog.js";
 import { withGround } from "./ground.js";
-import { animateLight, moveLight } from "./lights.js";
+import { loadLights, moveLight } from "./lights.js";
 import { LoadedFiles } from "./loaded-files.js";
 import { loadContents } from "./objects.js";
 import { lastAnimatedFrame } from "./outline.js";
@@ -64,7 +64,7 @@ export async function prepareFrames(
     loaded,
     isStudio && hasModels && vanishesInStudio(instancesAt(0, []), rig),
   );
-  const ownLights = description.lights.map((entry) => animateLight(entry, fps));
+  const ownLights = await loadLights(description, loaded.materials, fps);
   const modelLightsAt = (seconds: number): Light[] =>
     contents.lights.map((item) => moveLight(item.light, item.transform(seconds)));
 

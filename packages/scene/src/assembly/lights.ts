@@ -1,18 +1,30 @@
 import { areParallel, isSphereLight } from "../description/consistency.js";
 import type { LightEntry } from "../description/light-schema.js";
+import type { Description } from "../description/schema.js";
 import { toColor, toPair } from "../description/values.js";
 import type { Aim, Light, Matrix, Vector } from "../frame.js";
 import { mapLight } from "../lights.js";
 import { column, cosDegrees, length, lookAlong, normalize, sinDegrees, subtract } from "../math/index.js";
 import { transformDirection, transformPoint } from "../math/index.js";
 import { animate } from "./keyframes.js";
+import type { Materials } from "./materials.js";
 
 type Entry<Type> = Extract<LightEntry, { type: Type }>;
 
-/** An entry of `lights`, at any time. */
-export function animateLight(entry: LightEntry, fps: number): (seconds: number) => Light {
-  const entryAt = animate(entry, fps, { color: toColor, size: toPair });
-  return (seconds) => convertLight(entryAt(seconds));
+/** Each entry of `lights`, at any time. */
+export async function loadLights(
+  { lights, materials: named }: Description,
+  materials: Materials,
+  fps: number,
+): Promise<((seconds: number) => Light)[]> {
+  const loaded: ((seconds: number) => Light)[] = [];
+  for (const entry of lights) {
+    const entryAt = animate(entry, fps, { color: toColor, size: toPair });
+    const name = entry.type === "spot" || entry.type === "area" ? entry.material : undefined;
+    const material = name === undefined ? undefined : await materials.get(named[name]);
+    loaded.push((seconds) => ({ ...convertLight(entryAt(seconds)), material }));
+  }
+  return loaded;
 }
 
 function convertLight(entry: LightEntry): Light {

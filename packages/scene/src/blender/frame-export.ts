@@ -8,6 +8,7 @@ import { exportCamera } from "./camera.js";
 import type { FrameDump, ObjectDump, Survey, ViewLayer } from "./dump.js";
 import { Findings } from "./findings.js";
 import { ImageExporter } from "./images.js";
+import { patternOf } from "./light-nodes.js";
 import { exportLight, type LightDescription } from "./lights.js";
 import { defaultMaterial, exportFog, exportMaterial, type ExportedMaterial, type ShadingContext } from "./materials.js";
 import { matricesOf, ObjectExporter, type ObjectDescription } from "./objects.js";
@@ -100,8 +101,11 @@ export class FrameExporter {
       if (object.has_light_linking) warn(`The light linking of "${name}" is left out.`);
       if (light) {
         const places = inStudio ? [] : matricesOf({ ...object, motion: undefined }, session);
+        const pattern = await patternOf(light, name, context);
+        const material = pattern && `\nlight ${object.name_full}`;
+        if (pattern && material) materials.set(material, pattern);
         for (const [matrix] of places)
-          lights.push(...[exportLight(object, light, upright(matrix), context) ?? []].flat());
+          lights.push(...[exportLight(object, light, upright(matrix), context, material) ?? []].flat());
       } else if (layer.use_solid) {
         entries.push(...[this.#objects.export(object, { frame, span, materialOf, warn }) ?? []].flat());
       }
@@ -115,7 +119,8 @@ export class FrameExporter {
       motion: dump.camera.motion.map(upright),
     };
 
-    const used = [...new Set(entries.flatMap((entry) => entry.materials ?? []))].sort();
+    const patterns = lights.flatMap((light) => ("material" in light && light.material ? light.material : []));
+    const used = [...new Set([...entries.flatMap((entry) => entry.materials ?? []), ...patterns])].sort();
     const fog = dump.world && !isBare ? await exportFog(dump.world, context) : undefined;
     if (fog) materials.set(FOG_MATERIAL, fog);
     if (fog) used.push(FOG_MATERIAL);

@@ -3,7 +3,7 @@ import type { Falloff } from "../frame.js";
 import { blackbodyColor, clamp } from "../math/index.js";
 import type { LightDump } from "./dump.js";
 import { convertConstant, flatten, isLinked, type FlatLink, type Source } from "./flatten.js";
-import type { ShadingContext } from "./materials.js";
+import { exportMaterial, type ExportedMaterial, type ShadingContext } from "./materials.js";
 
 /** A socket's value, as three numbers, which a Light Falloff node may make depend on distance. */
 export interface Emission {
@@ -34,7 +34,7 @@ const combine = (a: Emission, b: Emission, operation: Operation): Emission => ({
 });
 
 /** A node that is not known counts as 1, and is named in a warning. */
-export function emissionOf({ tree }: LightDump, name: string, context: ShadingContext): Emission {
+export function emissionOf({ tree }: LightDump, name: string, context: Pick<ShadingContext, "groups" | "warn">): Emission {
   if (!tree) return grey(1);
   const known = new Map<FlatLink, Emission>();
 
@@ -76,4 +76,21 @@ export function emissionOf({ tree }: LightDump, name: string, context: ShadingCo
     return type === "ShaderNodeTexIES" ? numberOf(inputs.Strength) : grey(1);
   };
   return valueOf(flatten(tree, context.groups, `The light "${name}"`).Surface);
+}
+
+/** The material of a spot or area light whose nodes give more than one colour. */
+export async function patternOf(
+  light: LightDump,
+  name: string,
+  context: ShadingContext,
+): Promise<ExportedMaterial | undefined> {
+  if (light.type !== "SPOT" && light.type !== "AREA") return undefined;
+  let varies = false;
+  emissionOf(light, name, { groups: context.groups, warn: () => (varies = true) });
+  const types = Object.values(light.tree?.nodes ?? {}).map(({ type }) => type);
+  if (!varies || types.includes("ShaderNodeTexIES")) return undefined;
+  const cycles = { emission_sampling: "AUTO", use_bump_map_correction: true };
+  const plain = { diffuse_color: [1, 1, 1, 1], metallic: 0, roughness: 0, specular_intensity: 0, pass_index: 0 } as const;
+  const dump = { ...plain, displacement_method: "BUMP", use_transparent_shadow: true, cycles, tree: light.tree } as const;
+  return exportMaterial(name, dump, context);
 }

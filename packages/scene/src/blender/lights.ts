@@ -17,10 +17,11 @@ export function exportLight(
   light: LightDump,
   matrix: Matrix,
   context: ShadingContext,
+  material?: string,
 ): LightDescription | undefined {
   const [x, y, z, position] = [0, 1, 2, 3].map((axis) => column(matrix, axis));
   if (light.type === "AREA" && light.cycles.is_portal) return undefined;
-  const { color: emission, ...fading } = emissionOf(light, object.name, context);
+  const { color: emission, ...fading } = material ? { color: [1, 1, 1] } : emissionOf(light, object.name, context);
   const tint = light.use_temperature ? (light.temperature_color ?? [1, 1, 1]) : [1, 1, 1];
   const power = light.energy * 2 ** (light.exposure ?? 0);
   const color = light.color.map((value, i) => value * tint[i] * emission[i] * Math.sign(power));
@@ -66,6 +67,7 @@ export function exportLight(
       size,
       shape: isRound ? "ellipse" : "rectangle",
       spread,
+      material,
       ...fading,
       ...common(power / Math.PI / (isNormalized ? area : 1)),
     };
@@ -86,6 +88,7 @@ export function exportLight(
     outerAngle: clamp(degreesOf(light.spot_size) / 2, 0.01, 90),
     blend: light.spot_blend,
     scale: stretch,
+    material,
     ...bulb,
   };
 }

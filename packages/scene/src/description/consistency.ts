@@ -40,7 +40,7 @@ export function checkConsistency(description: Description, document: Document): 
   checkKeyframes(environment?.keyframes, below("environment"));
   checkKeyframes(environment?.backdrop?.keyframes, below("environment", "backdrop"));
   objects.forEach((object, i) => checkObject(object, materials, below("objects", i)));
-  lights.forEach((light, i) => checkLight(light, below("lights", i)));
+  lights.forEach((light, i) => checkLight(light, materials, below("lights", i)));
 }
 
 export function areParallel(a: Vector, b: Vector): boolean {
@@ -78,16 +78,18 @@ function checkCamera(camera: CameraEntry, refuse: Refuse): void {
   if (camera.up && areParallel(camera.up, forward)) refuse(["up"], "lies along the view. Give a direction across it.");
 }
 
+const nameChecker = (materials: Description["materials"], refuse: Refuse) => (name: string, path: Path): void => {
+  if (Object.hasOwn(materials, name)) return;
+  refuse(path, `is ${quote(name)}, which is not in materials. ${suggest(name, Object.keys(materials))}`);
+};
+
 function checkObject(object: ObjectEntry, materials: Description["materials"], refuse: Refuse): void {
   const { material } = object;
   checkKeyframes(object.keyframes, refuse);
   if (typeof material === "object" && material.type === "nodes") {
     checkGraph(material, (path, problem) => refuse(["material", ...path], problem));
   }
-  const checkName = (name: string, path: Path): void => {
-    if (Object.hasOwn(materials, name)) return;
-    refuse(path, `is ${quote(name)}, which is not in materials. ${suggest(name, Object.keys(materials))}`);
-  };
+  const checkName = nameChecker(materials, refuse);
   if (typeof material === "string") checkName(material, ["material"]);
   if (object.type === "binary-mesh") {
     object.materials.forEach((name, i) => checkName(name, ["materials", i]));
@@ -112,17 +114,18 @@ function checkObject(object: ObjectEntry, materials: Description["materials"], r
 const hasKey = (light: LightEntry, key: string): boolean =>
   [light, ...(light.keyframes ?? [])].some((values) => (values as Record<string, unknown>)[key] !== undefined);
 
-const SPHERE_KEYS = ["shape", "blend", "scale", "smooth"];
+const SPHERE_KEYS = ["shape", "blend", "scale", "smooth", "material"];
 
 /** Whether a point or spot light is of Blender's kind. */
 export const isSphereLight = (light: LightEntry): boolean => SPHERE_KEYS.some((key) => hasKey(light, key));
 
-function checkLight(light: LightEntry, refuse: Refuse): void {
+function checkLight(light: LightEntry, materials: Description["materials"], refuse: Refuse): void {
   checkKeyframes(light.keyframes, refuse);
   if ((light.type === "point" || light.type === "spot") && light.marker > 0 && isSphereLight(light)) {
     refuse(["marker"], `cannot go with ${SPHERE_KEYS.join(", ")}. To see the light, add camera to its visibleTo.`);
   }
   if (light.type !== "spot" && light.type !== "area") return;
+  if (light.material !== undefined) nameChecker(materials, refuse)(light.material, ["material"]);
   if (light.type === "spot") {
     const { innerAngle = 0, outerAngle } = light;
     if (innerAngle > outerAngle) refuse(["innerAngle"], `is over outerAngle, which is ${outerAngle}.`);

@@ -39,6 +39,8 @@ const aim = {
   up: optional(direction, "Where the light's height runs. +Y by default."),
 };
 
+const material = optional(z.string(), "Names a material whose emission patterns the light, as a slide would.");
+
 const angularDiameter = between(0, 180);
 const [innerAngle, outerAngle] = [between(0, 90), between(0.01, 90)];
 const sides = z.union([size, pairOf(size)], "It should be one number, or two as [width, height].");
@@ -60,6 +62,7 @@ export const lightSchema = z.discriminatedUnion("type", [
     outerAngle: preset(outerAngle, 45, "Degrees from the axis at which it is gone."),
     blend: optional(share, "In place of innerAngle: the share of the cone over which it fades, as in Blender."),
     scale: optional(pairOf(size), "Stretches the cone in width and height."),
+    material,
     ...bulb,
     keyframes: keyframesOf({ ...aim, innerAngle, outerAngle, blend: share, scale: pairOf(size), ...keyedBulb }),
   }),
@@ -69,6 +72,7 @@ export const lightSchema = z.discriminatedUnion("type", [
     size: preset(sides, 1, "Its width and height, or its diameter."),
     shape: preset(z.enum(["square", "rectangle", "disk", "ellipse"]), "rectangle", "Its outline."),
     spread: preset(spread, 180, "The beam's whole angle in degrees. A narrower one holds the same power."),
+    material,
     ...local,
     keyframes: keyframesOf({ ...aim, size: sides, spread, ...keyedLocal }),
   }),
