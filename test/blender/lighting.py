@@ -67,7 +67,14 @@ def patterned_lights() -> None:
     area: dict[str, Any] = {"energy": 10, "size": 2, "spread": radians(10)}
     for place, (kind, output) in enumerate([("SPOT", "UV"), ("SPOT", "Normal"), ("AREA", "UV"), ("AREA", "Object")]):
         graph = graph_of(light(kind, place, **(spot if kind == "SPOT" else area)).data)
-        checks = graph("TexChecker", {0: graph("VectorMath", {0: graph("TexCoord").outputs[output], 1: (0, 0, 0.1)}), 1: (1, 0.2, 0, 1), "Scale": 2.7})
+        checks = graph(
+            "TexChecker",
+            {
+                0: graph("VectorMath", {0: graph("TexCoord").outputs[output], 1: (0, 0, 0.1)}),
+                1: (1, 0.2, 0, 1),
+                "Scale": 2.7,
+            },
+        )
         graph("OutputLight", {0: graph("Emission", {0: checks})})
 
 
@@ -97,6 +104,8 @@ def many_colours(**view: Any) -> None:
     shape("plane", material=surface(colours), size=8)
     settings = assign(scene.view_settings, **view)
     if settings.use_curve_mapping:
+        # Blender applies curves before it divides by alpha, which no LUT can follow.
+        scene.render.film_transparent = False
         settings.curve_mapping.curves[3].points.new(0.3, 0.45)
         settings.curve_mapping.update()
 

@@ -86,7 +86,7 @@ export function parseCube(bytes: Uint8Array, label: string): Lut {
   };
 }
 
-const [SPACE, HASH, POINT, ZERO, RETURN, NEWLINE] = [..." #.0\r\n"].map((character) => character.charCodeAt(0));
+const [SPACE, HASH, POINT, ZERO, RETURN, NEWLINE] = new TextEncoder().encode(" #.0\r\n");
 
 /** Gives how many there were. A table has up to a million, so plain decimals are read without making strings. */
 function readNumbers(

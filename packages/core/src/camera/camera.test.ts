@@ -220,7 +220,7 @@ describe("a panorama", () => {
       const { R } = await render({ camera: { ...lens, transform }, environment, filterWidth: 1e-4, samples: 1 });
       const expected = R.map((_, i) => {
         const direction = directionAt(((i % 8) - 3.5) / 4, (3.5 - (i >> 3)) / 4);
-        return direction ? (direction[axis] + 1) / 2 : 0;
+        return direction === false ? 0 : (direction[axis] + 1) / 2;
       });
       expect(R).toEqual(closeTo(expected, 3));
     }

@@ -53,7 +53,7 @@ export function weightedSkyRadiance(scene: StagedScene, ray: EscapingRay): Vec3 
   const { radiance, pdf } = sky.seen(direction);
   const { visibleTo } = features.sky;
   const fromSky = visibleTo === undefined ? radiance : radiance.where(isAmong(ray.typeOf(), visibleTo), 0);
-  const toSuns = skyRay(direction, ray.bounces, suns?.restricted ? ray.typeOf() : undefined);
+  const toSuns = skyRay(direction, ray.bounces, suns?.restricted === true ? ray.typeOf() : undefined);
   const fromSuns = suns?.seen(toSuns, (sunPdf) => misWeight(suns, sunPdf)).where(ray.seesSuns, 0);
   return fromSky.mul(misWeight(sky.lights, pdf)).add(fromSuns ?? 0);
 }
@@ -74,7 +74,7 @@ export function skyRadiance(path: Path): Vec3 {
 export function backdropRadiance(path: Path, direction: Vec3): Vec3 {
   const { backdrop, distantLights: suns } = path.scene;
   let { radiance } = backdrop.seen(direction);
-  if (suns?.kinds.some((kind) => kind.seenByCamera))
+  if (suns?.seenByCamera === true)
     radiance = radiance.add(suns.seen(skyRay(direction, int(0), int(RAY_TYPES.camera)), () => float(1)));
   return vec3(0).where(isBlind(path), radiance);
 }

@@ -47,7 +47,7 @@ export function isWorthTracing(scene: StagedScene, depth: Int): Bool {
 export function onRay(steps: Steps): void {
   const lights = steps.scene.crossableLights;
   if (lights === undefined) return;
-  when(steps.depth.gt(0).or(lights.kinds.some((kind) => kind.seenByCamera)), () => steps.run(addCrossedLights));
+  when(steps.depth.gt(0).or(lights.seenByCamera), () => steps.run(addCrossedLights));
 }
 
 /** The path has scattered in a medium before its ray's end. `medium.ts` has taken the light samples. */

@@ -50,7 +50,7 @@ export class StagedScene {
     this.nearLights = near.kinds.length > 0 ? new NearLights(near.kinds, near.candidates, this.surfaces) : undefined;
     this.distantLights = distant.count > 0 ? new DistantLights(distant.kinds, distant.count, this.surfaces) : undefined;
     const few = lamps.count > 0 ? new FewLamps(lamps.kinds, [lamps.count, lamps.count], this.surfaces) : undefined;
-    this.crossableLights = [few, this.nearLights].find((group) => group?.crossable);
+    this.crossableLights = [few, this.nearLights].find((group) => group?.crossable === true);
     const groups = [few, this.nearLights, this.distantLights, this.sky.lights].filter((group) => group !== undefined);
     this.lightGroups = features.strategy === "scattering" ? [] : groups;
     this.hasCutouts = shaders.some(({ opacity }) => opacity !== undefined);
@@ -62,7 +62,8 @@ export class StagedScene {
       media !== undefined ||
       features.sky.type !== "black" ||
       shaders.some(({ emission }) => emission !== undefined) ||
-      [this.crossableLights, this.distantLights].some((group) => group?.crossable);
+      this.crossableLights !== undefined ||
+      this.distantLights?.crossable === true;
 
     this.#flags = variants.reduce((all, { flags }) => all | flags, 0);
     this.attenuatesShadows = this.hasParts(PASSES_SHADOWS) || media !== undefined;

@@ -178,7 +178,13 @@ describe("ray visibility", () => {
 });
 
 describe("a material patterns", () => {
-  const texture = { type: "checker", even: [1, 0, 0], odd: [0, 0, 2], uvSet: 0, uvTransform: [2, 0, 0, 0, 2, 0] } as const;
+  const texture = {
+    type: "checker",
+    even: [1, 0, 0],
+    odd: [0, 0, 2],
+    uvSet: 0,
+    uvTransform: [2, 0, 0, 0, 2, 0],
+  } as const;
   const material = { type: "emissive", color: { value: [1, 1, 1], texture } } as const;
   const cone = { ...DOWNWARD, cosOuter: 0.6, cosInner: 0.6, scale: [1, 1] } as const;
 
@@ -186,7 +192,12 @@ describe("a material patterns", () => {
     ["an area light", areaLight([0, 0, 2], [4, 4], { spread: 0, material }), Math.PI],
     ["a spot light", sphereLight([0, 0, 2], 0, { cone, material }), 2 / 6 ** 1.5],
   ])("%s", async (_, light, expected) => {
-    for (const [x, y] of [[1, 1], [-1, 1], [1, -1], [-1, -1]]) {
+    for (const [x, y] of [
+      [1, 1],
+      [-1, 1],
+      [1, -1],
+      [-1, -1],
+    ]) {
       const picture = await render({ ...onTheFloor(light), camera: probeFloor(x, y), samples: 1 });
       expectColor(picture, x * y < 0 ? [onFloor(expected), 0, 0] : [0, 0, onFloor(2 * expected)]);
     }

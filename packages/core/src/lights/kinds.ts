@@ -64,7 +64,12 @@ export interface LightRay {
   type?: Int;
 }
 
-export function crossingOf(kind: LightKind, light: StagedFields<Fields>, ray: LightRay, surfaces: SurfaceProbe): LightCrossing | undefined {
+export function crossingOf(
+  kind: LightKind,
+  light: StagedFields<Fields>,
+  ray: LightRay,
+  surfaces: SurfaceProbe,
+): LightCrossing | undefined {
   const crossing = kind.intersect?.(light, ray.receiver, ray.direction, surfaces);
   if (crossing === undefined || ray.type === undefined) return crossing;
   return { ...crossing, radiance: crossing.radiance.where(isAmong(ray.type, visibilityOf(crossing)), 0) };
@@ -75,6 +80,7 @@ export class LightsOfKinds {
   readonly restricted: boolean;
   /** Whether rays can pass through any. */
   readonly crossable: boolean;
+  readonly seenByCamera: boolean;
 
   constructor(
     readonly kinds: readonly LightKind[],
@@ -82,5 +88,6 @@ export class LightsOfKinds {
   ) {
     this.restricted = kinds.some(isRestricted);
     this.crossable = kinds.some((kind) => kind.intersect !== undefined);
+    this.seenByCamera = kinds.some((kind) => kind.seenByCamera === true);
   }
 }

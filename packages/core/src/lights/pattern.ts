@@ -57,22 +57,28 @@ export function withPattern<F extends Fields>(entry: LightEntry<F>, material: Ma
     cardPart: 0,
     cardTriangle: 0,
   };
-  const derived = deriveKind(entry, projected ? "projecting" : "patterned", Pattern, fields, (own, receiver, surfaces) => {
-    const colorAlong = (toward: Vec3, distance: Float): Vec3 => {
-      const sight = toward.mul(distance);
-      const basis = new Basis(own.cardX, own.cardY, own.cardZ);
-      const local = basis.toLocal(projected ? toward : receiver.position.add(sight).sub(own.cardOrigin));
-      const { x, y } = (projected ? local.div(local.z) : local).map((part) => part.clamp(-0.5, 0.5));
-      const isSecond = x.add(y).gt(0);
-      const [u, v] = [y, x].map((part) => isSecond.select(part.neg(), part).add(0.5));
-      const triangle = own.cardTriangle.add(isSecond.select(int(Triangle.size), 0));
-      return surfaces.radiance(own.cardPart.add(globals().get("parts")), { triangle, u, v }, sight);
-    };
-    return {
-      sample: (sample) => ({ ...sample, weight: sample.weight.mul(colorAlong(sample.direction, sample.distance)) }),
-      hit: (hit, toward) => ({ ...hit, radiance: hit.radiance.mul(colorAlong(toward, hit.distance)) }),
-    };
-  });
+  const derived = deriveKind(
+    entry,
+    projected ? "projecting" : "patterned",
+    Pattern,
+    fields,
+    (own, receiver, surfaces) => {
+      const colorAlong = (toward: Vec3, distance: Float): Vec3 => {
+        const sight = toward.mul(distance);
+        const basis = new Basis(own.cardX, own.cardY, own.cardZ);
+        const local = basis.toLocal(projected ? toward : receiver.position.add(sight).sub(own.cardOrigin));
+        const { x, y } = (projected ? local.div(local.z) : local).map((part) => part.clamp(-0.5, 0.5));
+        const isSecond = x.add(y).gt(0);
+        const [u, v] = [y, x].map((part) => isSecond.select(part.neg(), part).add(0.5));
+        const triangle = own.cardTriangle.add(isSecond.select(int(Triangle.size), 0));
+        return surfaces.radiance(own.cardPart.add(globals().get("parts")), { triangle, u, v }, sight);
+      };
+      return {
+        sample: (sample) => ({ ...sample, weight: sample.weight.mul(colorAlong(sample.direction, sample.distance)) }),
+        hit: (hit, toward) => ({ ...hit, radiance: hit.radiance.mul(colorAlong(toward, hit.distance)) }),
+      };
+    },
+  );
   const shape = meshOf(card);
   const transform = fromColumns(right, up, scale(direction, -1), position);
   const object = { parts: [{ shape, material }], transform, id: 0, animated: true, visibleTo: 0 };

@@ -152,5 +152,10 @@ export function sphere(light: SphereLight): LightEntry<Own> {
   if (cone === undefined || material === undefined) return plain;
   const cosine = Math.max(cone.cosOuter, LEAST_COSINE);
   const side = (2 * Math.sqrt(1 - cosine * cosine)) / cosine;
-  return withPattern(plain, material, { ...cone, position, size: [side * cone.scale[0], side * cone.scale[1]], projected: true });
+  return withPattern(plain, material, {
+    ...cone,
+    position,
+    size: [side * cone.scale[0], side * cone.scale[1]],
+    projected: true,
+  });
 }

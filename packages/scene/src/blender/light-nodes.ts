@@ -34,7 +34,11 @@ const combine = (a: Emission, b: Emission, operation: Operation): Emission => ({
 });
 
 /** A node that is not known counts as 1, and is named in a warning. */
-export function emissionOf({ tree }: LightDump, name: string, context: Pick<ShadingContext, "groups" | "warn">): Emission {
+export function emissionOf(
+  { tree }: LightDump,
+  name: string,
+  context: Pick<ShadingContext, "groups" | "warn">,
+): Emission {
   if (!tree) return grey(1);
   const known = new Map<FlatLink, Emission>();
 
@@ -90,7 +94,19 @@ export async function patternOf(
   const types = Object.values(light.tree?.nodes ?? {}).map(({ type }) => type);
   if (!varies || types.includes("ShaderNodeTexIES")) return undefined;
   const cycles = { emission_sampling: "AUTO", use_bump_map_correction: true };
-  const plain = { diffuse_color: [1, 1, 1, 1], metallic: 0, roughness: 0, specular_intensity: 0, pass_index: 0 } as const;
-  const dump = { ...plain, displacement_method: "BUMP", use_transparent_shadow: true, cycles, tree: light.tree } as const;
+  const plain = {
+    diffuse_color: [1, 1, 1, 1],
+    metallic: 0,
+    roughness: 0,
+    specular_intensity: 0,
+    pass_index: 0,
+  } as const;
+  const dump = {
+    ...plain,
+    displacement_method: "BUMP",
+    use_transparent_shadow: true,
+    cycles,
+    tree: light.tree,
+  } as const;
   return exportMaterial(name, dump, context);
 }

@@ -78,10 +78,12 @@ function checkCamera(camera: CameraEntry, refuse: Refuse): void {
   if (camera.up && areParallel(camera.up, forward)) refuse(["up"], "lies along the view. Give a direction across it.");
 }
 
-const nameChecker = (materials: Description["materials"], refuse: Refuse) => (name: string, path: Path): void => {
-  if (Object.hasOwn(materials, name)) return;
-  refuse(path, `is ${quote(name)}, which is not in materials. ${suggest(name, Object.keys(materials))}`);
-};
+const nameChecker =
+  (materials: Description["materials"], refuse: Refuse) =>
+  (name: string, path: Path): void => {
+    if (Object.hasOwn(materials, name)) return;
+    refuse(path, `is ${quote(name)}, which is not in materials. ${suggest(name, Object.keys(materials))}`);
+  };
 
 function checkObject(object: ObjectEntry, materials: Description["materials"], refuse: Refuse): void {
   const { material } = object;
