@@ -36,12 +36,11 @@ def write_image(path: Path, image: Json) -> None:
 
 
 def load_image(folder: Path, entry: Json) -> Any:
-    image = bpy.data.images.load(str(folder / entry.get("file", "tile.1001.png")))
     if "tiles" in entry:
-        image.source = "TILED"
-        image.filepath = str(folder / "tile.<UDIM>.png")
-        for number in sorted({int(number) for number in entry["tiles"]} - {tile.number for tile in image.tiles}):
-            image.tiles.new(number)
+        bpy.ops.image.open(filepath=str(folder / "tile.1001.png"), use_udim_detecting=True, relative_path=False)
+        image = next(image for image in bpy.data.images if image.source == "TILED")
+    else:
+        image = bpy.data.images.load(str(folder / entry["file"]))
     default = "linear" if image.filepath.endswith(".exr") else "srgb"
     image.colorspace_settings.name = COLOR_SPACES[entry.get("colorSpace", default)]
     image.alpha_mode = entry.get("alphaMode", "straight").upper().replace("-", "_")
@@ -110,6 +109,7 @@ def light(sheet: Json) -> None:
         lamp = bpy.data.lights.new("sun", "SUN")
         lamp.angle, lamp.energy, lamp.color = 0, 2, [part / 2 for part in sun["color"]]
         add(lamp).rotation_euler = Vector(sun["toward"]).to_track_quat("Z", "Y").to_euler()
+    bpy.context.scene.world.cycles.sampling_method = "NONE"
     tree = bpy.context.scene.world.node_tree
     bottom, top = (Vector(sheet["sky"][end]) for end in ("bottom", "top"))
     direction, parts = make_node(tree, {"type": "tex-coord"}), make_node(tree, {"type": "separate-xyz"})
@@ -149,7 +149,7 @@ def render(sheet: Json, folder: Path) -> Json:
     scene.render.image_settings.color_depth = "32"
     scene.render.filepath = str(folder / "sheet.exr")
     cycles = scene.cycles
-    cycles.samples = 4096 if sheet["lit"] else 1
+    cycles.samples = 8192 if sheet["lit"] else 1
     cycles.filter_width = 0.01
     cycles.use_denoising = cycles.use_adaptive_sampling = False
     cycles.blur_glossy = cycles.sample_clamp_indirect = 0

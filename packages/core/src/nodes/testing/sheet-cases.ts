@@ -120,7 +120,7 @@ export const VALUE_CASES: GraphCase[] = [
   ["straight", "premul", "channel-packed", "none"].flatMap(withAlpha),
   image({ file: "deep.png" }, "color alpha"),
   image({ file: "float.exr" }, "color", { tolerance: 0.02 }),
-  shown({ type: "tex-image", tiles: TILES, vector: "tiles" }, "color", { blender: 4 }),
+  shown({ type: "tex-image", tiles: TILES, vector: "tiles" }, "color"),
   ["equirectangular", "mirror-ball"].flatMap((projection) =>
     shown({ type: "tex-environment", file: "rgb.png", projection, vector: "geometry.normal" }, "color", {
       tolerance: 0.006,
