@@ -4,9 +4,10 @@ import type { Module } from "./module.js";
 import { op, ValueType } from "./opcodes.js";
 import { Float, Value } from "./values.js";
 
-/** Every staged value in it, and where it is a constant or missing. */
+/** Parts a tree into its staged values and all else. */
 function collect(tree: unknown, values: Value[], form: unknown[]): void {
   if (tree instanceof Value) form.push(values.push(tree));
+  else if (typeof tree === "function") throw new TypeError("A function has no fingerprint.");
   else if (typeof tree !== "object" || tree === null) form.push(tree);
   else {
     for (const [key, branch] of Object.entries(tree)) {

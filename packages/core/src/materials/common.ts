@@ -1,7 +1,8 @@
 /** Inputs that several materials read in the same way. */
 import { type Float, float, type Vec3 } from "@rayfarm/jit";
 import type { Color, ColorInput, NumberInput, Opacity } from "@rayfarm/scene/frame";
-import type { Input, MaterialInputs } from "./material.js";
+import type { Bsdf } from "../bsdf/bsdf.js";
+import type { Input, MaterialInputs, ScatteringPoint } from "./material.js";
 
 /** A material's `color`, which vertex colours multiply. */
 export function surfaceColor(input: ColorInput, inputs: MaterialInputs): Input<Vec3> {
@@ -26,6 +27,14 @@ export const largest = ({ value, offset = 0, texture }: NumberInput): number =>
 /** A roughness of 0 stays a constant even in general code, since only that makes a lobe a delta. */
 export function roughnessOf(input: NumberInput, inputs: MaterialInputs): Input<Float> {
   return input.value === 0 && (input.offset ?? 0) === 0 ? () => float(0) : fraction(input, inputs);
+}
+
+/**
+ * `make(parameters)`, for a function that reads nothing else. Telling which materials can share code then takes only
+ * the staging of its parameters, which for a large BSDF is many times quicker.
+ */
+export function sharedBsdf<Parameters extends object>(point: ScatteringPoint, make: (parameters: Parameters) => Bsdf, parameters: Parameters): Bsdf {
+  return point.standIn?.(make, parameters) ?? make(parameters);
 }
 
 export function isBlack(color: Color): boolean {

@@ -63,6 +63,8 @@ export interface ScatteringPoint extends SurfacePoint {
   toShadingFrame: (vector: Vec3) => Vec3;
   /** For a solid: the index of refraction of what borders on it here. Absent: 1. */
   readonly outsideIor?: Float;
+  /** For `sharedBsdf`: present while code is only being compared. */
+  standIn?(make: unknown, parameters: object): Bsdf;
   /** The least alpha (roughness squared) of microfacet lobes, which blurs caustics. Shader graphs obey it. */
   readonly minAlpha?: Float;
   /** Where false, shader graphs leave out their glossy reflection, or their refraction. Absent: true. */

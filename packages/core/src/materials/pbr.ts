@@ -1,7 +1,8 @@
-import { type Float, float, vec3 } from "@rayfarm/jit";
+import { type Float, float, type Vec3, vec3 } from "@rayfarm/jit";
 import type { PbrMaterial, Texture } from "@rayfarm/scene/frame";
-import { clearcoat, COAT_REFLECTANCE, type Layer, sheen } from "../bsdf/layers.js";
-import { metallicRoughness } from "../bsdf/metallic-roughness.js";
+import type { Bsdf } from "../bsdf/bsdf.js";
+import { clearcoat, COAT_REFLECTANCE, sheen } from "../bsdf/layers.js";
+import { type MetallicRoughness, metallicRoughness } from "../bsdf/metallic-roughness.js";
 import { mix } from "../bsdf/mix.js";
 import { anisotropyOf } from "./anisotropy.js";
 import {
@@ -11,6 +12,7 @@ import {
   opacityOf,
   reflectance,
   roughnessOf,
+  sharedBsdf,
   surfaceColor,
   typicalRadiance,
 } from "./common.js";
@@ -41,24 +43,39 @@ export function pbr(given: PbrMaterial, inputs: MaterialInputs): Shader {
     emission: emissionOf(material, coat?.weight, inputs),
     glass: glassOf(given),
     usesTangents: anisotropy !== undefined || coat?.tilted === true,
-    bsdf(point) {
-      const top = coat?.layer(point);
-      const underCoat = top?.remaining ?? float(1);
-      const middle = fibres?.(point, underCoat);
-      const base = metallicRoughness(point.wo, middle?.remaining ?? underCoat, {
-        color: color(point),
-        metallic: metallic(point),
-        roughness: roughness(point),
-        anisotropy: anisotropy?.(point),
-        ior: ior(point).div(point.outsideIor ?? 1),
-        specular: specular(point),
-        specularColor: specularColor(point),
-        transmission: transmission?.(point) ?? float(0),
-        solid: isSolid ? { entering: point.frontFace } : undefined,
-      });
-      return mix([...[top, middle].flatMap((layer) => layer?.lobe ?? []), ...base]);
-    },
+    bsdf: (point) =>
+      sharedBsdf(point, layered, {
+        wo: point.wo,
+        coat: coat?.at(point),
+        fibres: fibres?.(point),
+        base: {
+          color: color(point),
+          metallic: metallic(point),
+          roughness: roughness(point),
+          anisotropy: anisotropy?.(point),
+          ior: ior(point).div(point.outsideIor ?? 1),
+          specular: specular(point),
+          specularColor: specularColor(point),
+          transmission: transmission?.(point) ?? float(0),
+          solid: isSolid ? { entering: point.frontFace } : undefined,
+        },
+      }),
   };
+}
+
+interface Layers {
+  wo: Vec3;
+  coat?: { weight: Float; roughness: Float; normal?: Vec3 };
+  fibres?: { color: Vec3; roughness: Float };
+  base: MetallicRoughness;
+}
+
+function layered({ wo, coat, fibres, base }: Layers): Bsdf {
+  const top = coat && clearcoat(wo, coat.weight, coat.roughness, coat.normal);
+  const underCoat = top?.remaining ?? float(1);
+  const middle = fibres && sheen(wo, underCoat, fibres.color, fibres.roughness);
+  const lobes = metallicRoughness(wo, middle?.remaining ?? underCoat, base);
+  return mix([...[top, middle].flatMap((layer) => layer?.lobe ?? []), ...lobes]);
 }
 
 const [NONE, HALF] = [{ value: 0 }, { value: 0.5 }];
@@ -91,7 +108,7 @@ interface Coat {
   weight: Input<Float>;
   /** Whether its normal differs from the base's. */
   tilted: boolean;
-  layer(point: ScatteringPoint): Layer;
+  at(point: ScatteringPoint): Layers["coat"];
 }
 
 /** The coat does not follow the base's normal map. */
@@ -103,9 +120,9 @@ function coatOf(coat: NonNullable<PbrMaterial["clearcoat"]>, baseIsMapped: boole
   return {
     weight,
     tilted,
-    layer(point) {
+    at(point) {
       const normal = tilted ? point.fromTangentSpace(map?.(point) ?? vec3(0, 0, 1)) : undefined;
-      return clearcoat(point.wo, weight(point), roughness(point), normal);
+      return { weight: weight(point), roughness: roughness(point), normal };
     },
   };
 }
@@ -113,10 +130,10 @@ function coatOf(coat: NonNullable<PbrMaterial["clearcoat"]>, baseIsMapped: boole
 function sheenOf(
   data: NonNullable<PbrMaterial["sheen"]>,
   inputs: MaterialInputs,
-): (point: ScatteringPoint, weight: Float) => Layer {
+): Input<Layers["fibres"]> {
   const color = reflectance(inputs.color(data.color));
   const roughness = fraction(data.roughness, inputs);
-  return (point, weight) => sheen(point.wo, weight, color(point), roughness(point));
+  return (point) => ({ color: color(point), roughness: roughness(point) });
 }
 
 /** A coat dims the emission beneath it by what it reflects head-on. */

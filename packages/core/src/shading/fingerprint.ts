@@ -1,9 +1,14 @@
 import { type Bool, fingerprint, Module, type Vec3, vec3 } from "@rayfarm/jit";
+import type { Bsdf } from "../bsdf/bsdf.js";
+import { Lambertian } from "../bsdf/lambertian.js";
 import type { RayHistory, Shader } from "../materials/material.js";
 import { MaterialPoint } from "./inputs.js";
 
 /** Never compiled. It numbers the shared functions and tables, so that each is staged once and has one name. */
 let scratch: Module | undefined;
+
+const makerNumbers = new WeakMap<object, number>();
+let makerCount = 0;
 
 /**
  * Stages all of a shader at a point of which nothing is known, and gives a hash of the instructions and of the shader's
@@ -30,6 +35,7 @@ export function shaderFingerprint(shader: Shader, wordCount: number): string {
       transmissionDepth: unknown(),
       transparentDepth: unknown(),
     };
+    const results: unknown[] = [];
     const noSite = (): never => {
       throw new Error("Only shader graphs may ask for a point's site.");
     };
@@ -43,8 +49,13 @@ export function shaderFingerprint(shader: Shader, wordCount: number): string {
       minAlpha: unknown(),
       reflectiveCaustics: flag(),
       refractiveCaustics: flag(),
+      standIn(make: object, parameters: object): Bsdf {
+        if (!makerNumbers.has(make)) makerNumbers.set(make, makerCount++);
+        results.push(makerNumbers.get(make), parameters);
+        return new Lambertian(vector());
+      },
     });
-    const results: unknown[] = [emission?.radiance(point)];
+    results.push(emission?.radiance(point));
     for (const [name, part] of Object.entries(rest)) {
       flags.push(part === undefined ? [] : [name, typeof part === "function" || part]);
       if (typeof part === "function") results.push(part(point));

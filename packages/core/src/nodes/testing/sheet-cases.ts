@@ -120,7 +120,7 @@ export const VALUE_CASES: GraphCase[] = [
   ["straight", "premul", "channel-packed", "none"].flatMap(withAlpha),
   image({ file: "deep.png" }, "color alpha"),
   image({ file: "float.exr" }, "color", { tolerance: 0.02 }),
-  shown({ type: "tex-image", tiles: TILES, vector: "tiles" }, "color"),
+  shown({ type: "tex-image", tiles: TILES, vector: "tiles" }, "color", { blender: 4 }),
   ["equirectangular", "mirror-ball"].flatMap((projection) =>
     shown({ type: "tex-environment", file: "rgb.png", projection, vector: "geometry.normal" }, "color", {
       tolerance: 0.006,
@@ -138,7 +138,7 @@ const color = [0.9, 0.6, 0.3];
 const principled = (settings: object, options?: Options): GraphCase =>
   shader({ type: "bsdf-principled", baseColor: color, ...settings }, options);
 const tilted = { nodes: { tilt: { type: "normal-map", color: [0.7, 0.35, 0.9] } }, blender: 5 } as const;
-/** Cycles also counts facets that could not refract a light toward the viewer, which shows at grazing angles. */
+/** Cycles also counts facets that could not refract a light toward the viewer, which adds light in the fourth column. */
 const frosted = { tolerance: 0.15 };
 const two = {
   a: { type: "bsdf-diffuse", color },
