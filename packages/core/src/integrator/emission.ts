@@ -131,6 +131,7 @@ function lightPdfAt(path: Path): Float {
 /** For the emission of the surface that the path has hit. */
 export function emissionMisWeight(path: Path, emission: NonNullable<Shader["emission"]>): Float {
   const { bsdfPdf } = path.read(Transport);
+  if (emission.unsampled === true) return ignoresLamps(path).select(0, 1);
   // What lights nothing is still seen, directly and in mirrors.
   if (emission.typical === undefined) return bsdfPdf.gt(0).or(ignoresLamps(path)).select(0, 1);
   return computeWhere(bsdfPdf.gt(0), () => bsdfMisWeight(path.scene, bsdfPdf, lightPdfAt(path)), float(1));

@@ -92,6 +92,8 @@ export interface Shader {
     radiance: Input<Vec3>;
     /** About its mean over the surface, which decides how often it is sampled as a light. Absent: it lights nothing. */
     typical?: Color;
+    /** Set it if, with no `typical`, it still lights whatever sends a scattered ray to it. */
+    unsampled?: boolean;
   };
   /** The chance that a ray stops here. Absent: 1. */
   opacity?: Input<Float>;

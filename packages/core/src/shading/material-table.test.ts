@@ -53,7 +53,7 @@ test("very many kinds of material share general code, and look the same in it", 
     { normalMap: { texture: flatTexture([0.6, 0.5, 1]), scale: 1 } },
   ];
   const all = Array.from({ length: 128 }, (_, bits) => pbrWith(Object.assign({}, ...PARTS.filter((__, bit) => (bits >> bit) & 1))));
-  expect(new Set(sharing(all)).size).toBe(16 + 3);
+  expect(new Set(sharing(all)).size).toBe(16 + 2);
 
   const shown = async (material: Material, others: Material[]) => {
     const instances = [...others.map((other) => place(SQUARE, other, at([0, 0, -1], 0.1))), place(SQUARE, material, at([0, 0, 0], 2))];

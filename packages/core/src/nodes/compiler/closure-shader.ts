@@ -41,7 +41,7 @@ function sumVolumes(closures: readonly Closure[], radiance: Vec3): VolumeCoeffic
   );
 }
 
-/** `types` are those of the closures that `stage` gives. The caller says how bright the emission typically is. */
+/** `types` are those of the closures that `stage` gives. Each material has its own typical emission. */
 export function closureShader(
   types: readonly string[],
   traits: Traits,
@@ -87,7 +87,7 @@ export function closureShader(
   }
   if (traits.emission !== "none") {
     const radiance = sum((node, { inputs, choices }, frame) => node.emission?.radiance(inputs, choices, frame));
-    shader.emission = { radiance, typical: traits.emission === "sampled" ? [1, 1, 1] : undefined };
+    shader.emission = traits.emission === "sampled" ? { radiance, typical: [1, 1, 1] } : { radiance, unsampled: true };
   }
   if (traits.transparent !== "none") {
     shader.transparent = sum((node, { inputs, choices }, frame) => node.transparent?.color(inputs, choices, frame));

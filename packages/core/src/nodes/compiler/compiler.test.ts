@@ -75,9 +75,9 @@ test("very many shapes share few variants, and each still gives its own picture"
   const count = 64;
   const materials = await Promise.all(
     Array.from({ length: count }, (_, index) => {
-      // A chain of its own length: the sum is index / 100, and nothing of it can be folded.
+      // A chain of its own length: the sum is 0.2 + index / 100, and nothing of it can be folded.
       const steps = Array.from({ length: index }, (__, i) => [`n${i + 1}`, { type: "math", value: `n${i}`, value001: 0.01 }]);
-      const start = { at: { type: "new-geometry" }, n0: { type: "math", value: "at.backfacing", value001: 0 } };
+      const start = { at: { type: "new-geometry" }, n0: { type: "math", value: "at.backfacing", value001: 0.2 } };
       const out = { type: ["bsdf-diffuse", "bsdf-anisotropic", "emission"][index % 3], color: `n${index}` };
       return graphOf({ ...start, ...Object.fromEntries(steps), out: index % 3 === 1 ? { ...out, roughness: 0 } : out });
     }),
@@ -85,5 +85,5 @@ test("very many shapes share few variants, and each still gives its own picture"
   expect(codeCount(materials)).toBe(8 + 3);
   const instances = materials.map((material, index) => place(SQUARE, material, at([(index % 8) - 3.5, 3.5 - (index >> 3), 0], 0.5)));
   const { R } = await render({ instances, camera: overhead(4), environment: evenSky(1), samples: 3, filterWidth: 0.9 });
-  expect(R).toEqual(closeTo(materials.map((_, index) => index / 100), 3));
+  expect(R).toEqual(closeTo(materials.map((_, index) => 0.2 + index / 100), 3));
 });
