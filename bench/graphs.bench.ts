@@ -24,7 +24,12 @@ function randomGraph(random: () => number): object {
     });
   const step = (from: string): Node =>
     pick([
-      { type: "math", operation: pick(["add", "multiply", "sine", "fract", "pingpong"]), value: from, value001: random() },
+      {
+        type: "math",
+        operation: pick(["add", "multiply", "sine", "fract", "pingpong"]),
+        value: from,
+        value001: random(),
+      },
       { type: "mix-rgb", blendType: pick(["mix", "overlay", "screen", "multiply"]), color1: from, color2: color() },
       { type: "hue-saturation", color: from, hue: random() },
       { type: "val-to-rgb", fac: from },
@@ -38,7 +43,8 @@ function randomGraph(random: () => number): object {
         ? { type: "bsdf-principled", baseColor: paint, roughness: pick([mask, 0.4]), normal, ...layers }
         : { type: `bsdf-${pick(["diffuse", "anisotropic", "glass", "translucent", "transparent"])}`, color: paint },
     );
-  const surface = random() < 0.6 ? shader() : add({ type: "mix-shader", fac: mask, shader: shader(), shader001: shader() });
+  const surface =
+    random() < 0.6 ? shader() : add({ type: "mix-shader", fac: mask, shader: shader(), shader001: shader() });
   return { type: "nodes", nodes, surface };
 }
 
@@ -63,7 +69,11 @@ export default {
       for (const count of quick ? [1, 40] : [1, 30, 100, 1000]) {
         sandbox.write("graphs.json", JSON.stringify(sceneOf(count)));
         const run = await render(sandbox, await subjectOf(sandbox.path("graphs.json"), 64), { samples: 1, threads: 1 });
-        table[`${count.toLocaleString("en-US")} graphs`] = { time: run.wallSeconds, "CPU time": run.cpuSeconds, "peak memory": run.peakMiB };
+        table[`${count.toLocaleString("en-US")} graphs`] = {
+          time: run.wallSeconds,
+          "CPU time": run.cpuSeconds,
+          "peak memory": run.peakMiB,
+        };
       }
     } finally {
       await sandbox.close();

@@ -11,7 +11,10 @@ afterAll(() => rmSync(root, { recursive: true }));
 
 /** Where in each file of the page's tables an addition goes, and what joins it to its neighbour. */
 const PLACES: Record<string, [after: RegExp, form: (code: string) => string]> = {
-  "material description/material-schema.ts": [/materialSchema = z.discriminatedUnion\("type", \[/, (code) => `${code},`],
+  "material description/material-schema.ts": [
+    /materialSchema = z.discriminatedUnion\("type", \[/,
+    (code) => `${code},`,
+  ],
   "material frame.ts": [/export type Material =/, (code) => `| ${code}`],
   "material assembly/materials.ts": [/case "lambertian":/, (code) => code],
   "shader node graph/types/converters.ts": [/export const CONVERTERS = \{/, (code) => `${code},`],
@@ -24,7 +27,10 @@ const PLACES: Record<string, [after: RegExp, form: (code: string) => string]> = 
 function insert(file: string, after: RegExp, code: string): void {
   const text = readFileSync(join(root, file), "utf8");
   expect(text, file).toMatch(after);
-  writeFileSync(join(root, file), text.replace(after, (found) => `${found}\n${code}\n`));
+  writeFileSync(
+    join(root, file),
+    text.replace(after, (found) => `${found}\n${code}\n`),
+  );
 }
 
 function follow(section: string): void {
@@ -52,7 +58,12 @@ await renderer.close();`;
 
 function sceneOf(material: object, rest: object): string {
   const camera = { type: "orthographic", position: [0, 0.5, 0], up: [0, 0, -1], height: 0.001 };
-  return JSON.stringify({ render: { width: 1, height: 1, samples: 1024 }, camera, objects: [{ type: "quad", material }], ...rest });
+  return JSON.stringify({
+    render: { width: 1, height: 1, samples: 1024 },
+    camera,
+    objects: [{ type: "quad", material }],
+    ...rest,
+  });
 }
 
 test("the examples of docs/extending.md compile, and render what they should", () => {
@@ -69,7 +80,8 @@ test("the examples of docs/extending.md compile, and render what they should", (
   expect(sections).toHaveLength(3);
   sections.forEach(follow);
 
-  const run = (program: string, ...args: string[]) => execFileSync(program, args, { cwd: join(root, "packages"), encoding: "utf8" });
+  const run = (program: string, ...args: string[]) =>
+    execFileSync(program, args, { cwd: join(root, "packages"), encoding: "utf8" });
   for (const name of ["scene", "core"]) run(resolve("node_modules/.bin/tsc"), "-p", name);
 
   const stepped = { steps: { type: "posterize", value: 0.6 }, out: { type: "emission", strength: "steps" } };

@@ -19,7 +19,9 @@ IMAGE_KEYS = ("file", "tiles", "colorSpace", "alphaMode")
 
 
 def write_image(path: Path, image: Json) -> None:
-    width, height, channels, depth, pixels = (image[name] for name in ("width", "height", "channels", "depth", "pixels"))
+    width, height, channels, depth, pixels = (
+        image[name] for name in ("width", "height", "channels", "depth", "pixels")
+    )
     rows = [pixels[y * width * channels : (y + 1) * width * channels] for y in range(height)]
     if depth == 32:
         made = bpy.data.images.new(path.name, width, height, float_buffer=True)
@@ -58,11 +60,19 @@ def make_material(row: Json, folder: Path) -> Any:
         entries["material"]["displacement"] = row["displacement"]
 
     def is_link(name: str, value: Any) -> bool:
-        return name not in ("type", "uvMap", "attributeName", *IMAGE_KEYS) and isinstance(value, str) and value.split(".")[0] in entries
+        return (
+            name not in ("type", "uvMap", "attributeName", *IMAGE_KEYS)
+            and isinstance(value, str)
+            and value.split(".")[0] in entries
+        )
 
     nodes = {}
     for name, entry in entries.items():
-        settings = {setting: value for setting, value in entry.items() if not is_link(setting, value) and setting not in IMAGE_KEYS}
+        settings = {
+            setting: value
+            for setting, value in entry.items()
+            if not is_link(setting, value) and setting not in IMAGE_KEYS
+        }
         if bpy.app.version[0] == 4:
             settings.pop("filterWidth", None)
         nodes[name] = make_node(tree, settings)
@@ -156,7 +166,9 @@ def render(sheet: Json, folder: Path) -> Json:
     bpy.ops.render.render(write_still=True)
     pixels = list(bpy.data.images.load(scene.render.filepath).pixels)
     return {
-        row["name"]: [pixels[4 * ((height - 1 - y) * width + x) + channel] for x in range(width) for channel in range(3)]
+        row["name"]: [
+            pixels[4 * ((height - 1 - y) * width + x) + channel] for x in range(width) for channel in range(3)
+        ]
         for y, row in rows
     }
 

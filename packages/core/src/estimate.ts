@@ -16,6 +16,8 @@ const FIXED_BYTES = { typical: 4 << 20, most: 64 << 20 };
 
 /** The growth of peak memory from 92 to 1,471 kinds of textured glTF material with layers, under Node 20. */
 const BYTES_PER_SHADER = 480 << 10;
+/** The same from 1 to 1,000 graphs of about ten nodes, in `npm run bench -- graphs`. */
+const BYTES_PER_NODE = 56 << 10;
 
 /** How much of the tracer's memory a frame needs, in bytes. Only loading it tells the size of its trees exactly. */
 export interface MemoryEstimate {
@@ -54,6 +56,7 @@ export function estimateMemory(frame: Frame): MemoryEstimate {
   const emitters = sum(emitting.map(({ shape }) => (shape.type === "mesh" ? triangleCountOf(shape) : 1)));
   const images = imagesOf(materials);
   const shaders = new Set([...materials.values()].map(({ code }) => code)).size;
+  const graphs = new Map([...materials.values()].map(({ graph }) => [graph?.key, graph?.nodeCount ?? 0]));
 
   const geometry = sum([
     ...meshes.map(({ mesh }) => vertexBytesOf(mesh)),
@@ -73,6 +76,6 @@ export function estimateMemory(frame: Frame): MemoryEstimate {
     most: FIXED_BYTES.most + geometry + pixels + sum(largestTrees),
     images,
     shaders,
-    compileBytes: shaders * BYTES_PER_SHADER,
+    compileBytes: shaders * BYTES_PER_SHADER + sum([...graphs.values()]) * BYTES_PER_NODE,
   };
 }

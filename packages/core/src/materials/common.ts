@@ -33,7 +33,11 @@ export function roughnessOf(input: NumberInput, inputs: MaterialInputs): Input<F
  * `make(parameters)`, for a function that reads nothing else. Telling which materials can share code then takes only
  * the staging of its parameters, which for a large BSDF is many times quicker.
  */
-export function sharedBsdf<Parameters extends object>(point: ScatteringPoint, make: (parameters: Parameters) => Bsdf, parameters: Parameters): Bsdf {
+export function sharedBsdf<Parameters extends object>(
+  point: ScatteringPoint,
+  make: (parameters: Parameters) => Bsdf,
+  parameters: Parameters,
+): Bsdf {
   return point.standIn?.(make, parameters) ?? make(parameters);
 }
 

@@ -127,10 +127,7 @@ function coatOf(coat: NonNullable<PbrMaterial["clearcoat"]>, baseIsMapped: boole
   };
 }
 
-function sheenOf(
-  data: NonNullable<PbrMaterial["sheen"]>,
-  inputs: MaterialInputs,
-): Input<Layers["fibres"]> {
+function sheenOf(data: NonNullable<PbrMaterial["sheen"]>, inputs: MaterialInputs): Input<Layers["fibres"]> {
   const color = reflectance(inputs.color(data.color));
   const roughness = fraction(data.roughness, inputs);
   return (point) => ({ color: color(point), roughness: roughness(point) });

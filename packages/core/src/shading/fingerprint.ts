@@ -16,7 +16,12 @@ let makerCount = 0;
  */
 export function shaderFingerprint(shader: Shader, wordCount: number): string {
   const { bsdf: makeBsdf, emission, glass, volumeTraits: _, ...rest } = shader;
-  const flags: unknown[] = [emission?.typical !== undefined, emission?.unsampled, glass !== undefined, glass?.interior !== undefined];
+  const flags: unknown[] = [
+    emission?.typical !== undefined,
+    emission?.unsampled,
+    glass !== undefined,
+    glass?.interior !== undefined,
+  ];
   const hash = fingerprint((scratch ??= new Module()), (unknown) => {
     const [vector, flag] = [(): Vec3 => vec3(unknown(), unknown(), unknown()), (): Bool => unknown().gt(0)];
     const uv = [0, 1].map(() => ({ u: unknown(), v: unknown() }));

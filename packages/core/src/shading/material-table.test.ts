@@ -29,18 +29,31 @@ const DEFINITIONS: Record<string, [MaterialDefinition<number>, number[]]> = {
     [0, 0, 0],
   ],
   "a number in the code": [(level) => ({ albedo: () => vec3(level) }), [0, 1, 2]],
-  "an if in the definition": [(level) => (level > 0.5 ? { albedo: () => vec3(1) } : { albedo: () => vec3(0) }), [0, 0, 2]],
+  "an if in the definition": [
+    (level) => (level > 0.5 ? { albedo: () => vec3(1) } : { albedo: () => vec3(0) }),
+    [0, 0, 2],
+  ],
   "an if in the BSDF": [
-    (level) => ({ albedo: () => vec3(1), bsdf: ({ wo }) => (level > 0.5 ? new Mirror(wo, vec3(1)) : new Lambertian(vec3(1))) }),
+    (level) => ({
+      albedo: () => vec3(1),
+      bsdf: ({ wo }) => (level > 0.5 ? new Mirror(wo, vec3(1)) : new Lambertian(vec3(1))),
+    }),
     [0, 0, 2],
   ],
   "an if on a flag": [(level) => ({ albedo: () => vec3(1), opaqueToShadows: level > 0.5 }), [0, 0, 2]],
 };
 
-test.each(Object.entries(DEFINITIONS))("materials share code only if they emit the same: %s", (_, [define, expected]) => {
-  const materials = [0.2, 0.4, 0.8].map((level): ObjectMaterial => ({ type: "own", name: "", define: (inputs) => define(level, inputs) }));
-  expect(sharing(materials)).toEqual(expected);
-});
+test.each(Object.entries(DEFINITIONS))(
+  "materials share code only if they emit the same: %s",
+  (_, [define, expected]) => {
+    const materials = [0.2, 0.4, 0.8].map((level): ObjectMaterial => ({
+      type: "own",
+      name: "",
+      define: (inputs) => define(level, inputs),
+    }));
+    expect(sharing(materials)).toEqual(expected);
+  },
+);
 
 test("very many kinds of material share general code, and look the same in it", async () => {
   const PARTS: Partial<PbrMaterial>[] = [
@@ -52,11 +65,16 @@ test("very many kinds of material share general code, and look the same in it", 
     { clearcoat: { weight: { value: 1 }, roughness: { value: 0.5 } } },
     { normalMap: { texture: flatTexture([0.6, 0.5, 1]), scale: 1 } },
   ];
-  const all = Array.from({ length: 128 }, (_, bits) => pbrWith(Object.assign({}, ...PARTS.filter((__, bit) => (bits >> bit) & 1))));
+  const all = Array.from({ length: 128 }, (_, bits) =>
+    pbrWith(Object.assign({}, ...PARTS.filter((__, bit) => (bits >> bit) & 1))),
+  );
   expect(new Set(sharing(all)).size).toBe(16 + 2);
 
   const shown = async (material: Material, others: Material[]) => {
-    const instances = [...others.map((other) => place(SQUARE, other, at([0, 0, -1], 0.1))), place(SQUARE, material, at([0, 0, 0], 2))];
+    const instances = [
+      ...others.map((other) => place(SQUARE, other, at([0, 0, -1], 0.1))),
+      place(SQUARE, material, at([0, 0, 0], 2)),
+    ];
     const lit = { lights: [sun([1, 0, 2], 2)], environment: evenSky(0.2), camera: overhead() };
     return average((await render({ instances, ...lit })).G);
   };

@@ -29,6 +29,8 @@ export interface RecordedMaterial {
   emission?: Color;
   glass?: Shader["glass"];
   volumeTraits?: Shader["volumeTraits"];
+  /** For a graph: equal keys mean equal nodes, which are compiled once. */
+  graph?: { key: string; nodeCount: number };
   /** The slots of the object's record, if it reads that. */
   attributes?: readonly AttributeName[];
 }
@@ -107,6 +109,7 @@ function recordGraphs(materials: readonly GraphMaterial[], recorded: Recorded): 
       code: codeOf(code),
       words: words.with(0, number),
       emission: shape.traits.emission === "sampled" ? emission : undefined,
+      graph: { key, nodeCount: shape.nodes.length },
       attributes: shape.attributes,
       volumeTraits,
     });

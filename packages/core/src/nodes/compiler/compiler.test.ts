@@ -10,7 +10,8 @@ import { programOf } from "./program.js";
 
 const render = useRenderer();
 const renderByLights = useRenderer({ strategy: "lights" });
-const codeCount = (materials: Material[]) => new Set([...recordMaterials(materials).values()].map(({ code }) => code)).size;
+const codeCount = (materials: Material[]) =>
+  new Set([...recordMaterials(materials).values()].map(({ code }) => code)).size;
 const typesIn = async (nodes: Nodes) => programOf(await graphOf(nodes)).shape.nodes.map(({ type }) => type);
 
 test("graphs that differ in numbers, ramps or names share their code, and those that differ in shape do not", async () => {
@@ -25,17 +26,32 @@ test("graphs that differ in numbers, ramps or names share their code, and those 
 });
 
 test("constants are folded, equal nodes joined, and what a number switches off is dropped", async () => {
-  const sum = { two: { type: "math", value: 0.5, value001: 1.5 }, off: { type: "math", operation: "subtract", value: "two", value001: 2 } };
+  const sum = {
+    two: { type: "math", value: 0.5, value001: 1.5 },
+    off: { type: "math", operation: "subtract", value: "two", value001: 2 },
+  };
   const nodes = { ...sum, noise: { type: "tex-noise" }, twin: { type: "tex-noise" }, glass: { type: "bsdf-glass" } };
-  const paint = { type: "bsdf-principled", baseColor: "noise", roughness: "twin", coatWeight: "off", coatTint: "unused" };
+  const paint = {
+    type: "bsdf-principled",
+    baseColor: "noise",
+    roughness: "twin",
+    coatWeight: "off",
+    coatTint: "unused",
+  };
   const out = { type: "mix-shader", fac: "off", shader: "paint", shader001: "glass" };
-  expect(await typesIn({ ...nodes, unused: { type: "tex-wave" }, paint, out })).toEqual(["tex-noise", "bsdf-principled"]);
-  const { emission } = programOf(await graphOf({ ...sum, out: { type: "emission", color: [1, 2, 3], strength: "two" } }));
+  expect(await typesIn({ ...nodes, unused: { type: "tex-wave" }, paint, out })).toEqual([
+    "tex-noise",
+    "bsdf-principled",
+  ]);
+  const { emission } = programOf(
+    await graphOf({ ...sum, out: { type: "emission", color: [1, 2, 3], strength: "two" } }),
+  );
   expect(emission).toEqual([2, 4, 6]);
 });
 
 test("a colour gives its luminance, a vector its mean, and a value in a shader's place an emission", async () => {
-  const shown = async (nodes: Nodes) => (await render({ instances: [place(SQUARE, await graphOf(nodes))], samples: 1 })).G[0];
+  const shown = async (nodes: Nodes) =>
+    (await render({ instances: [place(SQUARE, await graphOf(nodes))], samples: 1 })).G[0];
   const out = { type: "emission", strength: "source" };
   expect(await shown({ source: { type: "rgb", color: [0, 1, 0] }, out })).toBeCloseTo(0.7152, 4);
   expect(await shown({ source: { type: "combine-xyz", y: 6 }, out })).toBeCloseTo(2, 4);
@@ -43,13 +59,19 @@ test("a colour gives its luminance, a vector its mean, and a value in a shader's
 });
 
 test("a shader that is used twice counts twice, however deep the sums go", async () => {
-  const sums = Array.from({ length: 60 }, (_, i) => [`s${i + 1}`, { type: "mix-shader", fac: 0.3, shader: `s${i}`, shader001: `s${i}` }]);
+  const sums = Array.from({ length: 60 }, (_, i) => [
+    `s${i + 1}`,
+    { type: "mix-shader", fac: 0.3, shader: `s${i}`, shader001: `s${i}` },
+  ]);
   const nodes = { s0: { type: "bsdf-diffuse", color: 0.2 }, ...Object.fromEntries(sums) };
   const material = await graphOf({ ...nodes, out: { type: "add-shader", shader: "s60", shader001: "s0" } });
   expectColor(await render({ instances: [place(SQUARE, material)], environment: evenSky(1) }), 0.4);
 });
 
-test.each([["mesh", SQUARE], ["sphere", SPHERE]] as const)("light samples of an emitting %s see what rays see", async (_, shape) => {
+test.each([
+  ["mesh", SQUARE],
+  ["sphere", SPHERE],
+] as const)("light samples of an emitting %s see what rays see", async (_, shape) => {
   const material = await graphOf({
     at: { type: "tex-coord" },
     facing: { type: "layer-weight" },
@@ -76,14 +98,24 @@ test("very many shapes share few variants, and each still gives its own picture"
   const materials = await Promise.all(
     Array.from({ length: count }, (_, index) => {
       // A chain of its own length: the sum is 0.2 + index / 100, and nothing of it can be folded.
-      const steps = Array.from({ length: index }, (__, i) => [`n${i + 1}`, { type: "math", value: `n${i}`, value001: 0.01 }]);
+      const steps = Array.from({ length: index }, (__, i) => [
+        `n${i + 1}`,
+        { type: "math", value: `n${i}`, value001: 0.01 },
+      ]);
       const start = { at: { type: "new-geometry" }, n0: { type: "math", value: "at.backfacing", value001: 0.2 } };
       const out = { type: ["bsdf-diffuse", "bsdf-anisotropic", "emission"][index % 3], color: `n${index}` };
       return graphOf({ ...start, ...Object.fromEntries(steps), out: index % 3 === 1 ? { ...out, roughness: 0 } : out });
     }),
   );
   expect(codeCount(materials)).toBe(8 + 3);
-  const instances = materials.map((material, index) => place(SQUARE, material, at([(index % 8) - 3.5, 3.5 - (index >> 3), 0], 0.5)));
+  const instances = materials.map((material, index) =>
+    place(SQUARE, material, at([(index % 8) - 3.5, 3.5 - (index >> 3), 0], 0.5)),
+  );
   const { R } = await render({ instances, camera: overhead(4), environment: evenSky(1), samples: 3, filterWidth: 0.9 });
-  expect(R).toEqual(closeTo(materials.map((_, index) => 0.2 + index / 100), 3));
+  expect(R).toEqual(
+    closeTo(
+      materials.map((_, index) => 0.2 + index / 100),
+      3,
+    ),
+  );
 });

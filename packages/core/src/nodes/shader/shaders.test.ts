@@ -21,9 +21,21 @@ function lobesOf(entry: Entry, wo: Vec3, changes: Partial<LobePoint> = {}, asDat
     if (typeof given === "string") return [name, given === "normal" ? UP : vec3(0.8, 0.6, 0).map(stage)];
     return [name, type === "float" ? stage(float(given as number)) : vec3(given as number).map(stage)];
   });
-  const choices = Object.entries(properties).map(([name, one]) => [name, entry[name] ?? ("values" in one && one.values[0])]);
-  const point = { wo, frontFace: bool(entry.inside !== true).spread(), toShadingFrame: (vector: Vec3) => vector, ...changes };
-  return SHADER_NODES[entry.type]!.lobes!(Object.fromEntries(inputs), Object.fromEntries(choices), new LobeFrame(point, UP, true));
+  const choices = Object.entries(properties).map(([name, one]) => [
+    name,
+    entry[name] ?? ("values" in one && one.values[0]),
+  ]);
+  const point = {
+    wo,
+    frontFace: bool(entry.inside !== true).spread(),
+    toShadingFrame: (vector: Vec3) => vector,
+    ...changes,
+  };
+  return SHADER_NODES[entry.type]!.lobes!(
+    Object.fromEntries(inputs),
+    Object.fromEntries(choices),
+    new LobeFrame(point, UP, true),
+  );
 }
 
 const tilt = [0.3, -0.2, 0.9];
@@ -47,27 +59,45 @@ const CASES: [Entry, least: number, most?: number][] = [
   [{ type: "bsdf-sheen", distribution: "ashikhmin" }, 0.001],
   [{ type: "bsdf-toon", size: 1 }, 0.99],
   [{ type: "bsdf-principled" }, 0.98, 1.02],
-  [{ type: "bsdf-principled", coatWeight: 1, coatRoughness: 0, sheenWeight: 0.5, metallic: 0.3, transmissionWeight: 0.4 }, 0.98, 1.02],
+  [
+    {
+      type: "bsdf-principled",
+      coatWeight: 1,
+      coatRoughness: 0,
+      sheenWeight: 0.5,
+      metallic: 0.3,
+      transmissionWeight: 0.4,
+    },
+    0.98,
+    1.02,
+  ],
 ];
 
-describe.each(CASES.map(([entry, ...range]) => [JSON.stringify(entry), entry, range] as const))("%s", (_, entry, [least, most = 1.01]) => {
-  const make = (wo: Vec3) => mix(lobesOf(entry, wo));
+describe.each(CASES.map(([entry, ...range]) => [JSON.stringify(entry), entry, range] as const))(
+  "%s",
+  (_, entry, [least, most = 1.01]) => {
+    const make = (wo: Vec3) => mix(lobesOf(entry, wo));
 
-  test("samples follow the density and agree with evaluate", () => {
-    for (const cos of [0.92, 0.25]) assertConsistent(make, directionAt(cos));
-  });
+    test("samples follow the density and agree with evaluate", () => {
+      for (const cos of [0.92, 0.25]) assertConsistent(make, directionAt(cos));
+    });
 
-  test("keeps its share of a furnace's light", () => {
-    for (const cos of [0.95, 0.3]) {
-      const [albedo] = albedoOf(make, directionAt(cos));
-      expect(albedo).toBeGreaterThan(least);
-      expect(albedo).toBeLessThan(most);
-    }
-  });
-});
+    test("keeps its share of a furnace's light", () => {
+      for (const cos of [0.95, 0.3]) {
+        const [albedo] = albedoOf(make, directionAt(cos));
+        expect(albedo).toBeGreaterThan(least);
+        expect(albedo).toBeLessThan(most);
+      }
+    });
+  },
+);
 
 test("a sum of sums scatters as their lobes do, even where some are deltas", () => {
-  const entries = [{ type: "bsdf-glass" }, { type: "bsdf-diffuse", color: 0.3 }, { type: "bsdf-anisotropic", roughness: 0 }];
+  const entries = [
+    { type: "bsdf-glass" },
+    { type: "bsdf-diffuse", color: 0.3 },
+    { type: "bsdf-anisotropic", roughness: 0 },
+  ];
   const nested = (wo: Vec3) => {
     const [a, b, c] = entries.flatMap((entry) => lobesOf(entry, wo, {}, true));
     return mix([mix([a, b]), mix([c, b])]);
@@ -78,9 +108,12 @@ test("a sum of sums scatters as their lobes do, even where some are deltas", () 
 
 test("a least roughness blurs a mirror, and the switches for caustics take lobes away", () => {
   const deltaShare = (minAlpha: number) =>
-    compileColumns((u) => mix(lobesOf({ type: "bsdf-glass" }, UP, { minAlpha: float(minAlpha).spread() })).sample(vec3(u)).isDelta)([0.3])[0][0];
+    compileColumns(
+      (u) => mix(lobesOf({ type: "bsdf-glass" }, UP, { minAlpha: float(minAlpha).spread() })).sample(vec3(u)).isDelta,
+    )([0.3])[0][0];
   expect([deltaShare(0), deltaShare(0.1)]).toEqual([1, 0]);
-  const albedo = (changes: () => Partial<LobePoint>) => albedoOf((wo) => mix(lobesOf({ type: "bsdf-glass" }, wo, changes())), [0, 0, 1])[0];
+  const albedo = (changes: () => Partial<LobePoint>) =>
+    albedoOf((wo) => mix(lobesOf({ type: "bsdf-glass" }, wo, changes())), [0, 0, 1])[0];
   expect(albedo(() => ({ refractiveCaustics: bool(false).spread() }))).toBeCloseTo(0.04, 3);
   expect(albedo(() => ({ reflectiveCaustics: bool(false).spread() }))).toBeCloseTo(0.96, 3);
 });
@@ -91,14 +124,30 @@ test("results are finite and not negative, whatever a texture feeds a shader", (
     .filter(([, node]) => node.lobes !== undefined)
     .map(([type]) => {
       const { inputs, properties = {} } = NODE_TYPES[type as NodeTypeName];
-      const values = Object.entries(inputs).map(([name, socket]) => [name, socket.type === "float" ? number : fc.tuple(number, number, number)]);
-      const choices = Object.entries(properties).map(([name, one]) => [name, fc.constantFrom(...("values" in one ? one.values : []))]);
-      const arbitrary = fc.record({ ...Object.fromEntries([...values, ...choices]), type: fc.constant(type), inside: fc.boolean() });
+      const values = Object.entries(inputs).map(([name, socket]) => [
+        name,
+        socket.type === "float" ? number : fc.tuple(number, number, number),
+      ]);
+      const choices = Object.entries(properties).map(([name, one]) => [
+        name,
+        fc.constantFrom(...("values" in one ? one.values : [])),
+      ]);
+      const arbitrary = fc.record({
+        ...Object.fromEntries([...values, ...choices]),
+        type: fc.constant(type),
+        inside: fc.boolean(),
+      });
       return { arbitrary, weight: type === "bsdf-principled" ? 3 : 1 };
     });
   const rows = [1, 0.6, 1e-3].flatMap((cos) => {
     const [x, y, z] = directionAt(cos, 0);
-    const lights = [[x, y, z], [-x, -y, z], [-x, -y, -z], [0, 0, -1], [0, 1, 1e-35]];
+    const lights = [
+      [x, y, z],
+      [-x, -y, z],
+      [-x, -y, -z],
+      [0, 0, -1],
+      [0, 1, 1e-35],
+    ];
     return [0, 0.5, 1 - 2 ** -24].flatMap((u) => lights.map((wi) => [x, y, z, ...wi, u]));
   });
   const columns = rows[0].map((_, column) => rows.map((row) => row[column]));

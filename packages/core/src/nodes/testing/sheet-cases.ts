@@ -121,7 +121,10 @@ export const VALUE_CASES: GraphCase[] = [
   image({ file: "deep.png" }, "color alpha"),
   image({ file: "float.exr" }, "color", { tolerance: 0.02 }),
   // Fed straight from a UV map, Cycles loads only the tiles that a vertex lies in.
-  shown({ type: "tex-image", tiles: TILES, vector: "same" }, "color", { nodes: { same: { type: "vector-math", operation: "absolute", vector: "tiles" } }, tolerance: 0.02 }),
+  shown({ type: "tex-image", tiles: TILES, vector: "same" }, "color", {
+    nodes: { same: { type: "vector-math", operation: "absolute", vector: "tiles" } },
+    tolerance: 0.02,
+  }),
   ["equirectangular", "mirror-ball"].flatMap((projection) =>
     shown({ type: "tex-environment", file: "rgb.png", projection, vector: "geometry.normal" }, "color", {
       tolerance: 0.006,
