@@ -47,6 +47,7 @@ export function materialsOf(objects: readonly SceneObject[], frame: Frame): Set<
   const materials = new Set<ObjectMaterial>();
   for (const { parts } of objects)
     for (const { material, medium = material } of parts) materials.add(material).add(medium);
+  for (const { material } of frame.lights) if (material) materials.add(material);
   const fog = fogMaterialOf(frame);
   return fog === undefined ? materials : materials.add(fog);
 }

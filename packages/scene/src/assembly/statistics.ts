@@ -20,6 +20,7 @@ export function statisticsOf({ instances, lights }: Frame): SceneStatistics {
     else if (!ArrayBuffer.isView(value))
       (value instanceof Map ? [...value.values()] : Object.values(value)).forEach(findImages);
   };
+  for (const { material } of lights) if (material) materials.add(material);
   materials.forEach(findImages);
   const uniqueTriangles = [...meshes].reduce((sum, { indices }) => sum + indices.length / 3, 0);
   return { instances: instances.length, triangles, uniqueTriangles, lights: lights.length, textures: images.size };
