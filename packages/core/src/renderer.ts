@@ -1,16 +1,16 @@
 import { WORD } from "@rayfarm/jit";
-import type { Frame, RenderSettings } from "@rayfarm/scene/frame";
+import type { Frame } from "@rayfarm/scene/frame";
 import { estimateMemory } from "./estimate.js";
 import { FrameLoader } from "./frame-loader.js";
 import { Globals } from "./globals.js";
-import { TileJob, tracerModule } from "./wavefront/kernel.js";
+import { tracerModule } from "./wavefront/kernel.js";
 import { keyOf, type Strategy } from "./integrator/features.js";
 import { MAX_RESOLUTION } from "./media/majorants.js";
-import { Arena, GLOBALS_ADDRESS, Heap, MEMORY_LIMIT, OutOfMemory } from "./runtime/heap.js";
-import type { Kernel } from "./runtime/job.js";
+import { GLOBALS_ADDRESS, Heap, MEMORY_LIMIT, OutOfMemory } from "./runtime/heap.js";
 import { Memo } from "./runtime/memo.js";
 import { compileKernel, Pool, type Threads } from "./runtime/pool.js";
-import { CELL_SIZE, channelsOf, type Rect, type Tile, type TraceOptions } from "./tile.js";
+import { type LoadedFrame, TileTrace } from "./tile-trace.js";
+import { CELL_SIZE, channelsOf, type Rect, type TracedTile, type TraceOptions } from "./tile.js";
 
 /**
  * Traces one frame at a time on the calling thread and `threads - 1` others, which share one copy of the scene.
@@ -26,7 +26,7 @@ export interface Renderer {
    */
   load(frame: Frame): Promise<void>;
   /** Any rectangle of the picture. Those made of whole cells waste nothing. */
-  trace(rect: Rect, options?: TraceOptions): Promise<Tile>;
+  trace(rect: Rect, options?: TraceOptions): Promise<TracedTile>;
   /** Ends the threads and lets go of the memory. */
   close(): Promise<void>;
 }
@@ -36,22 +36,14 @@ export function createRenderer({ threads, strategy = "both" }: { threads: number
   return new ThreadedRenderer(threads, strategy);
 }
 
-interface LoadedFrame {
-  kernel: Kernel;
-  settings: RenderSettings;
-}
-
 /** Two buckets of the usual size. */
 const PIXELS_IN_FLIGHT = 2 * 256 * 256;
-
-const cellsSpanned = (start: number, length: number): number =>
-  Math.ceil((start + length) / CELL_SIZE) - Math.floor(start / CELL_SIZE);
 
 class ThreadedRenderer implements Renderer {
   readonly #heap = new Heap();
   readonly #pool: Pool;
   #loader: FrameLoader;
-  #kernel = new Memo<Kernel>(this.#heap);
+  #kernel = new Memo<Omit<LoadedFrame, "settings">>(this.#heap);
   #isEmpty = true;
   /** The `most` of the last large frame that was loaded into empty memory. */
   #provenBytes = 0;
@@ -115,52 +107,38 @@ class ThreadedRenderer implements Renderer {
 
   async #loadChanges(frame: Frame): Promise<LoadedFrame> {
     const features = await this.#loader.load(frame, this.strategy);
-    const kernel = await this.#kernel.get([keyOf(features)], (arena) => {
-      const { module, workspaceSize } = tracerModule(features);
+    const { kernel, sumsBytes } = await this.#kernel.get([keyOf(features)], (arena) => {
+      const { module, workspaceSize, sumsBytes } = tracerModule(features);
       const workspaces = arena.allocate(this.#pool.threads * workspaceSize);
       Globals.write(this.#heap, GLOBALS_ADDRESS, { workspaces, workspaceSize });
-      return compileKernel(module);
+      return { kernel: compileKernel(module), sumsBytes };
     });
     const { settings } = frame;
     const bucketPixels = Math.min(settings.width * settings.height, PIXELS_IN_FLIGHT);
     // A frame that leaves no room for its buckets does not fit.
-    this.#heap.free(this.#heap.allocate(bucketPixels * channelsOf(settings).length * WORD));
+    const sums = 2 * sumsBytes({ samples: 1, hasGuides: settings.denoise });
+    const pixelBytes = channelsOf(settings).length * WORD + sums / CELL_SIZE / CELL_SIZE;
+    this.#heap.free(this.#heap.allocate(bucketPixels * pixelBytes));
     if (features.media?.varies === true) {
       const layers = Globals.read(this.#heap, GLOBALS_ADDRESS, "mediumCount") * MAX_RESOLUTION;
       await this.#pool.run(kernel, "boundMedia", 0, layers);
     }
-    return { kernel, settings };
+    return { kernel, sumsBytes, settings };
   }
 
-  trace(rect: Rect, options: TraceOptions = {}): Promise<Tile> {
+  trace(rect: Rect, options: TraceOptions = {}): Promise<TracedTile> {
     if (this.#frame === undefined) return Promise.reject(new Error("Load a frame before tracing."));
     return this.#track(this.#frame.then((frame) => this.#trace(frame, rect, options)));
   }
 
-  async #trace({ kernel, settings }: LoadedFrame, rect: Rect, { signal, onProgress }: TraceOptions): Promise<Tile> {
+  async #trace(frame: LoadedFrame, rect: Rect, options: TraceOptions): Promise<TracedTile> {
+    const { settings } = frame;
     const { x, y, width, height } = rect;
     const margins = [x, y, width - 1, height - 1, settings.width - x - width, settings.height - y - height];
     if (!margins.every((margin) => Number.isInteger(margin) && margin >= 0)) {
       throw new RangeError(`${width}x${height} at (${x}, ${y}) is not whole pixels within the picture.`);
     }
-    const arena = new Arena(this.#heap);
-    try {
-      const words = width * height * channelsOf(settings).length;
-      const [job, pixels] = [arena.allocate(TileJob.size), arena.allocate(words * WORD)];
-      const cellsAcross = cellsSpanned(x, width);
-      const cells = cellsAcross * cellsSpanned(y, height);
-      TileJob.write(this.#heap, job, { x, y, width, height, cellsAcross, pixels });
-      let reported = 0;
-      const report = (ended: number): void => {
-        const done = Math.floor((width * height * ended) / cells);
-        if (done > reported) onProgress?.(done - reported);
-        reported = done;
-      };
-      await this.#pool.run(kernel, "traceCell", job, cells, { signal, onProgress: report });
-      return { rect, pixels: this.#heap.floats.slice(pixels / WORD, pixels / WORD + words) };
-    } finally {
-      arena.free();
-    }
+    return new TileTrace(this.#heap, this.#pool, frame, rect, options).run();
   }
 
   close(): Promise<void> {

@@ -12,7 +12,7 @@ import { Scattered } from "./transport.js";
 import { bsdfAt, materialPointAt, shadingFrameAt } from "./vertex.js";
 
 /** The product of the albedos of the mirrors and glass so far, and whether the path has met nothing else. */
-const SpecularChain = pathState({ tint: "vec3", isUnbroken: "bool" }, () => ({ tint: 1, isUnbroken: true }));
+export const SpecularChain = pathState({ tint: "vec3", isUnbroken: "bool" }, () => ({ tint: 1, isUnbroken: true }));
 
 const wantsGuides = ({ scene }: Steps): boolean => scene.features.channels.includes("guide.R");
 

@@ -2,9 +2,10 @@
 import * as jit from "@rayfarm/jit";
 import { type Bool, type Float, float, forRange, type Int, loadFloats, ROW, store, struct, when } from "@rayfarm/jit";
 import { hasConverged } from "../film/adaptive.js";
-import type { ColorEstimator, Pixel } from "../film/pixel.js";
+import { Guides } from "../film/guides.js";
+import { BATCH_SAMPLES, type ColorEstimator, type Pixel } from "../film/pixel.js";
 import type { State, StateFields, Values } from "../integrator/state.js";
-import { CELL_SIZE } from "../tile.js";
+import { CELL_SIZE, type SumsKind } from "../tile.js";
 import type { BatchMemory } from "./batch-memory.js";
 import { RECORD_BYTES } from "./records.js";
 
@@ -14,6 +15,7 @@ const Progress = struct({
   stopped: "int",
   /** The last `relativeVariance`. */
   variance: "float",
+  padding: "int",
 });
 
 type Statistic = "sum" | "sumOfSquares" | "sumOfBatchSquares" | "first";
@@ -21,11 +23,76 @@ type Statistic = "sum" | "sumOfSquares" | "sumOfBatchSquares" | "first";
 /** Squares of more than this would overflow when they are summed. */
 const MAX_SQUARED = 1e15;
 
-/** One statistic of one state, in an array with an entry for each pixel. */
+/**
+ * One statistic of one state, in an array with an entry for each pixel. Two more arrays follow: the statistic of the
+ * whole batches alone, and the sum of a batch that was cut short. Going on from those rounds as one render does.
+ */
 interface Column {
   state: State;
   statistic: Statistic;
   offset: number;
+}
+
+/** Four numbers of a column, for one pixel. */
+interface Row {
+  statistic: Statistic;
+  isGuide: boolean;
+  /** Its offset in a path's record. */
+  source: number;
+  total: Int;
+  closed: Int;
+  open: Int;
+}
+
+/** Samples `first` up to `end`. With `guidesOnly` the pixels have had them already, but without the denoiser's guides. */
+export interface Batch {
+  first: Int;
+  end: Int;
+  guidesOnly: Bool;
+}
+
+const CELL_PIXELS = CELL_SIZE * CELL_SIZE;
+
+const squaredIf = (wanted: boolean, row: Float): Float => (wanted ? row.min(MAX_SQUARED).square() : row);
+
+const totalOf = ({ statistic, closed }: Row, batchSum: Float): Float =>
+  statistic === "first"
+    ? loadFloats(closed)
+    : loadFloats(closed).add(squaredIf(statistic === "sumOfBatchSquares", batchSum));
+
+const isMidBatch = (samples: Int): Bool => samples.and(BATCH_SAMPLES - 1).ne(0);
+
+/** Where a cell's saved sums lie, and their kind. */
+interface SavedSums {
+  address: Int;
+  samples: Int;
+  hasGuides: Bool;
+}
+
+/** Adds one pixel's paths, whose records start at `records`. */
+function addBatch(rows: Row[], records: Int, { first, end }: Batch): void {
+  const summed = rows.filter(({ statistic }) => statistic !== "first");
+  const sums = summed.map(({ open }) => jit.variable(loadFloats(open)));
+  forRange(records, records.add(end.sub(first).mul(RECORD_BYTES)), RECORD_BYTES, (record) => {
+    summed.forEach(({ statistic, source }, row) =>
+      sums[row].update((sum) => sum.add(squaredIf(statistic === "sumOfSquares", loadFloats(record, source)))),
+    );
+  });
+  summed.forEach((row, index) => {
+    const total = totalOf(row, sums[index].get());
+    store(row.total, total);
+    when(
+      isMidBatch(end),
+      () => store(row.open, sums[index].get()),
+      () => {
+        store(row.closed, total);
+        store(row.open, float(0).spread());
+      },
+    );
+  });
+  for (const { source, total, closed } of rows.filter(({ statistic }) => statistic === "first")) {
+    when(first.eq(0), () => [total, closed].forEach((address) => store(address, loadFloats(records, source))));
+  }
 }
 
 export class CellFilm {
@@ -36,14 +103,14 @@ export class CellFilm {
     readonly memory: BatchMemory,
     readonly adaptive: boolean,
   ) {
-    this.#progress = memory.layout.reserve(CELL_SIZE * CELL_SIZE * Progress.size);
+    this.#progress = memory.layout.reserve(CELL_PIXELS * Progress.size);
   }
 
   #progressAt(workspace: Int, index: Int): jit.StructView<typeof Progress.fields> {
     return Progress.at(workspace.add(index.mul(Progress.size)), this.#progress);
   }
 
-  /** A statistic is kept from when it is first asked for: so stage whatever reads pixels before `clear` and `add`. */
+  /** A statistic is kept from when it is first asked for: so stage whatever reads pixels before `load`, `add` and `save`. */
   pixelAt(workspace: Int, index: Int): Pixel {
     const reader =
       (statistic: Statistic) =>
@@ -51,7 +118,7 @@ export class CellFilm {
         const { rows } = this.memory.paths.placeOf(state);
         let column = this.#columns.find((known) => known.state === state && known.statistic === statistic);
         if (column === undefined) {
-          column = { state, statistic, offset: this.memory.layout.reserve(CELL_SIZE * CELL_SIZE * rows.size) };
+          column = { state, statistic, offset: this.memory.layout.reserve(3 * CELL_PIXELS * rows.size) };
           this.#columns.push(column);
         }
         return rows.at(workspace.add(index.mul(rows.size)), column.offset).read() as Values<F>;
@@ -67,61 +134,104 @@ export class CellFilm {
     };
   }
 
-  /** Does `step` if the pixel takes more samples. */
-  ifSampling(workspace: Int, index: Int, step: () => void): void {
-    if (this.adaptive) when(this.#progressAt(workspace, index).get("stopped").eq(0), step);
-    else step();
+  /** Does `step` if the pixel takes part in the batch. */
+  ifSampling(workspace: Int, index: Int, { first, guidesOnly }: Batch, step: () => void): void {
+    if (!this.adaptive) return step();
+    const { samples, stopped } = this.#progressAt(workspace, index).read();
+    when(guidesOnly.and(samples.gt(first)).or(guidesOnly.not().and(stopped.eq(0))), step);
   }
 
   #forEachSampling(workspace: Int, pixels: Int, step: (index: Int) => void): void {
-    forRange(0, pixels, 1, (index) => this.ifSampling(workspace, index, () => step(index)));
+    forRange(0, pixels, 1, (index) => when(this.#progressAt(workspace, index).get("stopped").eq(0), () => step(index)));
   }
 
-  /** Each row of each column: its statistic, its offset in a path's record, and its address for this pixel. */
-  #rowsAt(workspace: Int, index: Int): { statistic: Statistic; source: number; address: Int }[] {
+  #rowsAt(workspace: Int, index: Int): Row[] {
     return this.#columns.flatMap(({ state, statistic, offset }) => {
       const { rows, offset: source } = this.memory.paths.placeOf(state);
-      return Array.from({ length: rows.size / ROW }, (_, row) => ({
-        statistic,
-        source: source + row * ROW,
-        address: workspace.add(index.mul(rows.size)).add(offset + row * ROW),
-      }));
-    });
-  }
-
-  clear(workspace: Int, pixels: Int): void {
-    forRange(0, pixels, 1, (index) => {
-      this.#progressAt(workspace, index).write({ samples: 0, stopped: 0, variance: 0 });
-      for (const { address } of this.#rowsAt(workspace, index)) store(address, float(0).spread());
-    });
-  }
-
-  /** The batch has `samples` paths for each pixel that takes more, in turn. */
-  add(workspace: Int, pixels: Int, samples: Int): void {
-    const path = jit.uniformVariable(this.memory.paths.firstPath(workspace));
-    this.#forEachSampling(workspace, pixels, (index) => {
-      const progress = this.#progressAt(workspace, index);
-      const before = progress.get("samples");
-      progress.write({ samples: before.add(samples) });
-      const first = path.get();
-      path.set(first.add(samples.mul(RECORD_BYTES)));
-
-      const rows = this.#rowsAt(workspace, index);
-      const summed = rows.filter(({ statistic }) => statistic !== "first");
-      const sums = summed.map(() => jit.variable(float(0)));
-      const squaredIf = (wanted: boolean, row: Float): Float => (wanted ? row.min(MAX_SQUARED).square() : row);
-      forRange(first, path.get(), RECORD_BYTES, (record) => {
-        summed.forEach(({ statistic, source }, row) =>
-          sums[row].update((sum) => sum.add(squaredIf(statistic === "sumOfSquares", loadFloats(record, source)))),
+      return Array.from({ length: rows.size / ROW }, (_, row) => {
+        const [total, closed, open] = [0, 1, 2].map((array) =>
+          workspace.add(index.mul(rows.size)).add(offset + array * CELL_PIXELS * rows.size + row * ROW),
         );
+        return { statistic, isGuide: state === Guides, source: source + row * ROW, total, closed, open };
       });
-      summed.forEach(({ statistic, address }, row) =>
-        store(address, loadFloats(address).add(squaredIf(statistic === "sumOfBatchSquares", sums[row].get()))),
-      );
-      for (const { statistic, source, address } of rows) {
-        if (statistic === "first") when(before.eq(0), () => store(address, loadFloats(first, source)));
+    });
+  }
+
+  get hasGuides(): boolean {
+    return this.#columns.some(({ state }) => state === Guides);
+  }
+
+  /**
+   * The size of a cell's saved sums. For each pixel they hold its progress if sampling is adaptive, and its rows, twice
+   * as many in mid-batch. The guides' rows follow those of all pixels, so kernels with and without them read each other's.
+   */
+  sumsBytes({ samples, hasGuides }: SumsKind): number {
+    const columns = this.#columns.filter(({ state }) => hasGuides || state !== Guides);
+    const rowBytes = columns.reduce((sum, { state }) => sum + this.memory.paths.placeOf(state).rows.size, 0);
+    return CELL_PIXELS * ((this.adaptive ? Progress.size : 0) + rowBytes * (samples % BATCH_SAMPLES === 0 ? 1 : 2));
+  }
+
+  /** Calls `copy` with each address in the film and its place in the saved sums. */
+  #forEachSaved(workspace: Int, sums: SavedSums, copy: (inFilm: Int, inSums: Int) => void): void {
+    const next = jit.uniformVariable(sums.address);
+    const visit = (address: Int): void => {
+      copy(address, next.get());
+      next.update((place) => place.add(ROW));
+    };
+    const visitRows = (ofGuides: boolean): void =>
+      forRange(0, CELL_PIXELS, 1, (index) => {
+        if (this.adaptive && !ofGuides) visit(workspace.add(index.mul(Progress.size)).add(this.#progress));
+        const rows = this.#rowsAt(workspace, index).filter(({ isGuide }) => isGuide === ofGuides);
+        for (const { closed } of rows) visit(closed);
+        when(isMidBatch(sums.samples), () => rows.forEach(({ open }) => visit(open)));
+      });
+    visitRows(false);
+    if (this.hasGuides) when(sums.hasGuides, () => visitRows(true));
+  }
+
+  /** With no samples in `sums`, it clears the cell. */
+  load(workspace: Int, sums: SavedSums): void {
+    forRange(0, CELL_PIXELS, 1, (index) => {
+      this.#progressAt(workspace, index).write({ samples: sums.samples, stopped: 0, variance: 0, padding: 0 });
+      for (const { total, closed, open } of this.#rowsAt(workspace, index)) {
+        for (const address of [total, closed, open]) store(address, float(0).spread());
       }
     });
+    when(sums.samples.ne(0), () => {
+      this.#forEachSaved(workspace, sums, (inFilm, inSums) => store(inFilm, jit.loadInts(inSums)));
+      forRange(0, CELL_PIXELS, 1, (index) => {
+        for (const row of this.#rowsAt(workspace, index)) store(row.total, totalOf(row, loadFloats(row.open)));
+      });
+    });
+  }
+
+  save(workspace: Int, sums: SavedSums): void {
+    this.#forEachSaved(workspace, sums, (inFilm, inSums) => store(inSums, jit.loadInts(inFilm)));
+  }
+
+  /** The batch has a path for each sample of each pixel that takes part, in turn. Gives how many paths that is. */
+  add(workspace: Int, pixels: Int, batch: Batch): Int {
+    const samples = batch.end.sub(batch.first);
+    const count = jit.uniformVariable(jit.int(0));
+    forRange(0, pixels, 1, (index) =>
+      this.ifSampling(workspace, index, batch, () => {
+        const first = this.memory.paths.firstPath(workspace).add(count.get().mul(RECORD_BYTES));
+        count.update((paths) => paths.add(samples));
+        const rows = this.#rowsAt(workspace, index);
+        const addRows = (ofGuides: boolean): void =>
+          addBatch(
+            rows.filter(({ isGuide }) => isGuide === ofGuides),
+            first,
+            batch,
+          );
+        when(batch.guidesOnly.not(), () => {
+          this.#progressAt(workspace, index).write({ samples: batch.end });
+          addRows(false);
+        });
+        if (this.hasGuides) addRows(true);
+      }),
+    );
+    return count.get();
   }
 
   /** Stops the pixels that are clean enough after `samples`, and tells whether all now are. */

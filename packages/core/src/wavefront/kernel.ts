@@ -1,4 +1,16 @@
-import { forRange, type Int, int, Module, store, struct, uniformVariable, when, WORD } from "@rayfarm/jit";
+import {
+  atomicAdd,
+  bool,
+  forRange,
+  type Int,
+  int,
+  Module,
+  store,
+  struct,
+  uniformVariable,
+  when,
+  WORD,
+} from "@rayfarm/jit";
 import { channelsNamed } from "../film/channels.js";
 import { BATCH_SAMPLES, type ColorEstimator } from "../film/pixel.js";
 import { meanRadiance } from "../film/radiance.js";
@@ -7,14 +19,42 @@ import type { KernelFeatures } from "../integrator/features.js";
 import { StagedScene } from "../integrator/scene.js";
 import { withCaughtShadows } from "../integrator/shadow-catcher.js";
 import { defineMajorantJob } from "../media/majorants.js";
-import { CELL_SIZE } from "../tile.js";
+import { CELL_SIZE, type SumsKind } from "../tile.js";
 import { BatchMemory } from "./batch-memory.js";
-import { CellFilm } from "./cell-film.js";
+import { type Batch, CellFilm } from "./cell-film.js";
 import { assignSample, defineCameraStage, definePathLoop } from "./path-loop.js";
 import { RECORD_BYTES } from "./records.js";
 
 /** A rectangle to trace, and where its channels go. The job's items are the cells that it touches, row by row. */
-export const TileJob = struct({ x: "int", y: "int", width: "int", height: "int", cellsAcross: "int", pixels: "int" });
+export const TileJob = struct({
+  x: "int",
+  y: "int",
+  width: "int",
+  height: "int",
+  cellsAcross: "int",
+  pixels: "int",
+  /** Each cell is taken to this many samples. */
+  until: "int",
+  /** The address of a `CellJob` for each item. */
+  cells: "int",
+});
+
+export const CellJob = struct({
+  /** 0 until the cell is finished and its sums are written. Then 1 more than the camera samples that it took. */
+  ended: "int",
+  /** The sums that it starts from: their address and their kind. */
+  source: "int",
+  samples: "int",
+  hasGuides: "int",
+  /** Where its new sums go, or 0. */
+  target: "int",
+});
+
+/** What a thread knows of its cell between steps: the samples that it has, has guides for, and has traced itself. */
+const CellProgress = struct({ reached: "int", guided: "int", traced: "int" });
+
+/** Adaptive sampling judges the pixels each time they have had this many more. */
+const JUDGED_SAMPLES = 2 * BATCH_SAMPLES;
 
 /** The part of a cell that is in the picture. */
 class Cell {
@@ -45,14 +85,14 @@ class Cell {
   }
 }
 
-function queueBatch(film: CellFilm, workspace: Int, cell: Cell, firstSample: Int, endSample: Int): void {
+function queueBatch(film: CellFilm, workspace: Int, cell: Cell, batch: Batch): void {
   const path = uniformVariable(film.memory.paths.firstPath(workspace));
   const live = film.memory.queue(workspace, "live");
   live.clear();
   live.open((queue) => {
     cell.forEachPixel((x, y, index) => {
-      film.ifSampling(workspace, index, () => {
-        forRange(firstSample, endSample, 1, (sample) => {
+      film.ifSampling(workspace, index, batch, () => {
+        forRange(batch.first, batch.end, 1, (sample) => {
           assignSample(path.get(), x, y, sample);
           queue.push(path.get());
           path.update((address) => address.add(RECORD_BYTES));
@@ -81,8 +121,15 @@ function writeCell(
   });
 }
 
-/** The module's `traceCell` is a job whose steps are a cell's batches. Each thread needs a workspace of this size. */
-export function tracerModule(features: KernelFeatures): { module: Module; workspaceSize: number } {
+export interface TracerModule {
+  /** Its `traceCell` is a job whose steps are a cell's batches. */
+  module: Module;
+  /** For each thread. */
+  workspaceSize: number;
+  sumsBytes(kind: SumsKind): number;
+}
+
+export function tracerModule(features: KernelFeatures): TracerModule {
   const module = new Module();
   const scene = new StagedScene(features);
   const memory = new BatchMemory(scene);
@@ -99,26 +146,54 @@ export function tracerModule(features: KernelFeatures): { module: Module; worksp
     : undefined;
   const startPaths = defineCameraStage(module, scene, memory);
 
-  module.define("traceCell", ["int", "int", "int", "int"], (thread, job, item, batch) => {
-    const { workspaces, workspaceSize, samples } = globals().read();
+  const progressOffset = memory.layout.reserve(CellProgress.size);
+
+  module.define("traceCell", ["int", "int", "int", "int"], (thread, job, item, step) => {
+    const { workspaces, workspaceSize } = globals().read();
     const workspace = workspaces.add(thread.mul(workspaceSize));
     const cell = new Cell(job, item);
-    const first = batch.mul(BATCH_SAMPLES);
-    const end = first.add(BATCH_SAMPLES).min(samples);
+    const { until, cells } = TileJob.at(job).read();
+    const cellJob = cells.add(item.mul(CellJob.size));
+    const progress = CellProgress.at(workspace, progressOffset);
 
-    when(batch.eq(0), () => film.clear(workspace, cell.pixels));
-    queueBatch(film, workspace, cell, first, end);
-    startPaths(workspace);
-    tracePaths(workspace);
-    film.add(workspace, cell.pixels, end.sub(first));
+    when(step.eq(0), () => {
+      const { source, samples, hasGuides } = CellJob.at(cellJob).read();
+      film.load(workspace, { address: source, samples, hasGuides: hasGuides.ne(0) });
+      progress.write({ reached: samples, guided: samples.mul(hasGuides), traced: 0 });
+    });
 
-    const finished = uniformVariable(end.eq(samples));
+    const { reached, guided, traced } = progress.read();
+    const guidesOnly = film.hasGuides ? guided.lt(reached) : bool(false);
+    const finished = uniformVariable(guidesOnly.not().and(reached.ge(until)));
     if (stopConverged !== undefined) {
-      const isDue = finished.get().not().and(batch.and(1).eq(1));
-      when(isDue, () => finished.set(stopConverged(workspace, cell.pixels, end)[0]));
+      const isDue = reached.gt(0).and(reached.and(JUDGED_SAMPLES - 1).eq(0));
+      when(isDue.and(guidesOnly.or(finished.get()).not()), () =>
+        finished.set(stopConverged(workspace, cell.pixels, reached)[0]),
+      );
     }
-    when(finished.get(), () => resolve(workspace, job, item));
+
+    const traceBatch = (): void => {
+      const first = guidesOnly.select(guided, reached);
+      const end = first
+        .or(BATCH_SAMPLES - 1)
+        .add(1)
+        .min(guidesOnly.select(reached, until));
+      const batch = { first, end, guidesOnly };
+      queueBatch(film, workspace, cell, batch);
+      startPaths(workspace);
+      tracePaths(workspace, guidesOnly.toInt());
+      const paths = film.add(workspace, cell.pixels, batch);
+      progress.write({ reached: reached.max(end), guided: end, traced: traced.add(guidesOnly.select(0, paths)) });
+    };
+    const finish = (): void => {
+      resolve(workspace, job, item);
+      const address = CellJob.at(cellJob).get("target");
+      when(address.ne(0), () => film.save(workspace, { address, samples: until, hasGuides: bool(true) }));
+      // Atomic, so that whoever sees the cell as ended also sees its sums.
+      atomicAdd(cellJob, traced.add(1));
+    };
+    when(finished.get(), finish, traceBatch);
     return [int(1).sub(finished.get().toInt())];
   });
-  return { module, workspaceSize: memory.layout.size };
+  return { module, workspaceSize: memory.layout.size, sumsBytes: (kind) => film.sumsBytes(kind) };
 }

@@ -2,10 +2,11 @@
  * Runs the integrator as a wavefront: Laine, Karras and Aila 2013, "Megakernels Considered Harmful". All the paths of
  * a batch find their hits together; then those that share a shader variant take its steps together, four to a vector.
  */
-import { type Int, int, type Module, repeatWhile, uniformVariable } from "@rayfarm/jit";
+import { forRange, type Int, int, loadInt, type Module, repeatWhile, uniformVariable, when, WORD } from "@rayfarm/jit";
 import { rayState, startRay } from "../bvh/ray.js";
 import { globals } from "../globals.js";
 import { cameraRay } from "../integrator/camera.js";
+import { SpecularChain } from "../integrator/guides.js";
 import { MediumEvent } from "../integrator/medium.js";
 import { isWorthTracing, onHit, onMediumScatter, onMiss, onRay } from "../integrator/path.js";
 import type { StagedScene } from "../integrator/scene.js";
@@ -17,8 +18,27 @@ import { defineMediumLoop } from "./medium-loop.js";
 import { defineShadowLoop } from "./shadow-loop.js";
 import { Stages } from "./stages.js";
 
-/** Gives a function that follows the paths in the live queue to their ends. */
-export function definePathLoop(module: Module, scene: StagedScene, memory: BatchMemory): (workspace: Int) => void {
+/** Drops the shadow rays, and the paths that have found the denoiser's guides. */
+function keepGuideSeekers(memory: BatchMemory, workspace: Int): void {
+  const live = memory.queue(workspace, "live");
+  const { start, end } = live;
+  memory.queue(workspace, "shadows").clear();
+  live.clear();
+  if (!memory.paths.states.includes(SpecularChain)) return;
+  live.open((queue) =>
+    forRange(start, end, WORD, (place) => {
+      const path = loadInt(place);
+      when(memory.paths.read(path, SpecularChain).isUnbroken, () => queue.push(path));
+    }),
+  );
+}
+
+/** Gives a function that follows the paths in the live queue to their ends or, with `guidesOnly`, to their guides. */
+export function definePathLoop(
+  module: Module,
+  scene: StagedScene,
+  memory: BatchMemory,
+): (workspace: Int, guidesOnly: Int) => void {
   const stages = new Stages(module, scene, memory);
   const traversal = intersectors(module, scene, memory);
   const traceShadows = defineShadowLoop(module, stages, traversal);
@@ -30,7 +50,7 @@ export function definePathLoop(module: Module, scene: StagedScene, memory: Batch
   const crossMedia = defineMediumLoop(module, stages, traceShadows);
   const shade = stages.defineHandlers("shade", new Map(handlers.entries()));
 
-  return module.define("tracePaths", ["int"], (workspace) => {
+  return module.define("tracePaths", ["int", "int"], (workspace, guidesOnly) => {
     const live = memory.queue(workspace, "live");
     const depth = uniformVariable(int(0));
     memory.queue(workspace, "shadows").clear();
@@ -42,6 +62,7 @@ export function definePathLoop(module: Module, scene: StagedScene, memory: Batch
         crossMedia?.(workspace, depth.get());
         traversal.sortHits(workspace, live, scatters ? toMedium : undefined);
         shade(workspace, depth.get());
+        when(guidesOnly.ne(0), () => keepGuideSeekers(memory, workspace));
         traceShadows(workspace);
         depth.update((count) => count.add(1));
       },
