@@ -65,12 +65,15 @@ def patterned_lights() -> None:
     lit_floor()
     spot: dict[str, Any] = {"energy": 100, "spot_size": 1.8, "shadow_soft_size": 0}
     area: dict[str, Any] = {"energy": 10, "size": 2, "spread": radians(10)}
-    for place, (kind, output) in enumerate([("SPOT", "UV"), ("SPOT", "Normal"), ("AREA", "UV"), ("AREA", "Object")]):
+    for place, (kind, output) in enumerate(
+        [("SPOT", "UV"), ("SPOT", "Normal"), ("AREA", "Parametric"), ("AREA", "Object")]
+    ):
         graph = graph_of(light(kind, place, **(spot if kind == "SPOT" else area)).data)
+        source = graph("NewGeometry" if output == "Parametric" else "TexCoord")
         checks = graph(
             "TexChecker",
             {
-                0: graph("VectorMath", {0: graph("TexCoord").outputs[output], 1: (0, 0, 0.1)}),
+                0: graph("VectorMath", {0: source.outputs[output], 1: (0, 0, 0.1)}),
                 1: (1, 0.2, 0, 1),
                 "Scale": 2.7,
             },

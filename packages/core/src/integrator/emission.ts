@@ -111,7 +111,12 @@ export function crossedRadiance(path: Path): Vec3 {
     const throughMedia = scene.media?.transmittance(
       mediumRayOf(path, { ...path.intersection(), distance: along.sub(start).clamp(0, distance) }),
     );
-    return transmittance.mul(throughMedia ?? 1).mul(bsdfMisWeight(scene, bsdfPdf, pdf));
+    // One that is left to light samples counts as a lamp, whose shadow rays go through clear glass.
+    const misWeight = pdf
+      .eq(Infinity)
+      .and(ignoresLamps(path))
+      .select(0, bsdfMisWeight(scene, bsdfPdf, pdf));
+    return transmittance.mul(throughMedia ?? 1).mul(misWeight);
   });
 }
 

@@ -18,7 +18,7 @@ import {
 import { areaLight, DOWNWARD, sphereLight } from "../testing/lights.js";
 import { mapSky } from "../testing/images.js";
 import { average, deviation, expectColor, integral, useRenderer } from "../testing/pictures.js";
-import { SQUARE } from "../testing/shapes.js";
+import { SPHERE, SQUARE } from "../testing/shapes.js";
 
 const render = useRenderer();
 const byScattering = useRenderer({ strategy: "scattering" });
@@ -127,6 +127,13 @@ describe("a light's switches", () => {
   test("without shadows, none of a large light is blocked", async () => {
     const instances = [FLOOR, place(SQUARE, matte(0.5), at([0, 0, 1], 9))];
     expectColor(await render({ instances, lights: [{ ...light, shadows: false }], samples: 256 }), lit);
+  });
+
+  test("without shadows, it is not counted again through glass", async () => {
+    const glass = { type: "glass", color: { value: [1, 1, 1] }, ior: 1.001, roughness: { value: 0 } } as const;
+    const instances = [FLOOR, place(SPHERE, glass, at([0, 0, 1], 0.8))];
+    const picture = await render({ instances, lights: [{ ...light, shadows: false }], samples: 256, maxBounces: 4 });
+    expectColor(picture, lit, { slack: 0.01 });
   });
 
   test("without MIS it lights as much, and no mirror shows it", async () => {

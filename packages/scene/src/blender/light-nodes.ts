@@ -1,8 +1,9 @@
 /** Works out a light's nodes, as far as they give one colour and a falloff. */
 import type { Falloff } from "../frame.js";
 import { blackbodyColor, clamp } from "../math/index.js";
-import type { LightDump } from "./dump.js";
+import type { LightDump, NodeDump, Socket, Tree } from "./dump.js";
 import { convertConstant, flatten, isLinked, type FlatLink, type Source } from "./flatten.js";
+import { isOlder } from "./session.js";
 import { exportMaterial, type ExportedMaterial, type ShadingContext } from "./materials.js";
 
 /** A socket's value, as three numbers, which a Light Falloff node may make depend on distance. */
@@ -82,16 +83,43 @@ export function emissionOf(
   return valueOf(flatten(tree, context.groups, `The light "${name}"`).Surface);
 }
 
+const sourceOf = (type: string, id: string): NodeDump => ({
+  type,
+  properties: {},
+  inputs: [],
+  outputs: [{ id, name: id, type: "VECTOR", value: null }],
+});
+
+/** On a light, Parametric is its UV. Before Blender 4.5 a light was no object, so Object is the world's position. */
+function withLightCoordinates({ output, nodes }: Tree, hasObjectSpace: boolean): Tree {
+  const relink = (input: Socket): Socket => {
+    if (!input.link) return input;
+    const [{ type, object_matrix }, id] = [nodes[input.link[0]], input.link[1]];
+    if (type === "ShaderNodeNewGeometry" && id === "Parametric") return { ...input, link: ["\nuv", "UV"] };
+    const isOwnSpace = type === "ShaderNodeTexCoord" && id === "Object" && !object_matrix;
+    return isOwnSpace && !hasObjectSpace ? { ...input, link: ["\nposition", "Position"] } : input;
+  };
+  const relinked = Object.entries(nodes).map(([name, node]): [string, NodeDump] => [
+    name,
+    { ...node, inputs: node.inputs.map(relink) },
+  ]);
+  const added = {
+    "\nuv": sourceOf("ShaderNodeTexCoord", "UV"),
+    "\nposition": sourceOf("ShaderNodeNewGeometry", "Position"),
+  };
+  return { output, nodes: { ...Object.fromEntries(relinked), ...added } };
+}
+
 /** The material of a spot or area light whose nodes give more than one colour. */
 export async function patternOf(
   light: LightDump,
   name: string,
   context: ShadingContext,
 ): Promise<ExportedMaterial | undefined> {
-  if (light.type !== "SPOT" && light.type !== "AREA") return undefined;
+  if (!light.tree || (light.type !== "SPOT" && light.type !== "AREA")) return undefined;
   let varies = false;
   emissionOf(light, name, { groups: context.groups, warn: () => (varies = true) });
-  const types = Object.values(light.tree?.nodes ?? {}).map(({ type }) => type);
+  const types = Object.values(light.tree.nodes).map(({ type }) => type);
   if (!varies || types.includes("ShaderNodeTexIES")) return undefined;
   const cycles = { emission_sampling: "AUTO", use_bump_map_correction: true };
   const plain = {
@@ -106,7 +134,7 @@ export async function patternOf(
     displacement_method: "BUMP",
     use_transparent_shadow: true,
     cycles,
-    tree: light.tree,
+    tree: withLightCoordinates(light.tree, !isOlder(context.version, [4, 5])),
   } as const;
   return exportMaterial(name, dump, context);
 }
