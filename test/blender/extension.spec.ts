@@ -6,7 +6,14 @@ import { blenderSandbox, makeShot, writeProgram } from "./helpers.js";
 const SESSION = `
 import webbrowser
 from unittest.mock import MagicMock
-bpy.ops.extensions.package_install_files(filepath=str(Path("rayfarm.zip").absolute()), repo="user_default", enable_on_install=True)
+# Blender's own installer, called here: its operator starts a Python that an unpacked Blender cannot run.
+import runpy, bl_pkg
+installer = runpy.run_path(str(Path(bl_pkg.__file__).parent / "cli/blender_ext.py"))["main"]
+folder = bpy.context.preferences.extensions.repos["User Default"].directory
+Path(folder).mkdir(parents=True, exist_ok=True)
+assert installer(["validate", "rayfarm.zip"]) == 0
+assert installer(["install-files", "rayfarm.zip", "--local-dir", folder, "--blender-version", "%d.%d.%d" % bpy.app.version]) == 0
+bpy.ops.preferences.addon_enable(module="bl_ext.user_default.rayfarm")
 from bl_ext.user_default.rayfarm import operators, panel, settings
 assign(settings.preferences(), url=URL, token=TOKEN)
 

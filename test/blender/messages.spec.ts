@@ -44,12 +44,12 @@ test("a file's scripts run only when they are asked for", async () => {
   await makeShot(
     sandbox,
     `text = assign(bpy.data.texts.new('rig.py'), use_module=True); text.write("open('ran', 'w')")
-shape('plane', material=glow(1, 0, 0)).driver_add('location', 0).driver.expression = '[100][0]'; bpy.context.object.location.x = 0`,
+shape('plane', material=glow(1, 0, 0)).driver_add('location', 0).driver.expression = '[frame - 1][0] * 100'`,
   );
-  const { warnings } = await sandbox.json("render shot.blend -o a.png");
+  const { warnings } = await sandbox.json("render shot.blend --frames 2 -o a.png");
   expect(warnings.join()).toMatch(/driver of location in "Plane".*--allow-scripts.*script "rig.py"/);
   expect(existsSync(sandbox.path("ran"))).toBe(false);
-  await sandbox.run("render shot.blend --allow-scripts -o b.png");
+  await sandbox.run("render shot.blend --allow-scripts --frames 2 -o b.png");
   expect(existsSync(sandbox.path("ran"))).toBe(true);
   expect(["a.png", "b.png"].map((name) => readPng(sandbox.read(name)).at(32, 24)[0] === 255)).toEqual([true, false]);
 });

@@ -85,7 +85,7 @@ test("runs may overlap or be killed, and the cache keeps to its limit", async ()
   const cached = () => readdirSync(root, { recursive: true, encoding: "utf8" });
 
   const killed = sandbox.start("export shot.blend -o all");
-  await until(() => runsOf(sandbox) > 0 && cached().some((name) => name.endsWith("frame-2.json")));
+  await until("frame 2", () => runsOf(sandbox) > 0 && cached().some((name) => name.endsWith("frame-2.json")));
   await killed.kill();
   await Promise.all(["a", "b"].map((folder) => sandbox.run(`export shot.blend --frames 1,2990-2999 -o ${folder}`)));
   expect(sandbox.list("a")).toEqual(sandbox.list("b"));
@@ -102,7 +102,7 @@ test("--watch renders each save", async () => {
   await sandbox.start("render shot.blend --watch --samples 1 -o a.png").printed("Waiting for a change");
   expect(middleOf(sandbox.read("a.png"))).toEqual([255, 0, 0, 255]);
   await makeShot(sandbox, "shape('plane', material=glow(0, 1, 0))");
-  await until(() => middleOf(sandbox.read("a.png"))[1] === 255);
+  await until("the second picture", () => middleOf(sandbox.read("a.png"))[1] === 255);
 });
 
 test("the file's settings hold unless they are switched off, and its view transform is Blender's", async () => {

@@ -1,4 +1,4 @@
-import { constants, existsSync } from "node:fs";
+import { constants, existsSync, statSync } from "node:fs";
 import { copyFile, mkdir, rm, stat } from "node:fs/promises";
 import { join } from "node:path";
 import { UsageError } from "@rayfarm/api/errors";
@@ -34,8 +34,10 @@ export async function run(
   let size = 0;
   // The scene file goes last, so that it never names a file that is not there yet.
   for (const [from, to] of copies) {
-    await writeAtomically(to, (partial) => copyFile(from, partial, constants.COPYFILE_FICLONE));
-    size += (await stat(to)).size;
+    const { size: length } = statSync(from);
+    const isThere = to !== scene && statSync(to, { throwIfNoEntry: false })?.size === length;
+    if (!isThere) await writeAtomically(to, (partial) => copyFile(from, partial, constants.COPYFILE_FICLONE));
+    size += length;
   }
   const names = new Set(parts.map(({ name }) => name));
   for (const name of earlier) if (!names.has(name)) await rm(join(folder, name), { force: true });

@@ -42,7 +42,7 @@ export interface Survey {
   compositor: string[];
   strips: string[];
   libraries: { path: string; is_archive: boolean }[];
-  missing_blocks: { name: string; library: string | null }[];
+  missing_blocks: { name: string; library: string }[];
   data_files: { name: string; kind: string; path: string }[];
   /** The texts that would run when the file is opened. */
   scripts: string[];
@@ -277,6 +277,8 @@ export interface MeshNeeds {
   default_uv: boolean;
   pointiness: boolean;
   islands: boolean;
+  /** Whether it reads what differs between instances. */
+  instances: boolean;
   attributes: string[];
   /** UV maps; "" is the first. */
   tangents: string[];
@@ -313,7 +315,7 @@ export interface ObjectDump extends ObjectFlags {
   motion?: Blob;
   random_ids?: Blob;
   /** Generated coordinates and UVs on the instancer. */
-  origins?: Blob;
+  origins?: [Blob, Blob];
   /** Index, birth, lifetime, size, location, velocity and angular velocity. */
   particles?: Blob;
 }

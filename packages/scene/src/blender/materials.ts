@@ -60,6 +60,7 @@ const emptyMaterial = (): ExportedMaterial => ({
     default_uv: false,
     pointiness: false,
     islands: false,
+    instances: false,
     attributes: [],
     tangents: [],
   },
@@ -158,6 +159,9 @@ class GraphWriter {
       }
     }
     if (Object.hasOwn(properties, "image")) Object.assign(entry, await this.context.imageOf(node, this.owner));
+    const { phase = "HENYEY_GREENSTEIN" } = node.properties;
+    if (phase !== "HENYEY_GREENSTEIN")
+      this.context.warn(`The phase function of ${this.owner} is rendered as Henyey-Greenstein.`);
     if (type === "bsdf-principled" && entry.subsurfaceWeight && entry.subsurfaceScale !== 0) {
       this.context.warn(`${LEFT_OUT["subsurface-scattering"]} in ${this.owner}.`);
     }
@@ -243,7 +247,7 @@ function tablesOf({ ramp, curves }: FlatNode): object {
 
 export function mergeNeeds(all: MeshNeeds[]): MeshNeeds {
   const merged = emptyMaterial().needs;
-  for (const key of ["generated", "default_uv", "default_color", "pointiness", "islands"] as const)
+  for (const key of ["generated", "default_uv", "default_color", "pointiness", "islands", "instances"] as const)
     merged[key] = all.some((needs) => needs[key]);
   for (const key of ["attributes", "tangents"] as const)
     merged[key] = [...new Set(all.flatMap((needs) => needs[key]))].sort();
@@ -265,6 +269,7 @@ function noteNeeds({ entry, needs, reads, properties }: ExportedMaterial): void 
       if (node[key] === undefined && preset === "uv") needs.default_uv = true;
     }
     if (node.fromInstancer) reads.add("instancer");
+    if (node.fromInstancer || node.type === "object-info" || node.type === "particle-info") needs.instances = true;
     if (uvMap === "" && ["uv-map", "tangent", "normal-map"].includes(node.type)) needs.default_uv = true;
     else if (node.type === "uv-map") needs.attributes.push(uvMap);
     if (node.type === "vertex-color" && layerName === "") needs.default_color = true;

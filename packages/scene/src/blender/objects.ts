@@ -81,6 +81,9 @@ export class ObjectExporter {
     const mesh = geometry.type === "mesh" ? this.#mesh(object, geometry, materials) : this.#ball();
     if (mesh.slots.length === 0) return undefined;
 
+    if (object.motion && object.use_motion_blur && mesh.deformed && !instancer) {
+      context.warn(`The object "${name}" is blurred as it moves, but not as it deforms.`);
+    }
     const isPlain = geometry.type === "mesh" && !object.motion && instancer !== null;
     let matrices = isPlain ? undefined : matricesOf(object, this.blobs);
     if (matrices && geometry.type === "points") matrices = pointMatrices(geometry, matrices, this.blobs);
@@ -158,12 +161,12 @@ export class ObjectExporter {
       columns.set("@random", Float32Array.from(integersOf(this.blobs, object.random_ids), shareOf));
     }
     if (object.origins && reads("instancer")) {
-      const rows = floatsOf(this.blobs, object.origins);
+      const [generated, uv] = object.origins.map((blob) => floatsOf(this.blobs, blob));
       columns.set(
         "@instancer.generated",
-        slice(rows, 5, 0, 3).map((x) => x / 2 - 0.5),
+        generated.map((x) => x / 2 - 0.5),
       );
-      columns.set("@instancer.uv", slice(rows, 5, 3, 2));
+      columns.set("@instancer.uv", uv);
     }
     if (object.particles && reads("particle-info")) {
       const rows = floatsOf(this.blobs, object.particles);

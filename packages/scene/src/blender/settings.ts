@@ -119,9 +119,9 @@ export function noteBlockedScripts({ drivers, scripts }: Survey, findings: Findi
 export function noteLinkedFiles(survey: Survey, findings: Findings): void {
   for (const { path, is_archive } of survey.libraries) if (!is_archive) findings.depend(path);
   for (const { name, library } of survey.missing_blocks) {
-    const isThere = library !== null && findings.depend(library);
+    const isThere = findings.depend(library);
     findings.miss(
-      library ?? name,
+      library,
       isThere ? `a linked library; it is there, but has no "${name}"` : `the linked library of "${name}"`,
     );
   }

@@ -18,8 +18,8 @@ class Channel:
     def store(self, data: "array[Any] | bytes") -> str:
         """Names the data by its hash, so that what is the same in every frame is written once."""
         name = hashlib.sha256(data).hexdigest()[:32]
-        if not (path := self.folder / name).exists():
-            path.write_bytes(data)
+        if not os.path.exists(f"{self.folder}/{name}"):
+            (self.folder / name).write_bytes(data)
         return name
 
     def column(self, items: Any, key: str, typecode: str, width: int = 1) -> str:

@@ -6,12 +6,12 @@ from typing import Any, ClassVar
 import bpy
 
 from .channel import Channel, Json
-from .objects import Objects, matrices_by_identity
+from .objects import Objects, places_in
 from .rna import affine, pick, plain, properties
 from .trees import Trees
 
 
-FLAGS = ("generated", "default_uv", "default_color", "pointiness", "islands")
+FLAGS = ("generated", "default_uv", "default_color", "pointiness", "islands", "instances")
 
 
 def find_object(name: str) -> Any:
@@ -62,6 +62,7 @@ class Frames:
         self._depsgraph = depsgraph
         self._channel = channel
         self._packed: dict[str, list[Json]] = {}
+        self._still_trees: dict[tuple[str, str], tuple[Json, Trees]] = {}
         self._objects: Objects | None = None
         self._time: float = depsgraph.scene.frame_current
 
@@ -77,12 +78,12 @@ class Frames:
         camera = request["camera"]
         for time in request["moments"]:
             self._go_to(time)
-            moments.append(matrices_by_identity(depsgraph))
+            moments.append(places_in(depsgraph))
             camera_motion += [self._camera(camera)["matrix"]] if camera else []
         self._go_to(request["frame"])
 
-        trees = Trees(self._channel, self._packed)
-        objects = self._objects = Objects(depsgraph, trees, self._channel)
+        trees = Trees(self._channel, self._packed, self._still_trees)
+        objects = self._objects = Objects(depsgraph, trees, self._channel, self._objects)
         objects.list(moments)
         scene, layer = depsgraph.scene_eval, depsgraph.view_layer_eval
         world = getattr(layer, "world_override", None) or scene.world

@@ -8,7 +8,8 @@ import bpy
 
 from .channel import Channel, Json
 from .geometry import dump_mesh, dump_points
-from .rna import affine, custom_properties, pick, plain, properties
+from .instances import Instances, Key, key_of
+from .rna import custom_properties, is_scripted, pick, properties
 from .trees import Trees
 
 VISIBILITY = "visible_camera visible_diffuse visible_glossy visible_transmission visible_shadow visible_volume_scatter"
@@ -17,62 +18,75 @@ CONVERTED = {"CURVE", "SURFACE", "FONT", "META"}
 UNSEEN = {"EMPTY", "CAMERA", "ARMATURE", "LATTICE", "SPEAKER", "LIGHT_PROBE"}
 
 
-def _key(instance: Any) -> tuple[int, ...]:
-    """An instance's object is a temporary copy, so it goes by its original, its data and what instances it."""
-    item, parent = instance.object, instance.parent
-    data = item.data.as_pointer() if item.data else 0
-    return (item.original.as_pointer(), data, parent.original.as_pointer() if parent else 0)
+# These depend on nothing but their own settings.
+SELF_CONTAINED = {"SUBSURF", "BEVEL", "SOLIDIFY", "WEIGHTED_NORMAL", "TRIANGULATE", "EDGE_SPLIT", "DECIMATE", "WELD"}
 
-
-def _identity(instance: Any) -> tuple[Any, ...]:
-    """The same from one moment to the next."""
-    parent = instance.parent
-    return (instance.object.name_full, instance.object.type, parent and parent.name_full, *instance.persistent_id)
+# By the names of an object and its instancer, and an instance's identity.
+Places = dict[tuple[Any, ...], dict[bytes, "array[float]"]]
 
 
 def _is_seen(instance: Any) -> bool:
     return instance.show_self and instance.object.type not in UNSEEN and instance.object.type not in CONVERTED
 
 
-def matrices_by_identity(depsgraph: Any) -> dict[tuple[Any, ...], list[float]]:
-    return {_identity(each): affine(each.matrix_world) for each in depsgraph.object_instances if _is_seen(each)}
+def _names_of(instance: Any) -> tuple[Any, ...]:
+    return (instance.object.name_full, instance.object.type, instance.parent and instance.parent.name_full)
+
+
+def places_in(depsgraph: Any) -> Places:
+    names: dict[Key, tuple[Any, ...]] = {}
+    instances = Instances(depsgraph, lambda key, instance: names.update({key: _names_of(instance)}))
+    places: Places = {}
+    for key, name in names.items():
+        rows = instances.matrices(key)
+        found = {identity: rows[12 * i : 12 * i + 12] for i, identity in enumerate(instances.identities(key))}
+        places.setdefault(name, {}).update(found)
+    return places
+
+
+def _keeps_its_shape(item: Any) -> bool:
+    original = item.original
+    return (
+        original.type == "MESH"
+        and not (original.data.shape_keys or original.data.animation_data)
+        and original.parent_type not in {"ARMATURE", "LATTICE"}
+        and all(each.type in SELF_CONTAINED and not original.animation_data for each in original.modifiers)
+        and not is_scripted()
+    )
 
 
 class Objects:
-    """`materials` is filled by `list`, and `add_geometry` follows once Rayfarm has said what each of them reads."""
+    """`list` fills `materials`, and `add_geometry` follows once Rayfarm has said what each of them reads."""
 
-    def __init__(self, depsgraph: Any, trees: Trees, channel: Channel) -> None:
+    def __init__(self, depsgraph: Any, trees: Trees, channel: Channel, earlier: "Objects | None") -> None:
         self.materials: dict[str, Json] = {}
-        self.entries: dict[tuple[int, ...], Json] = {}
+        self.entries: dict[Key, Json] = {}
         self._depsgraph = depsgraph
         self._trees = trees
         self._channel = channel
+        self._rigid: dict[tuple[str, str], Json] = {}
+        self._earlier_rigid = earlier._rigid if earlier else {}
+        self._systems: dict[Key, Any] = {}
 
-    def list(self, moments: "list[dict[tuple[Any, ...], list[float]]]") -> None:
+    def list(self, moments: "list[Places]") -> None:
         """`moments` holds where things are while the shutter is open."""
-        columns: dict[tuple[int, ...], dict[str, array[Any]]] = {}
-        for instance in self._depsgraph.object_instances:
-            if not _is_seen(instance):
-                continue
-            key = _key(instance)
-            if key not in self.entries:
-                self.entries[key] = self._describe(instance)
-                columns[key] = {name: array("f") for name in ("matrices", "motion", "particles", "origins")}
-                columns[key]["random_ids"] = array("I")
-            column = columns[key]
-            matrix = affine(instance.matrix_world)
-            column["matrices"].extend(matrix)
-            if instance.is_instance:
-                column["random_ids"].append(instance.random_id & 0xFFFFFFFF)
-                column["origins"].extend([*instance.orco, *instance.uv])
-                if system := instance.particle_system:
-                    column["particles"].extend(_particle(system, instance.persistent_id[0]))
+        names: dict[Key, tuple[Any, ...]] = {}
+
+        def on_first(key: Key, instance: Any) -> None:
+            if _is_seen(instance):
+                self.entries[key], names[key] = self._describe(instance), _names_of(instance)
+                self._systems[key] = instance.particle_system
+
+        instances = self._instances = Instances(self._depsgraph, on_first)
+        for key, entry in self.entries.items():
+            rows = instances.matrices(key)
+            entry["matrices"] = self._channel.store(rows)
             if moments:
-                identity = _identity(instance)
-                for moment in moments:
-                    column["motion"].extend(moment.get(identity, matrix))
-        for key, column in columns.items():
-            self.entries[key] |= {name: self._channel.store(values) for name, values in column.items() if values}
+                motion, places = array("f"), [moment.get(names[key], {}) for moment in moments]
+                for i, identity in enumerate(instances.identities(key)):
+                    for place in places:
+                        motion += place.get(identity) or rows[12 * i : 12 * i + 12]
+                entry["motion"] = self._channel.store(motion)
 
     def add_geometry(self, needs_of: Callable[[Json], Json]) -> None:
         dumped: dict[tuple[int, str], Json] = {}
@@ -80,15 +94,33 @@ class Objects:
         for instance in self._depsgraph.object_instances:
             if not waiting:
                 break
-            if (key := _key(instance)) not in waiting:
+            if (key := key_of(instance)) not in waiting:
                 continue
             waiting.remove(key)
-            entry, data = self.entries[key], instance.object.data
+            entry = self.entries[key]
             needs = needs_of(entry)
             if (shared := (key[1], repr(needs))) not in dumped:
-                is_mesh = entry["type"] == "MESH"
-                dumped[shared] = dump_mesh(data, needs, self._channel) if is_mesh else dump_points(data, self._channel)
+                dumped[shared] = self._geometry(instance.object, needs)
             entry["geometry"] = dumped[shared]
+        for key, entry in self.entries.items():
+            if entry["instancer"] and needs_of(entry)["instances"]:
+                self._add_instance_data(key, entry)
+
+    def _geometry(self, item: Any, needs: Json) -> Json:
+        if item.type != "MESH":
+            return dump_points(item.data, self._channel)
+        if not _keeps_its_shape(item):
+            return dump_mesh(item.data, needs, self._channel)
+        key = (item.name_full, repr(needs))
+        self._rigid[key] = self._earlier_rigid.get(key) or dump_mesh(item.data, needs, self._channel)
+        return self._rigid[key]
+
+    def _add_instance_data(self, key: Key, entry: Json) -> None:
+        instances, store = self._instances, self._channel.store
+        entry["random_ids"] = store(instances.column(key, "random_id", "i", 1))
+        entry["origins"] = [store(instances.column(key, "orco", "f", 3)), store(instances.column(key, "uv", "f", 2))]
+        if system := self._systems[key]:
+            entry["particles"] = store(instances.particles(key, system))
 
     def _describe(self, instance: Any) -> Json:
         item = instance.object
@@ -128,13 +160,3 @@ class Objects:
                 "tree": self._trees.of(material),
             }
         return material.name_full
-
-
-def _particle(system: Any, index: int) -> list[float]:
-    """What Particle Info gives: index, birth, lifetime, size, location, velocity and angular velocity."""
-    if index >= len(system.particles):
-        return [0.0] * 13
-    each = system.particles[index]
-    return plain(
-        [index, each.birth_time, each.lifetime, each.size, *each.location, *each.velocity, *each.angular_velocity]
-    )

@@ -1,6 +1,7 @@
 """Blender's properties as JSON, whichever this version has."""
 
 import math
+import sys
 from functools import cache
 from typing import Any
 
@@ -52,6 +53,11 @@ def custom_properties(block: Any) -> Json:
 
 def _is_numeric(value: Any) -> bool:
     return all(isinstance(item, (int, float)) for item in (value if isinstance(value, list) else [value]))
+
+
+def is_scripted() -> bool:
+    """Whether the file's Python may change anything at all between frames."""
+    return "--enable-autoexec" in sys.argv
 
 
 def affine(matrix: Any) -> list[float]:

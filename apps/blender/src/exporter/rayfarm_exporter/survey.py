@@ -36,7 +36,7 @@ def survey() -> Json:
         "compositor": [node.bl_idname for node in compositor.nodes if _is_working(node)] if compositor else [],
         "strips": [strip.type for strip in strips or [] if not strip.mute],
         "libraries": [_library(each) for each in bpy.data.libraries if not each.packed_file],
-        "missing_blocks": [_block(each) for each in bpy.data.user_map() if each.is_missing]
+        "missing_blocks": [_block(each) for each in bpy.data.user_map() if each.is_missing and each.library]
         if bpy.data.libraries
         else [],
         "data_files": _data_files(),
@@ -85,7 +85,7 @@ def _library(library: Any) -> Json:
 
 
 def _block(block: Any) -> Json:
-    return {"name": block.name, "library": block.library and absolute_path(block.library.filepath, None)}
+    return {"name": block.name, "library": absolute_path(block.library.filepath, None)}
 
 
 def _data_files() -> list[Json]:

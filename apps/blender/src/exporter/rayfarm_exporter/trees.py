@@ -6,30 +6,45 @@ import bpy
 
 from .channel import Channel, Json
 from .images import describe_image
-from .rna import affine, pick, plain, properties
+from .rna import affine, is_scripted, pick, plain, properties
 
 # Blender 5 can turn these into plain nodes.
 STRUCTURAL = ("GeometryNode", "NodeClosure", "NodeEvaluateClosure", "NodeCombineBundle", "NodeSeparateBundle")
 
 
 class Trees:
-    """Those of one frame."""
+    """Those of one frame. `still` remembers the trees that cannot change, with their groups and images."""
 
-    def __init__(self, channel: Channel, packed: dict[str, list[Json]]) -> None:
+    def __init__(
+        self, channel: Channel, packed: dict[str, list[Json]], still: "dict[tuple[str, str], tuple[Json, Trees]]"
+    ) -> None:
         self.groups: dict[str, Json] = {}
         self.images: dict[str, Json] = {}
         self._channel = channel
         self._packed = packed
+        self._still = still
 
     def of(self, owner: Any) -> Json | None:
         """The tree of a material, light or world, if it uses one. From Blender 5, all do."""
         uses_nodes = owner.node_tree and (bpy.app.version >= (5, 1, 0) or owner.use_nodes)
         if not uses_nodes:
             return None
-        if any(node.bl_idname.startswith(STRUCTURAL) for tree in trees_in(owner.node_tree) for node in tree.nodes):
-            inlined = owner.inline_shader_nodes()
-            return self._tree(inlined.node_tree)
-        return self._tree(owner.node_tree)
+        key = (owner.id_type, owner.name_full)
+        tree, used = self._still.get(key) or self._read(owner, key)
+        self.groups |= used.groups
+        self.images |= used.images
+        return tree
+
+    def _read(self, owner: Any, key: tuple[str, str]) -> "tuple[Json, Trees]":
+        trees = trees_in(owner.original.node_tree)
+        nodes = [node for tree in trees for node in tree.nodes]
+        inlined = any(node.bl_idname.startswith(STRUCTURAL) for node in nodes) and owner.inline_shader_nodes()
+        used = Trees(self._channel, self._packed, self._still)
+        result = used._tree((inlined or owner).node_tree), used
+        is_keyed = any(each.animation_data for each in [owner.original, *trees])
+        if not (inlined or is_keyed or is_scripted() or any(getattr(node, "object", None) for node in nodes)):
+            self._still[key] = result
+        return result
 
     def _tree(self, tree: Any) -> Json:
         output = tree.get_output_node("CYCLES")
