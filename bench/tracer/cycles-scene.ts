@@ -28,7 +28,7 @@ export async function shareScene(sandbox: CliSandbox, subject: Subject): Promise
   if (written.animation) return "it has animation settings";
 
   const { camera, environment, settings } = await (await openScene(source)).frame(1);
-  if (camera.type !== "perspective" || camera.lensRadius > 0) return "its camera is not a pinhole";
+  if (camera.type !== "perspective" || (camera.lensRadius ?? 0) > 0) return "its camera is not a pinhole";
   const locate = (path: string): string => resolve(dirname(file), path);
   const map = written.environment?.type === "image" && {
     ...written.environment,
