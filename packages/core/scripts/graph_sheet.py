@@ -1,4 +1,4 @@
-"""Renders the sheets of src/nodes/testing/sheet.ts in Cycles, for sheet-oracle.ts. Its last argument is a job's path."""
+"""Renders the sheets of src/nodes/testing/sheet.ts in Cycles, for sheet-oracle.ts. The last argument is its job."""
 
 import json
 import struct

@@ -37,13 +37,10 @@ export interface AnyValueNode {
   isPure?: boolean;
 }
 
-const pure = { ...converters, ...textures };
+/** A type of node that has no code fails to compile here. The compiler itself deals with the two that join shaders. */
+type Others = Exclude<NodeTypeName, keyof typeof surfaceNodes | keyof typeof shaders | "mix-shader" | "add-shader">;
 
-// A type of node that has no code fails to compile here. The compiler itself deals with the two that join shaders.
-void ({ ...pure, ...surfaceNodes, ...shaders } satisfies Record<
-  Exclude<NodeTypeName, "mix-shader" | "add-shader">,
-  unknown
->);
+const pure = { ...converters, ...textures } satisfies Record<Others, unknown>;
 
 export const SHADER_NODES = shaders as unknown as Readonly<Record<string, AnyShaderNode | undefined>>;
 

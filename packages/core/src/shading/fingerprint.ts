@@ -62,7 +62,7 @@ export function shaderFingerprint(shader: Shader, wordCount: number): string {
     });
     results.push(emission?.radiance(point));
     for (const [name, part] of Object.entries(rest)) {
-      flags.push(part === undefined ? [] : [name, typeof part === "function" || part]);
+      flags.push((part as unknown) === undefined ? [] : [name, typeof part === "function" || part]);
       if (typeof part === "function") results.push(part(point));
     }
     const bsdf = makeBsdf?.(point);

@@ -18,7 +18,7 @@ const impostor = (drawn: Bsdf, claimed: Bsdf): Bsdf => ({
   sample(u) {
     const { wi } = drawn.sample(u);
     const { value, pdf } = claimed.evaluate(wi);
-    return { wi, pdf, weight: value.div(pdf.max(1e-20)), isDelta: bool(false) };
+    return { wi, pdf, weight: value.div(pdf.max(1e-20)), isDelta: bool(false), isDiffuse: bool(true) };
   },
 });
 

@@ -63,7 +63,7 @@ class Evaluation {
   #outputsOf(index: number): Values {
     const node = this.shape.nodes[index];
     const definition = VALUE_NODES[node.type] as AnyValueNode;
-    if (definition.differentiates && this.center !== undefined) return this.center.#outputsOf(index);
+    if (definition.differentiates === true && this.center !== undefined) return this.center.#outputsOf(index);
     const known = this.#outputs.get(index);
     if (known !== undefined) return known;
     const tables = Object.entries(node.tables).map(([name, word]) => [name, tableAt(this.words[word])] as const);

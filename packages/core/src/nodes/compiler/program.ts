@@ -121,7 +121,7 @@ function sourceOf(node: GraphNode, name: string, words: GraphProgram["words"]): 
   const numbers: Vector | [number] = typeof input === "number" ? [input] : input;
   const [first, isShader] = [numbers[0], SHADER_NODES[node.type] !== undefined];
   const folds = first === 0 || (first === 1 && !(isShader && ONLY_ZERO_FOLDS.test(name)));
-  if (typeOf(node).inputs[name].literal || (folds && numbers.every((number) => number === first)))
+  if (typeOf(node).inputs[name].literal === true || (folds && numbers.every((number) => number === first)))
     return { constant: first };
   return { word: words.push(...numbers) - numbers.length };
 }

@@ -22,12 +22,12 @@ function isConstant({ type, inputs, properties }: GraphNode): boolean {
 function valueOf(node: GraphNode, output: string, wanted: SocketType): number | Vector {
   const { inputs: sockets, outputs } = typeOf(node);
   const names = Object.keys(sockets);
-  const numbers = names.flatMap((name) => (sockets[name].literal ? [] : (node.inputs[name] as number | Vector)));
-  const literals = names.map((name) => sockets[name].literal && node.inputs[name]);
+  const numbers = names.flatMap((name) => (sockets[name].literal === true ? [] : (node.inputs[name] as number | Vector)));
+  const literals = names.map((name) => sockets[name].literal === true && node.inputs[name]);
   const key = JSON.stringify([node.type, node.properties, literals, output, wanted]);
   const stage = (...columns: Float[]): Value => {
     const take = (name: string): Value => {
-      if (sockets[name].literal) return float(node.inputs[name] as number);
+      if (sockets[name].literal === true) return float(node.inputs[name] as number);
       const [x, y, z] = columns.splice(0, sockets[name].type === "float" ? 1 : 3);
       return sockets[name].type === "float" ? x : vec3(x, y, z);
     };

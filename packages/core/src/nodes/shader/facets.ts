@@ -9,7 +9,7 @@ import { type Anisotropy, Ggx } from "../../bsdf/ggx.js";
 import { type Lobe, shareOf, TINY } from "../../bsdf/lobe.js";
 import { RoughBoundary } from "../../bsdf/rough-boundary.js";
 import { RoughReflection } from "../../bsdf/rough-reflection.js";
-import { DeltaWhere, Scaled } from "../../bsdf/scaled.js";
+import { BlurredWhere, DeltaWhere, Scaled } from "../../bsdf/scaled.js";
 import { SmoothBoundary } from "../../bsdf/solid.js";
 import { unitOr } from "../../shapes/surface.js";
 import type { LobeFrame, Orientation } from "./lobe-frame.js";
@@ -40,7 +40,7 @@ export class Facets {
   /** Isotropic and not blurred, for the albedo tables. Absent if the roughness is the constant 0. */
   readonly #tabulated: Ggx | undefined;
   /** Absent if it is a mirror in every lane. */
-  readonly #rough: { facets: Ggx; isDelta: Bool } | undefined;
+  readonly #rough: { facets: () => Ggx; isDelta: Bool } | undefined;
 
   constructor(frame: LobeFrame, normal: Vec3, given: Float, distribution: Distribution, stretch?: Stretch) {
     this.#orientation = frame.specular(normal);
@@ -62,7 +62,7 @@ export class Facets {
       anisotropy = { axis, strength: along.sub(across).abs().div(least.oneMinus().max(TINY)).sqrt() };
       this.#tabulated = new Ggx(wo, along.mul(across).sqrt().sqrt());
     }
-    const facets = new DISTRIBUTIONS[distribution](wo, least === alpha ? roughness : least.sqrt(), anisotropy);
+    const facets = (): Ggx => new DISTRIBUTIONS[distribution](wo, least === alpha ? roughness : least.sqrt(), anisotropy);
     this.#rough = { facets, isDelta: blur(alpha).le(SINGULAR_ALPHA) };
   }
 
@@ -87,28 +87,32 @@ export class Facets {
     return { reflectance, scale, albedo: albedo.mul(scale).mul(table.white) };
   }
 
+  #either(smooth: Lobe, makeRough: (facets: Ggx) => Lobe): Lobe {
+    if (this.#rough === undefined) return smooth;
+    const { facets, isDelta } = this.#rough;
+    // A surface that is only ever rough by blurring is smooth for most paths.
+    if (this.#tabulated === undefined) return new BlurredWhere(smooth, () => makeRough(facets()), isDelta.not());
+    return new DeltaWhere(makeRough(facets()), isDelta);
+  }
+
   /** `reflectance` goes by the cosine between the view and a facet. `albedo` is a guess, for choosing among lobes. */
   reflection(reflectance: (cos: Float) => Vec3, albedo: Vec3, flip = (lobe: Lobe): Lobe => lobe): Lobe {
-    const rough = this.#rough;
-    const lobe = rough
-      ? new DeltaWhere(new RoughReflection(rough.facets, reflectance, shareOf(albedo)), rough.isDelta)
-      : new Mirror(this.#orientation.wo, albedo.x.constant === 0 ? albedo : reflectance(this.cos));
+    const mirror = new Mirror(this.#orientation.wo, albedo.x.constant === 0 ? albedo : reflectance(this.cos));
+    const lobe = this.#either(mirror, (facets) => new RoughReflection(facets, reflectance, shareOf(albedo)));
     return this.#orientation.place(flip(lobe));
   }
 
   /** Reflects and refracts, each times its own colour. */
   boundary(given: Omit<BoundaryOptions, "weight" | "color">, reflected: Vec3, refracted: Vec3, mean = refracted): Lobe {
-    const rough = this.#rough;
     const options = { ...given, color: vec3(1), weight: float(1) };
-    let [lobe, scale]: [Lobe, Vec3] = [new SmoothBoundary(this.#orientation.wo, options), vec3(1)];
-    if (rough !== undefined) {
-      // At an index of 1, all facets send a ray the same way, and that has no density.
-      const eta = given.eta.sub(1).abs().lt(1e-3).select(1.001, given.eta);
-      lobe = new DeltaWhere(new RoughBoundary(rough.facets, { ...options, eta }, float(1)), rough.isDelta);
-      if (this.#compensates && this.#tabulated) {
-        const white = boundaryAlbedo(this.#tabulated, eta.clamp(1 / MAX_ROUGH_IOR, MAX_ROUGH_IOR), float(1));
-        scale = boost({ white, meanWhite: white }, mean.min(1));
-      }
+    // At an index of 1, all facets send a ray the same way, and that has no density.
+    const eta = given.eta.sub(1).abs().lt(1e-3).select(1.001, given.eta);
+    const smooth = new SmoothBoundary(this.#orientation.wo, options);
+    const lobe = this.#either(smooth, (facets) => new RoughBoundary(facets, { ...options, eta }, float(1)));
+    let scale = vec3(1);
+    if (this.#compensates && this.#tabulated) {
+      const white = boundaryAlbedo(this.#tabulated, eta.clamp(1 / MAX_ROUGH_IOR, MAX_ROUGH_IOR), float(1));
+      scale = boost({ white, meanWhite: white }, mean.min(1));
     }
     const [above, below] = [reflected.mul(scale), refracted.mul(scale)];
     const tint = (wi: Vec3): Vec3 => above.where(wi.z.gt(0), below);

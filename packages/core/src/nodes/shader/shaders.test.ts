@@ -112,6 +112,9 @@ test("a least roughness blurs a mirror, and the switches for caustics take lobes
       (u) => mix(lobesOf({ type: "bsdf-glass" }, UP, { minAlpha: float(minAlpha).spread() })).sample(vec3(u)).isDelta,
     )([0.3])[0][0];
   expect([deltaShare(0), deltaShare(0.1)]).toEqual([1, 0]);
+  for (const entry of [{ type: "bsdf-glass" }, { type: "bsdf-principled", roughness: 0 }]) {
+    assertConsistent((wo) => mix(lobesOf(entry, wo, { minAlpha: float(0.2).spread() })), directionAt(0.7));
+  }
   const albedo = (changes: () => Partial<LobePoint>) =>
     albedoOf((wo) => mix(lobesOf({ type: "bsdf-glass" }, wo, changes())), [0, 0, 1])[0];
   expect(albedo(() => ({ refractiveCaustics: bool(false).spread() }))).toBeCloseTo(0.04, 3);
