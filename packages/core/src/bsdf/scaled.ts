@@ -80,7 +80,12 @@ export class BlurredWhere implements Lobe {
 
   sample(u: Vec3): LobeSample {
     const smooth = this.smooth.sample(u);
-    const [wi, weight, pdf, valid] = [variable(smooth.wi), variable(smooth.weight), variable(smooth.pdf), variable(smooth.valid)];
+    const [wi, weight, pdf, valid] = [
+      variable(smooth.wi),
+      variable(smooth.weight),
+      variable(smooth.pdf),
+      variable(smooth.valid),
+    ];
     when(this.isRough, () => {
       const rough = this.makeRough().sample(u);
       wi.set(rough.wi);
@@ -88,6 +93,13 @@ export class BlurredWhere implements Lobe {
       pdf.set(rough.pdf);
       valid.set(rough.valid);
     });
-    return { ...smooth, wi: wi.get(), weight: weight.get(), pdf: pdf.get(), valid: valid.get(), isDelta: this.isRough.not() };
+    return {
+      ...smooth,
+      wi: wi.get(),
+      weight: weight.get(),
+      pdf: pdf.get(),
+      valid: valid.get(),
+      isDelta: this.isRough.not(),
+    };
   }
 }

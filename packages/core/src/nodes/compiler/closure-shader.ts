@@ -9,18 +9,18 @@ import type { Site } from "../../shading/geometry.js";
 import type { MaterialPoint } from "../../shading/inputs.js";
 import { unitOr } from "../../shapes/surface.js";
 import { type AnyShaderNode, SHADER_NODES } from "../registry.js";
-import { LobeFrame } from "../shader/lobe-frame.js";
+import { type Correction, LobeFrame } from "../shader/lobe-frame.js";
 import type { Closure } from "./evaluate.js";
 import type { Traits } from "./program.js";
 
 /** Emission and transparency can depend on the layers above them, and so on the view, but have no shading frame. */
-function viewFrame({ normal, sight, frontFace, ray }: Site, corrects: boolean): LobeFrame {
+function viewFrame({ normal, sight, frontFace, ray }: Site, correction: Correction): LobeFrame {
   const basis = Basis.around(normal);
   const toShadingFrame = (vector: Vec3): Vec3 => basis.toLocal(vector);
   return new LobeFrame(
     { wo: toShadingFrame(unitOr(sight.neg(), normal)), frontFace, toShadingFrame, ray },
     normal,
-    corrects,
+    correction,
   );
 }
 
@@ -56,7 +56,7 @@ export function closureShader(
   const sum =
     (part: (node: AnyShaderNode, closure: Closure, frame: LobeFrame) => Vec3 | Float | undefined): Input<Vec3> =>
     (point) => {
-      const frame = viewFrame((point as MaterialPoint).site, traits.bumpMapCorrection);
+      const frame = viewFrame((point as MaterialPoint).site, traits.correction);
       const terms = closuresAt(point).map((closure) =>
         vec3(part(SHADER_NODES[closure.type] as AnyShaderNode, closure, frame) ?? 0).mul(closure.weight),
       );
@@ -76,7 +76,7 @@ export function closureShader(
   }
   if (has("lobes")) {
     shader.bsdf = (point) => {
-      const frame = new LobeFrame(point, (point as unknown as MaterialPoint).site.normal, traits.bumpMapCorrection);
+      const frame = new LobeFrame(point, (point as unknown as MaterialPoint).site.normal, traits.correction);
       const lobes = closuresAt(point).flatMap(({ type, inputs, choices, weight }) =>
         (SHADER_NODES[type]?.lobes?.(inputs, choices, frame) ?? []).map(
           (lobe) => new Scaled(lobe, () => weight, weight),

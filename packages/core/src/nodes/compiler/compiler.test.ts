@@ -58,6 +58,20 @@ test("a colour gives its luminance, a vector its mean, and a value in a shader's
   expect(await shown({ out: { type: "rgb", color: [0, 3, 0] } })).toBeCloseTo(3, 4);
 });
 
+test("a bump with no height hands its normal on as it is", async () => {
+  const nodes = {
+    at: { type: "tex-coord" },
+    flat: { type: "bump", normal: "at.object" },
+    out: { type: "emission", color: "flat" },
+  };
+  const { R, G } = await render({
+    instances: [place(SQUARE, await graphOf(nodes))],
+    camera: probeFloor(0.25, 0.5),
+    samples: 1,
+  });
+  expect([R[0], G[0]]).toEqual(closeTo([0.25, 0.5]));
+});
+
 test("a shader that is used twice counts twice, however deep the sums go", async () => {
   const sums = Array.from({ length: 60 }, (_, i) => [
     `s${i + 1}`,

@@ -9,6 +9,7 @@ import type { AttributeName } from "../../shading/object-record.js";
 import { imageAttachment, type ImageFormat, imageFormatOf } from "../../textures/image-sampler.js";
 import type { NodeTable } from "../node.js";
 import { SHADER_NODES, type Value, VALUE_NODES } from "../registry.js";
+import type { Correction } from "../shader/lobe-frame.js";
 import { simplify } from "./simplify.js";
 import { isLink, typeOf } from "./sockets.js";
 
@@ -42,7 +43,7 @@ export interface Traits {
   transparent: "none" | "casts shadows" | "everywhere";
   readsRay: boolean;
   readsTangents: boolean;
-  bumpMapCorrection: boolean;
+  correction: Correction;
   /** Whether its closures are a medium's. */
   isVolume: boolean;
 }
@@ -175,7 +176,8 @@ export function programOf(material: GraphMaterial): GraphProgram {
   }
 
   const emission = typicalEmission(graph);
-  const any = (holds: (node: GraphNode) => boolean | undefined): boolean => graph.nodes.some(holds);
+  const any = (holds: (node: GraphNode) => boolean | undefined): boolean =>
+    graph.nodes.some((node) => holds(node) === true);
   const isTransparent = any(({ type, inputs, properties }) =>
     SHADER_NODES[type]?.transparent?.isPresent(inputs, properties),
   );
@@ -184,7 +186,7 @@ export function programOf(material: GraphMaterial): GraphProgram {
     transparent: !isTransparent ? "none" : graph.transparentShadow ? "everywhere" : "casts shadows",
     readsRay: any(({ type, properties }) => VALUE_NODES[type]?.readsRay ?? SHADER_NODES[type]?.readsRay?.(properties)),
     readsTangents: any(({ type }) => VALUE_NODES[type]?.readsTangents),
-    bumpMapCorrection: graph.bumpMapCorrection,
+    correction: !graph.bumpMapCorrection ? "none" : displacement === undefined ? "all" : "reflections",
     isVolume: material.isVolume === true,
   };
   const volumeTraits = {

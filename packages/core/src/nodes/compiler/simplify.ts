@@ -22,7 +22,9 @@ function isConstant({ type, inputs, properties }: GraphNode): boolean {
 function valueOf(node: GraphNode, output: string, wanted: SocketType): number | Vector {
   const { inputs: sockets, outputs } = typeOf(node);
   const names = Object.keys(sockets);
-  const numbers = names.flatMap((name) => (sockets[name].literal === true ? [] : (node.inputs[name] as number | Vector)));
+  const numbers = names.flatMap((name) =>
+    sockets[name].literal === true ? [] : (node.inputs[name] as number | Vector),
+  );
   const literals = names.map((name) => sockets[name].literal === true && node.inputs[name]);
   const key = JSON.stringify([node.type, node.properties, literals, output, wanted]);
   const stage = (...columns: Float[]): Value => {
@@ -63,15 +65,16 @@ export function simplify(graph: GraphMaterial): GraphMaterial {
   const resolve = (input: Input, wanted: SocketType): Input => {
     if (!isLink(input)) return input;
     const place = places[input.node];
-    if (typeof place !== "number") return place;
-    const source = folded[place];
-    if (wanted === "shader" && typeOf(source).outputs[input.output] !== "shader") {
+    if (place === undefined) return undefined;
+    const link = typeof place === "number" ? { node: place, output: input.output } : place;
+    const source = folded[link.node];
+    if (wanted === "shader" && typeOf(source).outputs[link.output] !== "shader") {
       return {
         node: add({ type: "emission", inputs: { color: resolve(input, "color"), strength: 1 }, properties: {} }),
         output: "emission",
       };
     }
-    return isConstant(source) ? valueOf(source, input.output, wanted) : { node: place, output: input.output };
+    return isConstant(source) ? valueOf(source, link.output, wanted) : link;
   };
 
   for (const { type, inputs: given, properties } of graph.nodes) {
@@ -84,7 +87,15 @@ export function simplify(graph: GraphMaterial): GraphMaterial {
     const { fac, shader, shader001 } = inputs;
     const isOneSided = type === "mix-shader" && typeof fac === "number" && (fac <= 0 || fac >= 1);
     if (isOneSided) places.push((fac <= 0 ? shader : shader001) as Link | undefined);
-    else places.push(add({ type, inputs, properties }));
+    else if (type === "bump" && !isLink(given.height) && inputs.normal !== undefined) {
+      // With no height, Cycles hands the normal on as it is, whatever its length.
+      const zero = [0, 0, 0] as const;
+      const unchanged = { vector: inputs.normal, vector001: zero, vector002: zero, scale: 0 };
+      places.push({
+        node: add({ type: "vector-math", inputs: unchanged, properties: { operation: "add" } }),
+        output: "vector",
+      });
+    } else places.push(add({ type, inputs, properties }));
   }
 
   const nodes: GraphNode[] = [];

@@ -134,7 +134,7 @@ const LIKENESSES: ((shape: GraphShape) => unknown)[] = [
     [
       ...new Set(
         closureNodes(shape).map(({ type }) =>
-          type === "bsdf-principled" ? type : SHADER_NODES[type]?.lobes && "lobes",
+          type === "bsdf-principled" ? type : String(SHADER_NODES[type]?.lobes !== undefined),
         ),
       ),
     ].sort(),
@@ -146,8 +146,8 @@ function groupsOf(shapes: readonly UsedShape[]): UsedShape[][] {
   for (const likeness of LIKENESSES) {
     groups = new Map();
     for (const used of shapes) {
-      const { emission, transparent, bumpMapCorrection, isVolume } = used.shape.traits;
-      const key = JSON.stringify([emission, transparent, bumpMapCorrection, isVolume, likeness(used.shape)]);
+      const { emission, transparent, correction, isVolume } = used.shape.traits;
+      const key = JSON.stringify([emission, transparent, correction, isVolume, likeness(used.shape)]);
       (groups.get(key) ?? groups.set(key, []).get(key))?.push(used);
     }
     if (groups.size <= SHARED_VARIANTS) break;

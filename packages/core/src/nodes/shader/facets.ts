@@ -62,7 +62,8 @@ export class Facets {
       anisotropy = { axis, strength: along.sub(across).abs().div(least.oneMinus().max(TINY)).sqrt() };
       this.#tabulated = new Ggx(wo, along.mul(across).sqrt().sqrt());
     }
-    const facets = (): Ggx => new DISTRIBUTIONS[distribution](wo, least === alpha ? roughness : least.sqrt(), anisotropy);
+    const facets = (): Ggx =>
+      new DISTRIBUTIONS[distribution](wo, least === alpha ? roughness : least.sqrt(), anisotropy);
     this.#rough = { facets, isDelta: blur(alpha).le(SINGULAR_ALPHA) };
   }
 

@@ -11,6 +11,9 @@ export type LobePoint = Pick<
   "wo" | "frontFace" | "toShadingFrame" | "minAlpha" | "reflectiveCaustics" | "refractiveCaustics" | "ray"
 >;
 
+/** Cycles takes a displaced normal as the surface's own, so it keeps reflections above that but softens no terminator. */
+export type Correction = "none" | "reflections" | "all";
+
 /** The frame around one lobe's own normal. */
 export interface Orientation {
   wo: Vec3;
@@ -26,7 +29,7 @@ export class LobeFrame {
     readonly point: LobePoint,
     /** The shading frame's own, in the world's space. A lobe that has this very value needs no frame. */
     readonly normal: Vec3,
-    readonly corrects: boolean,
+    readonly correction: Correction,
   ) {}
 
   get reflects(): Bool {
@@ -55,13 +58,13 @@ export class LobeFrame {
 
   diffuse(normal: Vec3): Orientation {
     const shadowed = (lobe: Lobe, { z }: Basis): Lobe =>
-      this.corrects ? new Scaled(lobe, (wi) => bumpShadowing(z.z, wi.z), 1) : lobe;
+      this.correction === "all" ? new Scaled(lobe, (wi) => bumpShadowing(z.z, wi.z), 1) : lobe;
     return this.#around(normal, (local) => local, shadowed);
   }
 
   specular(normal: Vec3): Orientation {
     const { wo } = this.point;
-    if (this.corrects)
+    if (this.correction !== "none")
       return this.#around(
         normal,
         (local) => reflectingAbove(wo, local),

@@ -34,7 +34,7 @@ function lobesOf(entry: Entry, wo: Vec3, changes: Partial<LobePoint> = {}, asDat
   return SHADER_NODES[entry.type]!.lobes!(
     Object.fromEntries(inputs),
     Object.fromEntries(choices),
-    new LobeFrame(point, UP, true),
+    new LobeFrame(point, UP, "all"),
   );
 }
 
