@@ -1,12 +1,16 @@
 /** Which pixels' alpha is noise, as in a caught shadow or a blur, and which is exact. */
 import type { Rect, Tile } from "@rayfarm/core/tile";
-import { channelCountOf } from "@rayfarm/image";
+import { areaOf, channelCountOf, intersect } from "@rayfarm/image";
 
 /** An outline is at most this many pixels from both sides of it, under the widest of the pixel filters. */
 const REACH = 2;
 
-/** Of the 25 pixels within reach. A corner of a flat area has this many. */
-const LEAST_FLAT = 9;
+/**
+ * A bit for each kind of pixel. A shadow catcher is `clear` where all its samples were lit, and `black` as well as
+ * `opaque` where none was. Next to partial pixels, either is only chance.
+ */
+const Coverage = { empty: 1, clear: 2, partial: 4, opaque: 8, black: 16 } as const;
+const OUTLINE = Coverage.empty | Coverage.opaque;
 
 export interface NoisyAlpha {
   /** Around all the noisy pixels. */
@@ -14,49 +18,59 @@ export interface NoisyAlpha {
   has(x: number, y: number): boolean;
 }
 
-/** Leaves out areas that are wholly clear or opaque, and the outlines between them. Absent: nothing in `rect` is noisy. */
-export function findNoisyAlpha(noisy: Tile, rect: Rect): NoisyAlpha | undefined {
-  const { pixels, rect: source } = noisy;
-  const stride = channelCountOf(noisy);
-  const mask = new Uint8Array(rect.width * rect.height);
-  const bounds = { left: Infinity, top: Infinity, right: -Infinity, bottom: -Infinity };
-  const alphaAt = (x: number, y: number): number => pixels[((y - source.y) * source.width + x - source.x) * stride + 3];
-  const [firstX, endX] = [
-    Math.max(source.x, rect.x - REACH),
-    Math.min(source.x + source.width, rect.x + rect.width + REACH),
-  ];
-  // How many clear and opaque pixels each column has within reach of the row.
-  const [clearIn, opaqueIn] = [0, 1].map(() => new Int32Array(rect.width + 2 * REACH));
-  const countRow = (y: number, change: number): void => {
-    if (y < source.y || y >= source.y + source.height) return;
-    for (let x = firstX; x < endX; x++) {
-      const alpha = alphaAt(x, y);
-      if (alpha === 0) clearIn[x - rect.x + REACH] += change;
-      else if (alpha === 1) opaqueIn[x - rect.x + REACH] += change;
-    }
-  };
+/** `nearby` has the bits of all the pixels within reach. */
+function isNoisy(own: number, nearby: number): boolean {
+  const mayVary = (own & (Coverage.clear | Coverage.partial | Coverage.black)) !== 0;
+  return mayVary && (nearby & Coverage.partial) !== 0 && (nearby & OUTLINE) !== OUTLINE;
+}
 
-  for (let y = rect.y - REACH; y < rect.y + REACH; y++) countRow(y, 1);
+/** Leaves out what is empty or opaque, and the outlines between them. Absent: nothing in `rect` is noisy. */
+export function findNoisyAlpha(noisy: Tile, rect: Rect): NoisyAlpha | undefined {
+  const [width, height] = [rect.width + 2 * REACH, rect.height + 2 * REACH];
+  const area = { x: rect.x - REACH, y: rect.y - REACH, width, height };
+  const indexOf = (x: number, y: number): number => (y - area.y) * width + x - area.x;
+  const own = coverageOf(noisy, area);
+  const nearby = dilate(dilate(own, 1), width);
+  const has = (x: number, y: number): boolean => isNoisy(own[indexOf(x, y)], nearby[indexOf(x, y)]);
+
+  let [left, top, right, bottom] = [Infinity, Infinity, -Infinity, -Infinity];
   for (let y = rect.y; y < rect.y + rect.height; y++) {
-    countRow(y + REACH, 1);
     for (let x = rect.x; x < rect.x + rect.width; x++) {
-      let [clear, opaque] = [0, 0];
-      for (let column = x - rect.x; column <= x - rect.x + 2 * REACH; column++) {
-        clear += clearIn[column];
-        opaque += opaqueIn[column];
-      }
-      const alpha = alphaAt(x, y);
-      if ((clear > 0 && opaque > 0) || (alpha === 0 ? clear : alpha === 1 ? opaque : 0) >= LEAST_FLAT) continue;
-      mask[(y - rect.y) * rect.width + x - rect.x] = 1;
-      [bounds.left, bounds.right] = [Math.min(bounds.left, x), Math.max(bounds.right, x + 1)];
-      [bounds.top, bounds.bottom] = [Math.min(bounds.top, y), y + 1];
+      if (!has(x, y)) continue;
+      left = Math.min(left, x);
+      top = Math.min(top, y);
+      right = Math.max(right, x + 1);
+      bottom = y + 1;
     }
-    countRow(y - REACH, -1);
   }
-  const { left, top, right, bottom } = bounds;
-  if (left === Infinity) return undefined;
-  return {
-    bounds: { x: left, y: top, width: right - left, height: bottom - top },
-    has: (x, y) => mask[(y - rect.y) * rect.width + x - rect.x] === 1,
-  };
+  return left < right ? { bounds: { x: left, y: top, width: right - left, height: bottom - top }, has } : undefined;
+}
+
+/** A `Coverage` for each pixel of `area`, and 0 outside the tile. */
+function coverageOf(noisy: Tile, area: Rect): Uint8Array {
+  const { pixels, rect } = noisy;
+  const stride = channelCountOf(noisy);
+  const coverage = new Uint8Array(areaOf(area));
+  const { x, y: top, width, height } = intersect(area, rect);
+  for (let y = top; y < top + height; y++) {
+    const first = (y - area.y) * area.width + x - area.x;
+    for (let i = 0, at = ((y - rect.y) * rect.width + x - rect.x) * stride; i < width; i++, at += stride) {
+      const [alpha, normal] = [pixels[at + 3], at + stride - 3];
+      const showsSurface = pixels[normal] !== 0 || pixels[normal + 1] !== 0 || pixels[normal + 2] !== 0;
+      if (alpha === 0) coverage[first + i] = showsSurface ? Coverage.clear : Coverage.empty;
+      else if (alpha < 1) coverage[first + i] = Coverage.partial;
+      else
+        coverage[first + i] = Coverage.opaque | (pixels[at] + pixels[at + 1] + pixels[at + 2] > 0 ? 0 : Coverage.black);
+    }
+  }
+  return coverage;
+}
+
+/** Gives each entry the bits of those within reach along one axis, on which neighbours lie `step` apart. */
+function dilate(bits: Uint8Array, step: number): Uint8Array {
+  const dilated = new Uint8Array(bits.length);
+  for (let i = REACH * step; i < bits.length - REACH * step; i++) {
+    for (let offset = -REACH; offset <= REACH; offset++) dilated[i] |= bits[i + offset * step];
+  }
+  return dilated;
 }

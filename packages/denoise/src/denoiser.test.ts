@@ -134,7 +134,7 @@ test("the rows that are held do not grow with the height, and none is computed t
 test("a noisy shadow's alpha is smoothed, while outlines and clear and opaque areas stay", async () => {
   const next = random(2);
   const alphaAt = (x: number) => (x < 16 ? 1 : x === 16 ? 0.25 : x < 32 ? 0 : 0.2 + 0.4 * next());
-  const noisy = paint(80, 40, (x) => [x < 16 ? next() : 0, 0, 0, alphaAt(x), 1, 1, 1, 0, 1, 0]);
+  const noisy = paint(80, 40, (x) => [x < 16 ? next() : 0, 0, 0, alphaAt(x), 1, 1, 1, 0, Number(x < 17 || x >= 32), 0]);
   const clean = await denoise(noisy, { transparent: true });
   for (let y = 4; y < 36; y++) {
     expect([5, 15, 16, 17].map((x) => pixelAt(clean, x, y)[3])).toEqual([1, 1, 0.25, 0]);

@@ -67,8 +67,8 @@ export class Denoiser {
       ...{ noisy, picture, weights: "small", scale: 1, signal, isAlpha: true },
       onRow(x, y, clean) {
         for (let i = 0; i < clean.length; i += 4, x++) {
-          const letThrough = (clean[i] + clean[i + 1] + clean[i + 2]) / 3;
-          if (noisyAlpha.has(x, y)) finished[indexIn(result, x, y) * resultStride + 3] = Math.max(0, 1 - letThrough);
+          const grey = (clean[i] + clean[i + 1] + clean[i + 2]) / 3;
+          if (noisyAlpha.has(x, y)) finished[indexIn(result, x, y) * resultStride + 3] = Math.min(1, grey);
         }
       },
     });

@@ -30,7 +30,7 @@ export interface Inference {
   weights: WeightsName;
   /** Brings the scene's typical light to about middle grey. */
   scale: number;
-  /** Denoise 1 − alpha, as a grey picture, and not the colour. */
+  /** Denoise alpha, as a grey picture, and not the colour. */
   isAlpha: boolean;
   signal?: AbortSignal;
   /** Takes the result's pixels from (x, y) to the right, four numbers each, before they are overwritten. */

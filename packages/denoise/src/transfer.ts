@@ -62,8 +62,7 @@ export function defineTransfer(module: Module): void {
     forEachPixel(job, row, (features, index) => {
       const noisy = pixels.add(index.mul(pixelBytes));
       const rgba = loadFloats(noisy);
-      // What alpha lets through looks like light: white, with the shadows on it.
-      const light = isAlpha.ne(0).select(broadcast(rgba, 3).oneMinus(), rgba);
+      const light = isAlpha.ne(0).select(broadcast(rgba, 3), rgba);
       const guides = noisy.add(guideOffset);
       // Each store covers the fourth lane of the one before.
       store(features, float(0).spread(), 2 * ROW);

@@ -49,7 +49,7 @@ test("a region equals a frame that is denoised in several squares, and a preview
   expect(await render(scene, { region, isPreview: true })).not.toEqual(part);
 });
 
-test("the guides show what a mirror shows, and the passes show the mirror", async () => {
+test("the guides show a mirror and what it reflects, and the passes only the mirror", async () => {
   const scene = await openScene(
     localSource({
       render: { ...RENDER, passes: true },
@@ -71,7 +71,7 @@ test("the guides show what a mirror shows, and the passes show the mirror", asyn
   ];
   const near = (values: number[]) => values.map((value) => expect.closeTo(value, 4));
   expect(from("albedo.R")).toEqual(near([1, 0.5, 1, 0, 1, 0]));
-  expect(from("guide.R")).toEqual(near([0.2, 0.4, 0.6, 0, 0, 1]));
+  expect(from("guide.R")).toEqual(near([0.6, 0.45, 0.8, 0, 0.5, 0.5]));
 });
 
 test("thin fog puts no noise into the guides, and its own is taken out of the sky", async () => {

@@ -6,8 +6,8 @@ import { areaOf, cellsAround, intersect, rectOf } from "@rayfarm/image";
 import type { OutputSettings, RenderSettings } from "@rayfarm/scene";
 import { SceneError } from "@rayfarm/scene/error";
 
-/** The margin around one adds about a tenth to its cost. */
-const DENOISE_BUCKET = 1024;
+/** The margin around one adds about a tenth to its cost. The rows of 1080p fit in one, and those of 4K in two. */
+const DENOISE_BUCKET = 1088;
 
 /** The part of a frame's progress that denoising stands for. */
 const DENOISE_SHARE = 0.1;
