@@ -219,6 +219,12 @@ export interface PbrMaterial {
   singleSided?: boolean;
   /** Through a thin wall, unless there is a `volume`. */
   transmission?: NumberInput;
+  /** Makes the solid's index depend on the wavelength: 20 over its Abbe number. */
+  dispersion?: number;
+  /** The share of the diffuse layer that scatters to the far side instead, in its own colour. */
+  diffuseTransmission?: { weight: NumberInput; color: ColorInput };
+  /** A thin film, whose `thickness` is in nanometres. */
+  iridescence?: { weight: NumberInput; ior: number; thickness: NumberInput };
   /** Makes the mesh a solid. `absorption` is per unit of world length. */
   volume?: { absorption: Color };
   clearcoat?: { weight: NumberInput; roughness: NumberInput; normalMap?: NormalMap };

@@ -55,10 +55,10 @@ export class Finish {
     return new RoughReflection(this.#rough.ggx, at, shareOf(albedo));
   }
 
-  /** A lobe that scatters exactly `color` at every angle. */
-  uniformLobe(color: Vec3): Lobe {
+  /** Reflects exactly `color` at every angle. */
+  uniform(color: Vec3): Reflectance {
     const base = color.div(this.#rough?.albedo.white ?? 1);
-    return this.lobe({ base, gain: vec3(0), rise: () => float(0), albedo: color });
+    return { base, gain: vec3(0), rise: () => float(0), albedo: color };
   }
 }
 

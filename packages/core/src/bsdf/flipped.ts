@@ -20,9 +20,10 @@ export class Flipped implements Lobe {
     return this.reflection.evaluate(flip(wi));
   }
 
-  /** The weight of a nearly smooth lobe hardly differs from one sample to the next. */
+  /** The weight of a nearly smooth lobe hardly differs from one sample to the next. A diffuse one lets nothing straight through. */
   specularTransmission(): SpecularTransmission {
-    return { color: this.reflection.sample(vec3(0.5, 0.5, 0.5)).weight, reflectance: float(0) };
+    const { weight, isDiffuse } = this.reflection.sample(vec3(0.5, 0.5, 0.5));
+    return { color: weight.where(isDiffuse.not(), 0), reflectance: float(0) };
   }
 
   sample(u: Vec3): LobeSample {

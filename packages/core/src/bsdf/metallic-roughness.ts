@@ -1,8 +1,9 @@
-import { type Bool, type Float, float, type Vec3 } from "@rayfarm/jit";
+import { type Bool, type Float, float, type Vec3, vec3 } from "@rayfarm/jit";
 import { Finish } from "./finish.js";
 import { Flipped } from "./flipped.js";
 import { normalReflectance } from "./fresnel.js";
 import type { Anisotropy } from "./ggx.js";
+import { filmColor, filmedBoundary, type Iridescence } from "./iridescence.js";
 import { Lambertian } from "./lambertian.js";
 import type { Lobe } from "./lobe.js";
 import { solidSurface } from "./solid.js";
@@ -17,6 +18,8 @@ export interface MetallicRoughness {
   specular: Float;
   specularColor: Vec3;
   transmission: Float;
+  diffuseTransmission?: { weight: Float; color: Vec3 };
+  film?: Iridescence;
   /** Absent: the surface is a thin wall. */
   solid?: { entering: Bool };
 }
@@ -24,26 +27,42 @@ export interface MetallicRoughness {
 /** The lobes of glTF's base material, of which `weight` is the share of light that reaches it. */
 export function metallicRoughness(wo: Vec3, weight: Float, surface: MetallicRoughness): Lobe[] {
   const { color, metallic, roughness, anisotropy, ior, specular, specularColor, transmission, solid } = surface;
+  const { diffuseTransmission: leaf, film } = surface;
   const [thin, thick] = solid === undefined ? [transmission, float(0)] : [float(0), transmission];
   const nonMetal = weight.mul(metallic.oneMinus());
   const glazed = nonMetal.mul(thick.oneMinus());
 
   // A rough finish would put its table into the module even if no lobe used it.
-  const unused = [metallic, glazed.mul(specular), thin].every((share) => share.constant === 0);
+  const unused = [metallic, glazed.mul(specular), thin, film?.weight ?? float(0)].every(
+    (share) => share.constant === 0,
+  );
   const finish = unused ? new Finish(wo, float(0)) : new Finish(wo, roughness, anisotropy);
   const f0 = normalReflectance(ior);
   // Below the index of water, the bright rim fades, so that an index of 1 reflects nothing.
   const f90 = f0.sqrt().mul(7).min(1);
-  const glaze = finish.dielectric(specularColor.mul(f0).min(f90), f90, glazed.mul(specular));
-  const reflected = glaze.albedo.maxComponent();
-  const beneath = color.mul(reflected.constant === 0 ? glazed : glazed.sub(reflected).max(0));
+  const [metal, bare] = [weight.mul(metallic), film?.weight.oneMinus() ?? 1];
+  const glazeF0 = specularColor.mul(f0).min(f90);
+  const glaze = finish.dielectric(glazeF0, f90, glazed.mul(specular).mul(bare));
+  const filmOver = (base: Vec3, share: Float): Vec3 =>
+    film === undefined || share.constant === 0
+      ? vec3(0)
+      : filmColor(wo, roughness, film, base).mul(share.mul(film.weight));
+  const filmedGlaze = filmOver(glazeF0.mul(specular), glazed);
+  const reflected = glaze.albedo.add(filmedGlaze).maxComponent();
+  const remaining = reflected.constant === 0 ? glazed : glazed.sub(reflected).max(0);
+  const beneath = color.mul(remaining);
+  const films = film === undefined ? [] : [finish.uniform(filmedGlaze.add(filmOver(color, metal)))];
 
   const lobes = [
-    finish.lobe(finish.metal(color, weight.mul(metallic)), glaze),
-    new Lambertian(beneath.mul(thin.oneMinus())),
-    new Flipped(finish.uniformLobe(beneath.mul(thin))),
+    finish.lobe(finish.metal(color, metal.mul(bare)), glaze, ...films),
+    new Lambertian(beneath.mul(thin.oneMinus()).mul(leaf?.weight.oneMinus() ?? 1)),
+    new Flipped(finish.lobe(finish.uniform(beneath.mul(thin)))),
   ];
+  if (leaf !== undefined) {
+    lobes.push(new Flipped(new Lambertian(leaf.color.mul(remaining.mul(thin.oneMinus()).mul(leaf.weight)))));
+  }
   if (solid === undefined) return lobes;
-  const look = { color, specular, specularColor, weight: nonMetal.mul(thick) };
-  return [...lobes, solidSurface(wo, { ...look, ior, roughness, entering: solid.entering })];
+  const look = { specular, specularColor, ior, entering: solid.entering };
+  const reflectance = film && filmedBoundary(film, look);
+  return [...lobes, solidSurface(wo, { ...look, color, roughness, reflectance, weight: nonMetal.mul(thick) })];
 }

@@ -19,7 +19,7 @@ export interface SolidOptions extends Omit<BoundaryOptions, "eta"> {
 /** The surface of a clear solid. Light that goes in and comes out again is tinted by `color` once in all. */
 export function solidSurface(wo: Vec3, { ior, roughness, entering, ...look }: SolidOptions): Lobe {
   const color = look.color.map((channel) => channel.sqrt());
-  if (ior.constant === 1) return new Flipped(new Mirror(wo, color.mul(look.weight)));
+  if (ior.constant === 1 && look.reflectance === undefined) return new Flipped(new Mirror(wo, color.mul(look.weight)));
   const toEta = (index: Float): Float => entering.select(index, index.reciprocal());
   if (roughness.constant === 0) return new SmoothBoundary(wo, { ...look, color, eta: toEta(ior) });
 

@@ -30,6 +30,7 @@ import { mediaAfter, MediumStack } from "./medium-stack.js";
 import { lightMisWeight } from "./mis.js";
 import type { StagedScene } from "./scene.js";
 import { catchShadows, isShadowCatcher } from "./shadow-catcher.js";
+import { spectrumAt } from "./spectrum.js";
 import type { Path, Steps } from "./state.js";
 import { cutOut, holdOut, passThrough } from "./transparency.js";
 import { finite, Scattered, Transport } from "./transport.js";
@@ -115,7 +116,12 @@ function addEmission(path: Path, variant: ShaderVariant): void {
 
 /** All that needs the BSDF: it weighs the light samples, and gives the next direction. */
 function scatter(path: Path, variant: ShaderVariant): Pick<Bsdf, "allDelta" | "transmits"> {
-  const surroundings = { ...causticsAt(path), outsideIor: outsideIorAt(path, variant.flags) };
+  const spectrum = variant.code.shader.disperses === true ? spectrumAt(path) : undefined;
+  const surroundings = {
+    ...causticsAt(path),
+    outsideIor: outsideIorAt(path, variant.flags),
+    wavelength: spectrum?.wavelength,
+  };
   const { bsdf, toLocal, toWorld } = bsdfAt(path, variant, surroundings);
   const { allDelta, transmits } = bsdf;
 
@@ -123,7 +129,7 @@ function scatter(path: Path, variant: ShaderVariant): Pick<Bsdf, "allDelta" | "t
     weighLightSamples(path, (light) => {
       const wi = toLocal(light.direction);
       const scattered = bsdf.evaluate(wi);
-      const value = visiblePart(scattered, wi, light);
+      const value = visiblePart(scattered, wi, light).mul(spectrum?.filter(wi.z.lt(0)) ?? 1);
       const misWeight = lightMisWeight(path.scene, light.pdf, scattered.pdf);
       const { throughput } = path.read(Vertex);
       return { light: throughput.mul(value).mul(light.weight.mul(misWeight)), transmitted: wi.z.lt(0) };
@@ -133,9 +139,10 @@ function scatter(path: Path, variant: ShaderVariant): Pick<Bsdf, "allDelta" | "t
   const u = randomNumbers(path, 0);
   const sample = bsdf.sample(vec3(u.x, u.y, u.z));
   const transmitted = sample.wi.z.lt(0);
+  spectrum?.follow(transmitted);
   path.write(Scattered, {
     direction: toWorld(sample.wi),
-    weight: sample.weight,
+    weight: sample.weight.mul(spectrum?.filter(transmitted) ?? 1),
     pdf: sample.isDelta.select(0, sample.pdf),
     transmitted,
     kind: rayKindOfSample(sample, transmitted),

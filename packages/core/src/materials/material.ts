@@ -63,6 +63,8 @@ export interface ScatteringPoint extends SurfacePoint {
   toShadingFrame: (vector: Vec3) => Vec3;
   /** For a solid: the index of refraction of what borders on it here. Absent: 1. */
   readonly outsideIor?: Float;
+  /** For shaders that set `disperses`: the path's wavelength in nanometres. Absent: a shadow ray, which is white. */
+  readonly wavelength?: Float;
   /** For `sharedBsdf`: present while code is only being compared. */
   standIn?(make: unknown, parameters: object): Bsdf;
   /** The least alpha (roughness squared) of microfacet lobes, which blurs caustics. Shader graphs obey it. */
@@ -115,6 +117,8 @@ export interface Shader {
   volumeTraits?: VolumeTraits;
   /** Set it if `bsdf` lets light through as glass does. Shadow rays then take its `specularTransmission`. */
   glass?: Glass;
+  /** Set it if what `bsdf` transmits depends on `point.wavelength`. */
+  disperses?: boolean;
   /** Set it if `bsdf` calls `fromTangentSpace`. */
   usesTangents?: boolean;
 }

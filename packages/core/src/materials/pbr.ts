@@ -1,6 +1,7 @@
 import { type Float, float, type Vec3, vec3 } from "@rayfarm/jit";
 import type { PbrMaterial, Texture } from "@rayfarm/scene/frame";
 import type { Bsdf } from "../bsdf/bsdf.js";
+import { dispersedIor } from "../bsdf/dispersion.js";
 import { clearcoat, COAT_REFLECTANCE, sheen } from "../bsdf/layers.js";
 import { type MetallicRoughness, metallicRoughness } from "../bsdf/metallic-roughness.js";
 import { mix } from "../bsdf/mix.js";
@@ -35,6 +36,13 @@ export function pbr(given: PbrMaterial, inputs: MaterialInputs): Shader {
   const normal = material.normalMap && inputs.normalMap(material.normalMap);
   const coat = material.clearcoat && coatOf(material.clearcoat, normal !== undefined, inputs);
   const fibres = material.sheen && sheenOf(material.sheen, inputs);
+  const leaf = material.diffuseTransmission && leafOf(material.diffuseTransmission, inputs);
+  const film = material.iridescence && filmOf(material.iridescence, inputs);
+  const dispersion = isSolid && material.dispersion ? inputs.number(material.dispersion) : undefined;
+  const relativeIor = (point: ScatteringPoint): Float => {
+    const index = ior(point).div(point.outsideIor ?? 1);
+    return dispersion && point.wavelength ? dispersedIor(index, dispersion(point), point.wavelength) : index;
+  };
 
   return {
     albedo: color,
@@ -42,6 +50,7 @@ export function pbr(given: PbrMaterial, inputs: MaterialInputs): Shader {
     opacity: opacityOf(material.opacity, inputs),
     emission: emissionOf(material, coat?.weight, inputs),
     glass: glassOf(given),
+    disperses: dispersion && true,
     usesTangents: anisotropy !== undefined || coat?.tilted === true,
     bsdf: (point) =>
       sharedBsdf(point, layered, {
@@ -53,7 +62,9 @@ export function pbr(given: PbrMaterial, inputs: MaterialInputs): Shader {
           metallic: metallic(point),
           roughness: roughness(point),
           anisotropy: anisotropy?.(point),
-          ior: ior(point).div(point.outsideIor ?? 1),
+          ior: relativeIor(point),
+          diffuseTransmission: leaf?.(point),
+          film: film?.(point),
           specular: specular(point),
           specularColor: specularColor(point),
           transmission: transmission?.(point) ?? float(0),
@@ -98,9 +109,35 @@ function withAllParts(material: PbrMaterial): PbrMaterial {
   };
 }
 
-function glassOf({ transmission, roughness, normalMap, volume, ior }: PbrMaterial): Shader["glass"] {
-  if (transmission === undefined || largest(transmission) === 0) return undefined;
+function leafOf(
+  data: NonNullable<PbrMaterial["diffuseTransmission"]>,
+  inputs: MaterialInputs,
+): Input<MetallicRoughness["diffuseTransmission"]> {
+  const [weight, color] = [fraction(data.weight, inputs), reflectance(inputs.color(data.color))];
+  return (point) => ({ weight: weight(point), color: color(point) });
+}
+
+function filmOf(
+  data: NonNullable<PbrMaterial["iridescence"]>,
+  inputs: MaterialInputs,
+): Input<MetallicRoughness["film"]> {
+  const [weight, ior, thickness] = [
+    fraction(data.weight, inputs),
+    inputs.number(data.ior),
+    inputs.number(data.thickness),
+  ];
+  return (point) => ({ weight: weight(point), ior: ior(point), thickness: thickness(point) });
+}
+
+function glassOf(material: PbrMaterial): Shader["glass"] {
+  const { transmission, diffuseTransmission, roughness, normalMap, volume, ior } = material;
   const interior = volume && { ior, absorption: volume.absorption };
+  const isClear = transmission !== undefined && largest(transmission) > 0;
+  const isAllClear = isClear && transmission.texture === undefined && transmission.value >= 1;
+  // Light that is transmitted diffusely is sampled from the surface itself, as it is on very rough glass.
+  if (diffuseTransmission !== undefined && !isAllClear)
+    return isClear || interior ? { roughness: 1, interior } : undefined;
+  if (!isClear) return undefined;
   return { roughness: largest(roughness), bumpy: normalMap !== undefined, interior };
 }
 

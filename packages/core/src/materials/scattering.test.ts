@@ -10,6 +10,7 @@ const white = { value: [1, 1, 1] } as const;
 const n = (value: number) => ({ value });
 const solid = { transmission: n(1), volume: { absorption: [0, 0, 0] } } as const;
 const brushed = (strength: number) => ({ strength, direction: [0.8, -0.6] as const });
+const film = (weight: number) => ({ weight: n(weight), ior: 1.3, thickness: n(380) });
 const bumped = { texture: flatTexture([0.55, 0.45, 1]), scale: 1 };
 
 /** All are white, so all should vanish in a furnace. */
@@ -33,6 +34,13 @@ const MATERIALS: Record<string, SurfaceMaterial> = {
   "smooth coat": pbrWith({ roughness: n(0.5), clearcoat: { weight: n(1), roughness: n(0) } }),
   "bumpy coat": pbrWith({ clearcoat: { weight: n(0.8), roughness: n(0.15), normalMap: bumped } }),
   velvet: pbrWith({ sheen: { color: white, roughness: n(0.3) } }),
+  leaf: pbrWith({ roughness: n(0.4), diffuseTransmission: { weight: n(0.4), color: white } }),
+  "milky leaf": pbrWith({ transmission: n(0.3), diffuseTransmission: { weight: n(1), color: white } }),
+  "filmed metal": pbrWith({ metallic: n(1), roughness: n(0.3), iridescence: film(0.7) }),
+  "filmed glass": pbrWith({ ...solid, roughness: n(0), iridescence: film(1) }),
+  "filmed, frosted glass": pbrWith({ ...solid, roughness: n(0.3), iridescence: film(0.8) }),
+  prism: pbrWith({ ...solid, roughness: n(0), dispersion: 2 }),
+  "frosted prism": pbrWith({ ...solid, roughness: n(0.4), dispersion: 5 }),
   everything: pbrWith({
     ...solid,
     transmission: n(0.5),
@@ -61,6 +69,29 @@ describe.each(Object.entries(MATERIALS))("%s", (_, material) => {
       }
     });
   });
+});
+
+test.each([0, 0.3, 0.9])(
+  "under a film, at roughness %d, the base gets what the brightest channel leaves",
+  (roughness) => {
+    for (const transmission of [n(0), n(1)]) {
+      const make = bsdfOf(pbrWith({ roughness: n(roughness), transmission, iridescence: { ...film(1), ior: 2 } }));
+      for (const cos of [0.92, 0.2]) {
+        assertConsistent(make, directionAt(cos));
+        expect(Math.max(...albedoOf(make, directionAt(cos)))).toBeCloseTo(1, 1.6);
+      }
+    }
+  },
+);
+
+test("a quarter-wave film of index √n puts out green reflections, and a half-wave film changes nothing", () => {
+  const green = (waves: number) => {
+    const iridescence = { weight: n(1), ior: 1.5, thickness: n((waves * 545) / 1.5) };
+    const black = pbrWith({ color: { value: [0, 0, 0] }, roughness: n(0), ior: 2.25, iridescence });
+    return albedoOf(bsdfOf(black), directionAt(1))[1];
+  };
+  expect(green(1 / 4)).toBeLessThan(0.003);
+  expect(green(1 / 2)).toBeCloseTo((1.25 / 3.25) ** 2, 2);
 });
 
 const unit = fc.oneof(
@@ -92,6 +123,15 @@ const anyMaterial: fc.Arbitrary<SurfaceMaterial> = fc.oneof(
       volume: maybe(fc.constant(solid.volume)),
       clearcoat: maybe(
         fc.record({ weight: number, roughness: number, normalMap: maybe(fc.record({ texture, scale: unit })) }),
+      ),
+      dispersion: maybe(fc.constantFrom(0.3, 100)),
+      diffuseTransmission: maybe(fc.record({ weight: number, color: colorInput })),
+      iridescence: maybe(
+        fc.record({
+          weight: number,
+          ior: fc.constantFrom(1, 1.3, 10),
+          thickness: fc.constantFrom(0, 0.5, 300, 1e5).map(n),
+        }),
       ),
       sheen: maybe(fc.record({ color: colorInput, roughness: number })),
       anisotropy: maybe(

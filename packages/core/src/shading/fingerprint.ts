@@ -51,6 +51,7 @@ export function shaderFingerprint(shader: Shader, wordCount: number): string {
       fromTangentSpace: (given: Vec3) => given.add(vector()),
       toShadingFrame: (given: Vec3) => given.sub(vector()),
       outsideIor: unknown(),
+      wavelength: unknown(),
       minAlpha: unknown(),
       reflectiveCaustics: flag(),
       refractiveCaustics: flag(),

@@ -53,5 +53,5 @@ export function flatPoint(changes: Partial<ScatteringPoint> = {}): ScatteringPoi
 export function bsdfOf(material: SurfaceMaterial, frontFace = true): (wo: Vec3) => Bsdf {
   const { bsdf } = flatShader(material);
   if (bsdf === undefined) throw new Error(`A material of type ${material.type} scatters nothing.`);
-  return (wo) => bsdf(flatPoint({ wo, frontFace: bool(frontFace).spread() }));
+  return (wo) => bsdf(flatPoint({ wo, frontFace: bool(frontFace).spread(), wavelength: float(450).spread() }));
 }

@@ -81,7 +81,7 @@ export function rigCamera(
   };
 
   const lens = (seconds: number): Lens => {
-    const own = modelCamera?.projection;
+    const own = modelCamera?.projection(seconds);
     return lensOf(entryAt(seconds), aspect, {
       type: own?.type,
       tanHalfFov: own?.type === "perspective" ? own.tanHalfFov : tanHalf(framing ? FRAMING_FOV : DEFAULT_FOV) / side,

@@ -66,7 +66,10 @@ export async function prepareFrames(
   );
   const ownLights = await loadLights(description, loaded.materials, fps);
   const modelLightsAt = (seconds: number): Light[] =>
-    contents.lights.map((item) => moveLight(item.light, item.transform(seconds)));
+    contents.lights.flatMap((item) => {
+      const light = item.light(seconds);
+      return light ? moveLight(light, item.transform(seconds)) : [];
+    });
 
   const fog = await loadFog(description, loaded.materials);
   const sky = environmentAt(0);

@@ -5,7 +5,7 @@ import type { ColorInput, Material, NumberInput, PbrMaterial, Texture } from "..
 import { convertGraph } from "../graph/convert.js";
 import type { TextureImage } from "../images/texture.js";
 import { cosDegrees, sinDegrees } from "../math/index.js";
-import { imageTexture, volumeOf } from "../models/pbr.js";
+import { imageTexture, ranged, volumeOf } from "../models/pbr.js";
 import { getOrInsert } from "../cache.js";
 
 const CHANNELS = { r: 0, g: 1, b: 2, a: 3 } as const;
@@ -65,6 +65,16 @@ export class Materials {
     if (transmission) {
       material.transmission = await this.number(transmission);
       if (!entry.thin) material.volume = volumeOf(toColor(entry.attenuationColor), entry.attenuationDistance);
+      if (!entry.thin && entry.dispersion) material.dispersion = entry.dispersion;
+    }
+    if (entry.diffuseTransmission) {
+      const color = await this.color(entry.diffuseTransmissionColor ?? entry.color);
+      material.diffuseTransmission = { weight: await this.number(entry.diffuseTransmission), color };
+    }
+    if (entry.iridescence) {
+      const map = await this.number(entry.iridescenceThicknessMap ?? 1);
+      const thickness = ranged(map, entry.iridescenceThicknessMin, entry.iridescenceThickness);
+      material.iridescence = { weight: await this.number(entry.iridescence), ior: entry.iridescenceIor, thickness };
     }
     if (clearcoat) {
       const roughness = await this.number(entry.clearcoatRoughness);

@@ -57,8 +57,12 @@ export async function loadContents(resolved: ResolvedScene, fps: number, loaded:
     const place = <Item extends Animatable>(item: Item): Item => posed(isZUp ? posed(item, Z_UP_TO_Y_UP) : item, pose);
     for (const item of model.objects) add(place(material ? withMaterial(item, material) : item));
     for (const item of lightSources.has(object) ? model.lights : []) {
-      const intensity = scale(item.light.intensity, object.lightScale ?? outline.lightScale ?? 1);
-      contents.lights.push(place({ ...item, light: { ...item.light, intensity } }));
+      const factor = object.lightScale ?? outline.lightScale ?? 1;
+      const light: ModelLight["light"] = (seconds) => {
+        const own = item.light(seconds);
+        return own && { ...own, intensity: scale(own.intensity, factor) };
+      };
+      contents.lights.push(place({ ...item, light }));
     }
     if (resolved.modelCamera?.object === object) contents.camera = place(model.cameras[resolved.modelCamera.index]);
   }

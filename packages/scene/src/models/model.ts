@@ -21,12 +21,12 @@ export interface SceneObject extends Animatable, Pick<Instance, "visibleTo" | "h
 export type Projection = { type: "perspective"; tanHalfFov: number } | { type: "orthographic"; halfHeight: number };
 
 export interface ModelCamera extends Animatable {
-  projection: Projection;
+  projection: (seconds: number) => Projection;
 }
 
 export interface ModelLight extends Animatable {
-  /** In local space. */
-  light: Light;
+  /** In local space. Nothing while it is hidden. */
+  light: (seconds: number) => Light | undefined;
 }
 
 export interface Model {

@@ -1,4 +1,4 @@
-import type { Color, Image, PbrMaterial, Texture } from "../frame.js";
+import type { Color, Image, NumberInput, PbrMaterial, Texture } from "../frame.js";
 import { log } from "../math/index.js";
 
 /** Grey plastic: what a model with no material is made of, and what other materials start from. */
@@ -21,6 +21,11 @@ export const isBlack = (color: Color): boolean => color.every((channel) => chann
 export function volumeOf(color: Color, distance: number): NonNullable<PbrMaterial["volume"]> {
   const [r, g, b] = color.map((channel) => (0 - log(Math.max(channel, 1e-9))) / Math.max(distance, 1e-12));
   return { absorption: [r, g, b] };
+}
+
+/** From `low` to `high` as the map's texture goes from 0 to 1; without a texture, `high`. */
+export function ranged(map: NumberInput, low: number, high: number): NumberInput {
+  return map.texture ? { ...map, value: high - low, offset: low } : { value: high };
 }
 
 /** A texture that covers the first UV set once. As a colour, it is in the colours that its file declares. */

@@ -2,11 +2,12 @@ import { quote, suggest } from "../../text/text.js";
 import type { GltfFile } from "./file.js";
 import type { GltfAnimation } from "./schema.js";
 
-const ANIMATED_PATHS = ["translation", "rotation", "scale", "weights"] as const;
+const NODE_POINTER = /^\/nodes\/(\d+)\/(translation|rotation|scale|weights)$/;
 
 export type Channel = GltfAnimation["samplers"][number] & {
-  node: number;
-  path: (typeof ANIMATED_PATHS)[number];
+  node?: number;
+  /** The node's `translation`, `rotation`, `scale` or `weights`. Without a node, a JSON pointer. */
+  path: string;
   /** The time in the file that frame 1 shows. */
   start?: number;
 };
@@ -36,11 +37,13 @@ export function chooseChannels(file: GltfFile, clip: string | undefined): Channe
 }
 
 function channelsOf(file: GltfFile, { channels, samplers }: GltfAnimation): Channel[] {
-  return channels.flatMap(({ sampler, target }) => {
-    const path = ANIMATED_PATHS.find((known) => known === target.path);
-    if (target.node === undefined || !path) return [];
-    file.get("nodes", target.node);
-    return { ...file.pick(samplers, sampler, "an animation's samplers"), node: target.node, path };
+  return channels.flatMap(({ sampler, target }): Channel | [] => {
+    const pointer = target.extensions?.KHR_animation_pointer?.pointer;
+    const [, node, path] = NODE_POINTER.exec(pointer ?? `/nodes/${target.node}/${target.path}`) ?? [];
+    const keys = (): Channel => ({ ...file.pick(samplers, sampler, "an animation's samplers"), path: pointer ?? "" });
+    if (node === undefined) return pointer === undefined ? [] : keys();
+    file.get("nodes", Number(node));
+    return { ...keys(), node: Number(node), path };
   });
 }
 

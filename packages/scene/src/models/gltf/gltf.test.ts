@@ -243,9 +243,9 @@ describe("a material", () => {
 
 test("an optional extension that is lacking gets one warning", async () => {
   const { warnings } = await open({
-    "m.gltf": plain({ extensionsUsed: ["KHR_materials_iridescence", "KHR_materials_ior"] }),
+    "m.gltf": plain({ extensionsUsed: ["EXT_lights_image_based", "KHR_materials_ior"] }),
   });
-  expect(warnings).toEqual(["m.gltf: the extension KHR_materials_iridescence is ignored."]);
+  expect(warnings).toEqual(["m.gltf: the extension EXT_lights_image_based is ignored."]);
 });
 
 const accessor = (changes: object) => ({ accessors: [{ ...new GltfBuilder().accessors[0], ...changes }] });

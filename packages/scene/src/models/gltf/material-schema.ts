@@ -39,8 +39,23 @@ export const materialExtensions = z.partial(
       clearcoatRoughnessTexture: texture,
       clearcoatNormalTexture: texture,
     }),
+    KHR_materials_diffuse_transmission: object({
+      diffuseTransmissionFactor: zero,
+      diffuseTransmissionTexture: texture,
+      diffuseTransmissionColorFactor: white,
+      diffuseTransmissionColorTexture: texture,
+    }),
+    KHR_materials_dispersion: object({ dispersion: zero }),
     KHR_materials_emissive_strength: object({ emissiveStrength: preset(amount, 1) }),
     KHR_materials_ior: object({ ior: preset(real, 1.5) }),
+    KHR_materials_iridescence: object({
+      iridescenceFactor: zero,
+      iridescenceTexture: texture,
+      iridescenceIor: preset(real, 1.3),
+      iridescenceThicknessMinimum: preset(real, 100),
+      iridescenceThicknessMaximum: preset(real, 400),
+      iridescenceThicknessTexture: texture,
+    }),
     KHR_materials_pbrSpecularGlossiness: object({
       diffuseFactor: opaqueWhite,
       diffuseTexture: texture,

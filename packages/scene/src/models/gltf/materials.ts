@@ -12,7 +12,7 @@ import type {
 } from "../../frame.js";
 import { LIMITS } from "../../limits.js";
 import { clamp, cos, scale, sin } from "../../math/index.js";
-import { isBlack, volumeOf } from "../pbr.js";
+import { isBlack, ranged, volumeOf } from "../pbr.js";
 import type { GltfFile } from "./file.js";
 import { materialSchema, type GltfMaterial, type TextureInfo } from "./material-schema.js";
 
@@ -25,14 +25,14 @@ export interface ConvertedMaterial {
   secondUvSet?: number;
 }
 
-/** `imageAt` is asked for just the images that bear on the picture. Without an index, gives glTF's default. */
+/** `imageAt` is asked for just the images that bear on the picture. Without a source, gives glTF's default. */
 export function convertMaterial(
   file: GltfFile,
-  index: number | undefined,
+  source: GltfMaterial | undefined,
   imageAt: (index: number) => Image | undefined,
 ): ConvertedMaterial {
   const inputs = new Inputs(file, imageAt);
-  const material = convert(index === undefined ? materialSchema.parse({}) : file.get("materials", index), inputs);
+  const material = convert(source ?? materialSchema.parse({}), inputs);
   return { material, secondUvSet: inputs.secondUvSet };
 }
 
@@ -58,7 +58,7 @@ function convert(source: GltfMaterial, inputs: Inputs): Material {
 
   const emission = inputs.color(source.emissiveFactor, source.emissiveTexture, LIMITS.magnitude);
   const strength = extensions.KHR_materials_emissive_strength?.emissiveStrength ?? 1;
-  emission.value = scale(emission.value, strength);
+  emission.value = scale(emission.value, Math.max(strength, 0));
   // Without its texture, the whole surface would shine.
   const emits = !isBlack(emission.value) && (emission.texture !== undefined || !source.emissiveTexture);
   return {
@@ -104,6 +104,9 @@ function layers(extensions: GltfMaterial["extensions"], inputs: Inputs): Partial
   const {
     KHR_materials_transmission: transmission,
     KHR_materials_volume: volume,
+    KHR_materials_diffuse_transmission: leaf,
+    KHR_materials_dispersion: prism,
+    KHR_materials_iridescence: film,
     KHR_materials_clearcoat: coat,
     KHR_materials_sheen: sheen,
     KHR_materials_anisotropy: anisotropy,
@@ -111,9 +114,24 @@ function layers(extensions: GltfMaterial["extensions"], inputs: Inputs): Partial
   const result: Partial<PbrMaterial> = {};
   if (transmission && transmission.transmissionFactor > 0) {
     result.transmission = inputs.number(transmission.transmissionFactor, transmission.transmissionTexture, 0);
-    if (volume && volume.thicknessFactor > 0) {
-      result.volume = volumeOf(inputs.color(volume.attenuationColor).value, volume.attenuationDistance || Infinity);
-    }
+  }
+  if (leaf && leaf.diffuseTransmissionFactor > 0) {
+    result.diffuseTransmission = {
+      weight: inputs.number(leaf.diffuseTransmissionFactor, leaf.diffuseTransmissionTexture, 3),
+      color: inputs.color(leaf.diffuseTransmissionColorFactor, leaf.diffuseTransmissionColorTexture),
+    };
+  }
+  if ((result.transmission ?? result.diffuseTransmission) && volume && volume.thicknessFactor > 0) {
+    result.volume = volumeOf(inputs.color(volume.attenuationColor).value, volume.attenuationDistance || Infinity);
+    if (result.transmission && prism && prism.dispersion > 0) result.dispersion = Math.min(prism.dispersion, 100);
+  }
+  if (film && film.iridescenceFactor > 0) {
+    const map = inputs.number(1, film.iridescenceThicknessTexture, 1);
+    result.iridescence = {
+      weight: inputs.number(film.iridescenceFactor, film.iridescenceTexture, 0),
+      ior: clamp(film.iridescenceIor, 1, 10),
+      thickness: ranged(map, film.iridescenceThicknessMinimum, film.iridescenceThicknessMaximum),
+    };
   }
   if (coat && coat.clearcoatFactor > 0) {
     result.clearcoat = {

@@ -7,8 +7,8 @@ import type { SceneObject } from "../model.js";
 import type { Accessors } from "./accessors.js";
 import { morph, skin, type Influences, type MorphTarget } from "./deform.js";
 import type { GltfFile } from "./file.js";
-import type { ConvertedMaterial } from "./materials.js";
 import { compose, fromColumnMajor, type Poses } from "./nodes.js";
+import type { Pointers } from "./pointers.js";
 import { hasSurface, Primitives } from "./primitives.js";
 import type { GltfPrimitive } from "./schema.js";
 
@@ -18,6 +18,13 @@ interface Skeleton {
   jointMatrices(seconds: number): Matrix[];
   jointCount: number;
   moves: boolean;
+}
+
+export interface MaterialTrack {
+  at(seconds: number): Material;
+  varies: boolean;
+  /** The TEXCOORD set that the material calls `uv1`, if it uses one besides the first. */
+  secondUvSet?: number;
 }
 
 /** Makes the objects of a file's nodes. */
@@ -32,25 +39,34 @@ export class MeshNodes {
     private readonly file: GltfFile,
     private readonly accessors: Accessors,
     private readonly poses: Poses,
-    private readonly materialAt: (index: number | undefined) => ConvertedMaterial,
+    private readonly pointers: Pointers,
+    private readonly materialAt: (index: number | undefined) => MaterialTrack,
   ) {
     this.primitives = new Primitives(file, accessors);
   }
 
   objectsOf(index: number): SceneObject[] {
-    const { mesh, skin: skinIndex, weights, extensions } = this.file.get("nodes", index);
+    const node = this.file.get("nodes", index);
+    const { mesh, skin: skinIndex, weights, extensions } = node;
     if (mesh === undefined) return [];
     const source = this.file.get("meshes", mesh);
     const isSkinned = skinIndex !== undefined && source.primitives.some(({ attributes }) => "JOINTS_0" in attributes);
     const skeleton = isSkinned ? this.skeleton(skinIndex) : undefined;
-    const track = this.poses.weights(index);
+    const track = this.pointers.animates(node, "weights")
+      ? { at: this.pointers.play(node, this.accessors, (now) => now.weights ?? []), varies: true }
+      : this.poses.weights(index);
+    const materials = source.primitives.filter(hasSurface).map(({ material }) => this.materialAt(material));
     const fixedWeights = weights ?? source.weights ?? [];
     const parts = getOrInsert(this.shapes, `${mesh} ${skinIndex} ${track ? `of ${index}` : fixedWeights.join()}`, () =>
-      this.shape(mesh, (seconds) => track?.at(seconds) ?? fixedWeights, skeleton),
+      withMaterials(
+        this.shape(mesh, (seconds) => track?.at(seconds) ?? fixedWeights, skeleton),
+        materials,
+      ),
     );
     // The specification has a skinned mesh ignore its own node's transform.
     const transform = (seconds: number): Matrix => skeleton?.transform(seconds) ?? this.poses.world(index, seconds);
-    const animated = (skeleton?.moves ?? this.poses.moves(index)) || track?.varies === true;
+    const animated =
+      (skeleton?.moves ?? this.poses.moves(index)) || track?.varies === true || materials.some(({ varies }) => varies);
 
     const copies = extensions?.EXT_mesh_gpu_instancing?.attributes;
     if (!copies) return [{ parts, transform, animated }];
@@ -78,8 +94,8 @@ export class MeshNodes {
     const primitives = this.file.get("meshes", mesh).primitives.filter(hasSurface);
     const resting = getOrInsert(this.restingParts, mesh, () =>
       primitives.map((primitive) => {
-        const { material, secondUvSet } = this.materialAt(primitive.material);
-        return { shape: this.primitives.mesh(primitive, secondUvSet), material };
+        const material = this.materialAt(primitive.material);
+        return { shape: this.primitives.mesh(primitive, material.secondUvSet), material: material.at(0) };
       }),
     );
     if (!skeleton && primitives.every(({ targets }) => targets.length === 0)) return () => resting;
@@ -160,4 +176,18 @@ export class MeshNodes {
       moves: joints.some((joint) => this.poses.moves(joint)),
     };
   }
+}
+
+/** The same parts, each with its material as that is at the time. */
+function withMaterials(partsAt: SceneObject["parts"], materials: readonly MaterialTrack[]): SceneObject["parts"] {
+  if (!materials.some(({ varies }) => varies)) return partsAt;
+  const latest = new WeakMap<readonly Part[], Part[]>();
+  return (seconds) => {
+    const plain = partsAt(seconds);
+    const parts = plain.map(({ shape }, i) => ({ shape, material: materials[i].at(seconds) }));
+    const known = latest.get(plain);
+    if (known?.every(({ material }, i) => material === parts[i].material)) return known;
+    latest.set(plain, parts);
+    return parts;
+  };
 }

@@ -5,6 +5,7 @@ import { getOrInsert } from "../../cache.js";
 import type { Accessors } from "./accessors.js";
 import type { Channel } from "./clips.js";
 import type { GltfFile } from "./file.js";
+import type { Pointers } from "./pointers.js";
 import { readTrack, type Track } from "./tracks.js";
 
 /** Each node's parent, or -1. Refuses what is not a forest. */
@@ -29,22 +30,46 @@ export function findParents(file: GltfFile): Int32Array {
   return parents;
 }
 
-/** The nodes of the file's default scene, else of its first, else of the whole file; and those that are not hidden. */
-export function sceneNodes(file: GltfFile, parents: Int32Array): { all: number[]; shown: number[] } {
+/** The nodes of the file's default scene, else of its first, else of the whole file; and those that are ever shown. */
+export function sceneNodes(
+  file: GltfFile,
+  parents: Int32Array,
+  pointers: Pointers,
+): { all: number[]; shown: number[] } {
   const { nodes, scenes, scene = 0 } = file.json;
   const roots = scenes.length > 0 ? file.get("scenes", scene).nodes : [...nodes.keys()].filter((i) => parents[i] < 0);
   const all = new Set<number>();
   const shown: number[] = [];
   const visit = (index: number, isParentShown: boolean): void => {
-    const { children = [], extensions } = file.get("nodes", index);
+    const node = file.get("nodes", index);
+    const { children = [], extensions } = node;
     if (all.has(index)) return;
     all.add(index);
-    const isShown = isParentShown && extensions?.KHR_node_visibility?.visible !== false;
+    const isShown =
+      isParentShown && (extensions?.KHR_node_visibility?.visible !== false || pointers.animates(node, "extensions"));
     if (isShown) shown.push(index);
     for (const child of children) visit(child, isShown);
   };
   for (const root of roots) visit(root, true);
   return { all: [...all], shown };
+}
+
+/** Whether a node is shown at any time; nothing if neither it nor any ancestor has its visibility animated. */
+export function visibilityOf(
+  pointers: Pointers,
+  parents: Int32Array,
+  accessors: Accessors,
+): (node: number) => ((seconds: number) => boolean) | undefined {
+  type Visibility = ((seconds: number) => boolean) | undefined;
+  const known = new Map<number, Visibility>();
+  const of = (index: number): Visibility =>
+    getOrInsert(known, index, () => {
+      const [node, above] = [pointers.file.get("nodes", index), parents[index] < 0 ? undefined : of(parents[index])];
+      if (!pointers.animates(node, "extensions")) return above;
+      const own = pointers.play(node, accessors, ({ extensions }) => extensions?.KHR_node_visibility?.visible === true);
+      return (seconds) => own(seconds) && (above?.(seconds) ?? true);
+    });
+  return of;
 }
 
 /** Scales, then rotates by a quaternion of any length, then translates. */
@@ -69,7 +94,7 @@ export function fromColumnMajor(m: ArrayLike<number>): Matrix {
   return [m[0], m[4], m[8], m[12], m[1], m[5], m[9], m[13], m[2], m[6], m[10], m[14]];
 }
 
-type Tracks = Partial<Record<Channel["path"], Track>>;
+type Tracks = Partial<Record<string, Track>>;
 
 /** More than a frame's motion blur asks about. */
 const MOMENTS_KEPT = 12;
@@ -88,7 +113,10 @@ export class Poses {
     channels: Channel[],
   ) {
     for (const channel of channels) {
-      getOrInsert(this.tracks, channel.node, (): Tracks => ({}))[channel.path] ??= readTrack(file, accessors, channel);
+      const { node, path } = channel;
+      if (node === undefined) continue;
+      const width = path === "weights" ? 1 : path === "rotation" ? 4 : 3;
+      getOrInsert(this.tracks, node, (): Tracks => ({}))[path] ??= readTrack(file, accessors, channel, width);
     }
   }
 

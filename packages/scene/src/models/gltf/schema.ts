@@ -77,7 +77,7 @@ const node = object({
     z.partial(
       object({
         KHR_lights_punctual: object({ light: index }),
-        KHR_node_visibility: object({ visible: optional(z.boolean()) }),
+        KHR_node_visibility: object({ visible: preset(z.boolean(), true) }),
         EXT_mesh_gpu_instancing: object({ attributes }),
       }),
     ),
@@ -104,9 +104,15 @@ const light = object({
   spot: z.prefault(object({ innerConeAngle: preset(real, 0), outerConeAngle: preset(real, Math.PI / 4) }), {}),
 });
 
+const channelTarget = object({
+  node: link,
+  path: z.string(),
+  extensions: optional(object({ KHR_animation_pointer: optional(object({ pointer: z.string() })) })),
+});
+
 const animation = object({
   name,
-  channels: list(object({ sampler: index, target: object({ node: link, path: z.string() }) })),
+  channels: list(object({ sampler: index, target: channelTarget })),
   samplers: list(
     object({ input: index, output: index, interpolation: preset(z.enum(["LINEAR", "STEP", "CUBICSPLINE"]), "LINEAR") }),
   ),
@@ -153,6 +159,7 @@ export const SUPPORTED_EXTENSIONS = new Set([
   "EXT_mesh_gpu_instancing",
   "EXT_meshopt_compression",
   "EXT_texture_webp",
+  "KHR_animation_pointer",
   "KHR_draco_mesh_compression",
   "KHR_lights_punctual",
   "KHR_materials_variants",

@@ -11,16 +11,17 @@ export interface Track {
   varies: boolean;
 }
 
-const TYPES = { translation: "VEC3", rotation: "VEC4", scale: "VEC3", weights: "SCALAR" } as const;
+const TYPES = ["SCALAR", "VEC2", "VEC3", "VEC4"] as const;
 
-export function readTrack(file: GltfFile, accessors: Accessors, channel: Channel): Track {
+/** `width` is that of the output's items. Weights alone have any number of items for each key. */
+export function readTrack(file: GltfFile, accessors: Accessors, channel: Channel, width: number): Track {
   const { path, interpolation, start = 0 } = channel;
   const times = accessors.floats(channel.input, "an animation's input", "SCALAR");
-  const values = finite(accessors.floats(channel.output, `an animated ${path}`, TYPES[path]));
+  const values = finite(accessors.floats(channel.output, `an animated ${path}`, TYPES[width - 1]));
   // A spline has an in-tangent, a value and an out-tangent for each key.
   const isSpline = interpolation === "CUBICSPLINE";
   const size = values.length / times.length / (isSpline ? 3 : 1);
-  if (!Number.isInteger(size) || (path !== "weights" && size !== (path === "rotation" ? 4 : 3))) {
+  if (!Number.isInteger(size) || (path !== "weights" && size !== width)) {
     throw file.error(
       `accessors[${channel.output}] does not have a ${path} for each time in accessors[${channel.input}].`,
     );
