@@ -41,8 +41,9 @@ type Lights = LightTable & { ofParts: Map<number, number> };
 
 function materialFlags(material: ObjectMaterial, { code: { shader } }: RecordedMaterial): number {
   const singleSided = "singleSided" in material && material.singleSided === true ? PartFlag.singleSided : 0;
-  if (shader.transparent === undefined) return singleSided;
-  return singleSided | PartFlag.transparent | (shader.opaqueToShadows === true ? 0 : PartFlag.transparentToShadows);
+  const flags = singleSided | (shader.emergence === undefined ? 0 : PartFlag.subsurface);
+  if (shader.transparent === undefined) return flags;
+  return flags | PartFlag.transparent | (shader.opaqueToShadows === true ? 0 : PartFlag.transparentToShadows);
 }
 
 export class FrameLoader {

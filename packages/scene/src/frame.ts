@@ -228,6 +228,8 @@ export interface PbrMaterial {
   /** Makes the mesh a solid. `absorption` is per unit of world length. */
   volume?: { absorption: Color };
   clearcoat?: { weight: NumberInput; roughness: NumberInput; normalMap?: NormalMap };
+  /** The share of the diffuse base that scatters beneath the surface, and its mean free paths in world units. */
+  subsurface?: { weight: NumberInput; radius: Color };
   sheen?: { color: ColorInput; roughness: NumberInput };
   /** `direction` is the cosine and sine of the rotation; `texture` holds a direction in RG and a strength in B. */
   anisotropy?: { strength: number; direction: readonly [number, number]; texture?: Texture };

@@ -1,4 +1,5 @@
 import type { Bool, Float, Vec3 } from "@rayfarm/jit";
+import type { SubsurfaceSample } from "./subsurface-sample.js";
 
 /**
  * How one point scatters light toward one direction, `wo`, which is given when the BSDF is made.
@@ -44,4 +45,6 @@ export interface BsdfSample {
   isDelta: Bool;
   /** Whether the lobe that was drawn is diffuse, on either side. All others are glossy. */
   isDiffuse: Bool;
+  /** Absent if no lobe leads beneath the surface. */
+  subsurface?: SubsurfaceSample;
 }

@@ -7,6 +7,7 @@ import { filmColor, filmedBoundary, type Iridescence } from "./iridescence.js";
 import { Lambertian } from "./lambertian.js";
 import type { Lobe } from "./lobe.js";
 import { solidSurface } from "./solid.js";
+import { SubsurfaceEntry, unscattered } from "./subsurface.js";
 
 /** glTF's parameters at one point. All but `ior` and `specularColor` lie between 0 and 1. */
 export interface MetallicRoughness {
@@ -20,8 +21,20 @@ export interface MetallicRoughness {
   transmission: Float;
   diffuseTransmission?: { weight: Float; color: Vec3 };
   film?: Iridescence;
+  /** The share of the diffuse base that scatters beneath the surface, and its mean free paths. */
+  subsurface?: { weight: Float; radius: Vec3 };
   /** Absent: the surface is a thin wall. */
   solid?: { entering: Bool };
+}
+
+function baseLobes(wo: Vec3, weight: Vec3, { color, subsurface }: MetallicRoughness): Lobe[] {
+  if (subsurface === undefined) return [new Lambertian(weight)];
+  const [entering, { radius }] = [weight.mul(subsurface.weight), subsurface];
+  const options = { method: "pbr", color, radius, anisotropy: float(0), ior: float(1), roughness: float(1) } as const;
+  return [
+    new Lambertian(weight.mul(subsurface.weight.oneMinus()).add(unscattered(entering, radius))),
+    new SubsurfaceEntry(wo, entering, options),
+  ];
 }
 
 /** The lobes of glTF's base material, of which `weight` is the share of light that reaches it. */
@@ -55,7 +68,7 @@ export function metallicRoughness(wo: Vec3, weight: Float, surface: MetallicRoug
 
   const lobes = [
     finish.lobe(finish.metal(color, metal.mul(bare)), glaze, ...films),
-    new Lambertian(beneath.mul(thin.oneMinus()).mul(leaf?.weight.oneMinus() ?? 1)),
+    ...baseLobes(wo, beneath.mul(thin.oneMinus()).mul(leaf?.weight.oneMinus() ?? 1), surface),
     new Flipped(finish.lobe(finish.uniform(beneath.mul(thin)))),
   ];
   if (leaf !== undefined) {

@@ -2,6 +2,7 @@ import { type Bool, type Float, float, type Vec3, vec3 } from "@rayfarm/jit";
 import type { BsdfValue, SpecularTransmission } from "./bsdf.js";
 import { Mirror } from "./delta.js";
 import { type Lobe, type LobeSample, TINY } from "./lobe.js";
+import { eitherSubsurface, type SubsurfaceSample } from "./subsurface-sample.js";
 
 /** The sum of lobes, which is a lobe itself. Those that are known to be black leave no code, and a single one is not wrapped. */
 export function mix(lobes: readonly Lobe[]): Lobe {
@@ -53,17 +54,20 @@ class Mix implements Lobe {
     const candidates = this.lobes.map((lobe, index): Candidate => {
       const [start, chance] = [end, this.#chances[index]];
       end = start.add(chance);
-      const { wi, weight, isDelta, isDiffuse, valid } = lobe.sample(vec3(u.x, u.y, u.z.sub(start).div(chance)));
+      const { wi, weight, isDelta, isDiffuse, valid, subsurface } = lobe.sample(
+        vec3(u.x, u.y, u.z.sub(start).div(chance)),
+      );
       const delta = isDelta.constant === 0 ? undefined : { weight, chance };
-      return { chosen: u.z.lt(end), wi, isDelta, isDiffuse, valid, delta };
+      return { chosen: u.z.lt(end), wi, isDelta, isDiffuse, valid, delta, subsurface };
     });
-    const { wi, isDelta, isDiffuse, valid, delta } = candidates.reduceRight((later, first) => either(first, later));
+    const drawn = candidates.reduceRight((later, first) => either(first, later));
+    const { wi, isDelta, isDiffuse, valid, delta, subsurface } = drawn;
 
     const { value, pdf } = this.evaluate(wi);
     const contribution = delta?.weight.where(isDelta, value) ?? value;
     const density = delta === undefined ? pdf : isDelta.select(delta.chance, pdf);
     const weight = contribution.mul(valid.select(density.max(TINY).reciprocal(), 0));
-    return { wi, weight, pdf: valid.select(pdf, 0), isDelta, isDiffuse, valid };
+    return { wi, weight, pdf: valid.select(pdf, 0), isDelta, isDiffuse, valid, subsurface };
   }
 }
 
@@ -76,6 +80,7 @@ interface Candidate {
   isDiffuse: Bool;
   valid: Bool;
   delta: { weight: Vec3; chance: Float } | undefined;
+  subsurface: SubsurfaceSample | undefined;
 }
 
 function either(first: Candidate, later: Candidate): Candidate {
@@ -91,5 +96,6 @@ function either(first: Candidate, later: Candidate): Candidate {
       a !== undefined && b !== undefined
         ? { weight: a.weight.where(chosen, b.weight), chance: chosen.select(a.chance, b.chance) }
         : (a ?? b),
+    subsurface: eitherSubsurface(chosen, first.subsurface, later.subsurface),
   };
 }

@@ -25,6 +25,8 @@ export const PartFlag = {
   volume: 512,
   /** It only bounds that medium, so passing it counts toward no limit. */
   boundary: 1024,
+  /** Its material may send a path on a walk beneath the surface. */
+  subsurface: 4096,
 } as const;
 
 /** The flags by which a part may let a shadow ray pass. */

@@ -32,9 +32,10 @@ import type { StagedScene } from "./scene.js";
 import { catchShadows, isShadowCatcher } from "./shadow-catcher.js";
 import { spectrumAt } from "./spectrum.js";
 import type { Path, Steps } from "./state.js";
+import { entersSubsurface, enterSubsurface, extendOrWalk, recordEntry } from "./subsurface.js";
 import { cutOut, holdOut, passThrough } from "./transparency.js";
 import { finite, Scattered, Transport } from "./transport.js";
-import { bsdfAt, findVertexOf, materialPointAt, randomNumbers, spawnRay, Vertex } from "./vertex.js";
+import { bsdfAt, findVertexOf, markEmerged, materialPointAt, randomNumbers, spawnRay, Vertex } from "./vertex.js";
 
 /** The depth of the last vertex that may scatter. Paths that count their own bounces mostly end long before. */
 const lastDepth = (scene: StagedScene): Int => globals().get(scene.tracksHistory ? "maxDepth" : "maxBounces");
@@ -77,18 +78,29 @@ export function onHit(steps: Steps, variant: ShaderVariant): void {
 
   when(depth.le(lastDepth(scene)), () => {
     if (isShadowCatcher(variant)) return catchShadows(steps, () => steps.run(scatter, variant));
-    if (shader.bsdf !== undefined) {
-      const { allDelta, transmits } = steps.inspect(scatter, variant);
-      const samplesLights = !allDelta && scene.lightGroups.length > 0;
-      if (samplesLights) steps.run(sampleLights, transmits, false);
-      steps.run(scatter, variant);
-      if (samplesLights) steps.run(traceShadowRays, flags, Radiance);
-    }
+    if (shader.bsdf !== undefined) lightAndScatter(steps, variant, flags);
     if (shader.transparent !== undefined) steps.run(passThrough, variant);
+    if (shader.emergence !== undefined) steps.run(enterSubsurface);
     if (shader.bsdf !== undefined || shader.transparent !== undefined) steps.run(continuePath, flags);
   });
   recordFirstHitOf(steps, variant);
   when(depth.le(lastDepth(scene)), () => recordGuidesOf(steps, variant));
+}
+
+/** The path has walked beneath a surface, and come out. `variant` is one of `emergingVariants`. */
+export function onEmerge(steps: Steps, variant: ShaderVariant): void {
+  findVertexOf(steps, variant);
+  steps.run(markEmerged);
+  lightAndScatter(steps, variant, 0);
+  steps.run(continuePath, 0);
+}
+
+function lightAndScatter(steps: Steps, variant: ShaderVariant, flags: number): void {
+  const { allDelta, transmits } = steps.inspect(scatter, variant);
+  const samplesLights = !allDelta && steps.scene.lightGroups.length > 0;
+  if (samplesLights) steps.run(sampleLights, transmits, false);
+  steps.run(scatter, variant);
+  if (samplesLights) steps.run(traceShadowRays, flags, Radiance);
 }
 
 function addCrossedLights(path: Path): void {
@@ -149,6 +161,7 @@ function scatter(path: Path, variant: ShaderVariant): Pick<Bsdf, "allDelta" | "t
     transmits,
     roulette: u.w,
   });
+  if (variant.code.shader.emergence !== undefined) recordEntry(path, sample.subsurface);
   return { allDelta, transmits };
 }
 
@@ -160,11 +173,14 @@ function continuePath(path: Path, flags: number): void {
   const sample = path.read(Scattered);
   const passes = (flags & PartFlag.transparent) === 0 ? bool(false) : sample.isTransparent;
   const isTransparent = passes.and(flagsOf(path.read(Vertex).part, flags)(PartFlag.boundary).not());
-  const plain = { kind: sample.kind, pdf: sample.pdf, passes, isTransparent, isFree: bool(false) };
-  const bounce = bounceOnGlass(path, flags, plain, sample.transmitted);
+  // A walk beneath the surface bounces where it comes out, and is still in the solids and media around its object.
+  const enters = (flags & PartFlag.subsurface) === 0 ? bool(false) : entersSubsurface(path).and(passes.not());
+  const crosses = sample.transmitted.and(enters.not());
+  const plain = { kind: sample.kind, pdf: sample.pdf, passes: passes.or(enters), isTransparent, isFree: bool(false) };
+  const bounce = bounceOnGlass(path, flags, plain, crosses);
   const { kind, allowed } = recordBounce(path, bounce);
   rememberReceiver(path, sample.transmits, bounce.passes);
-  if ((flags & PartFlag.volume) !== 0) path.write(MediumStack, mediaAfter(path, flags, sample.transmitted));
+  if ((flags & PartFlag.volume) !== 0) path.write(MediumStack, mediaAfter(path, flags, crosses));
 
   const throughput = finite(path.read(Vertex).throughput.mul(sample.weight));
   const chance = throughput
@@ -173,5 +189,7 @@ function continuePath(path: Path, flags: number): void {
     .min(1);
   const survives = sample.roulette.lt(chance).and(sample.direction.lengthSquared().gt(0.5));
   path.write(Transport, { throughput: throughput.div(chance), bsdfPdf: bounce.pdf });
-  path.extend(spawnRay(path, sample, kind), survives.and(allowed));
+  const ray = spawnRay(path, sample, kind);
+  if (enters.constant === 0) path.extend(ray, survives.and(allowed));
+  else extendOrWalk(path, ray, survives.and(allowed), enters);
 }

@@ -87,8 +87,13 @@ export interface Path {
   /** For such a path: the ray that it was sent as, and its next. */
   shadowRay(): Ray & { distance: Float };
   extendShadow(ray: Ray, survives: Bool): void;
-  /** The path goes on along `ray` where it `survives`. One that is not extended ends. */
-  extend(ray: Ray, survives: Bool): void;
+  /**
+   * The path goes on along `ray` where it `survives`. One that is not extended ends. Where it `walks`, the ray is a step
+   * beneath a surface, which adds nothing to its depth.
+   */
+  extend(ray: Ray, survives: Bool, walks?: Bool): void;
+  /** As if the ray had come to its hit from the other side. */
+  reverseRay(): void;
 }
 
 /** Elsewhere the old values stay. */

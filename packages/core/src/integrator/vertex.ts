@@ -1,9 +1,10 @@
 /** A path's vertex on a surface: its geometry, its material's view of it, and the rays that leave it. */
-import { type Bool, type Float, float, type IntLike, type Vec3, vec3 } from "@rayfarm/jit";
+import { type Bool, type Float, float, int, type IntLike, type Vec3, vec3 } from "@rayfarm/jit";
 import { Basis } from "../basis.js";
 import type { Bsdf } from "../bsdf/bsdf.js";
 import { FAR } from "../bvh/ray.js";
 import { Part } from "../geometry/layout.js";
+import { PartFlag } from "../geometry/part-flags.js";
 import type { ScatteringPoint } from "../materials/material.js";
 import { Sampler } from "../sampler/sampler.js";
 import type { Site } from "../shading/geometry.js";
@@ -49,6 +50,8 @@ export const Vertex = vertexState({
   bitangent: "vec3",
   vertexColor: "vec3",
   vertexAlpha: "float",
+  /** Whether it ends a walk beneath the surface, and so is the second vertex of its depth. */
+  hasEmerged: "bool",
 });
 
 /** Variants that differ only in their materials share this step. */
@@ -69,9 +72,14 @@ function findVertex(path: Path, shape: Shape, instanced: boolean, tangentUvSet: 
 
   const { uv, tangent, bitangent, vertexColor, vertexAlpha, ...geometry } = surface;
   path.write(Vertex, { ...hit, ...geometry, throughput, u0: uv[0].u, v0: uv[0].v });
+  if (scene.hasParts(PartFlag.subsurface)) path.write(Vertex, { hasEmerged: false });
   if (shape.hasSecondUv) path.write(Vertex, { u1: uv[1].u, v1: uv[1].v });
   if (shape.hasColors) path.write(Vertex, { vertexColor, vertexAlpha });
   if (tangentUvSet !== undefined) path.write(Vertex, { tangent, bitangent });
+}
+
+export function markEmerged(path: Path): void {
+  path.write(Vertex, { hasEmerged: true });
 }
 
 export function materialPointAt(path: Path, { shape, code }: ShaderVariant, ray = rayHistoryOf(path)): MaterialPoint {
@@ -147,14 +155,22 @@ export function bsdfAt(path: Path, variant: ShaderVariant, surroundings: Partial
 
 type Numbers = ReturnType<Sampler["numbers"]>;
 
-/** Each depth has a group of numbers for the BSDF and one for each group of lights; a medium takes two of each more. */
-function numbersOf({ scene, depth }: Path, { seed, sample }: Omit<SampleId, "time">, use: number): Numbers {
-  const perDepth = (scene.lightGroups.length + 1) * (scene.media === undefined ? 1 : 3);
-  return new Sampler(seed, sample).numbers(depth.mul(perDepth).add(use + 1));
+/** A vertex takes a group of numbers for the BSDF and one for each group of lights; a medium takes two of each more. */
+const groupsToVertex = ({ scene }: Path): number =>
+  (scene.lightGroups.length + 1) * (scene.media === undefined ? 1 : 3);
+
+function numbersOf(path: Path, { seed, sample }: Omit<SampleId, "time">, use: IntLike): Numbers {
+  const { scene, depth } = path;
+  const perDepth = groupsToVertex(path) + (scene.hasParts(PartFlag.subsurface) ? scene.lightGroups.length + 1 : 0);
+  return new Sampler(seed, sample).numbers(depth.mul(perDepth).add(int(use).add(1)));
 }
 
 /** Four random numbers of this vertex: `use` is 0 for its BSDF sample, and a light group's index plus 1 for that. */
-export const randomNumbers = (path: Path, use: number): Numbers => numbersOf(path, path.read(Vertex), use);
+export function randomNumbers(path: Path, use: number): Numbers {
+  const vertex = path.read(Vertex);
+  const mayEmerge = path.scene.hasParts(PartFlag.subsurface);
+  return numbersOf(path, vertex, mayEmerge ? vertex.hasEmerged.select(int(use + groupsToVertex(path)), use) : use);
+}
 
 /** The same for the media on the way to it: 0 for the distance, 1 for the phase function, then two for each light group. */
 export const mediumNumbers = (path: Path, use: number): Numbers =>

@@ -87,6 +87,8 @@ export interface Glass {
 export interface Shader {
   /** Absent: paths end here. */
   bsdf?: (point: ScatteringPoint) => Bsdf;
+  /** Give it if `bsdf` may lead beneath the surface: the white lobe by which such a path comes out again. */
+  emergence?: (point: ScatteringPoint) => Bsdf;
   /** The surface's overall colour, for the albedo pass and the denoiser. */
   albedo: Input<Vec3>;
   emission?: {

@@ -2,6 +2,7 @@ import { type Float, float, type Vec3, vec3 } from "@rayfarm/jit";
 import type { PbrMaterial, Texture } from "@rayfarm/scene/frame";
 import type { Bsdf } from "../bsdf/bsdf.js";
 import { dispersedIor } from "../bsdf/dispersion.js";
+import { Lambertian } from "../bsdf/lambertian.js";
 import { clearcoat, COAT_REFLECTANCE, sheen } from "../bsdf/layers.js";
 import { type MetallicRoughness, metallicRoughness } from "../bsdf/metallic-roughness.js";
 import { mix } from "../bsdf/mix.js";
@@ -36,6 +37,10 @@ export function pbr(given: PbrMaterial, inputs: MaterialInputs): Shader {
   const normal = material.normalMap && inputs.normalMap(material.normalMap);
   const coat = material.clearcoat && coatOf(material.clearcoat, normal !== undefined, inputs);
   const fibres = material.sheen && sheenOf(material.sheen, inputs);
+  const subsurface = material.subsurface && {
+    weight: fraction(material.subsurface.weight, inputs),
+    radius: inputs.color(material.subsurface.radius),
+  };
   const leaf = material.diffuseTransmission && leafOf(material.diffuseTransmission, inputs);
   const film = material.iridescence && filmOf(material.iridescence, inputs);
   const dispersion = isSolid && material.dispersion ? inputs.number(material.dispersion) : undefined;
@@ -46,6 +51,7 @@ export function pbr(given: PbrMaterial, inputs: MaterialInputs): Shader {
 
   return {
     albedo: color,
+    emergence: subsurface && (() => new Lambertian(vec3(1))),
     normal,
     opacity: opacityOf(material.opacity, inputs),
     emission: emissionOf(material, coat?.weight, inputs),
@@ -68,6 +74,7 @@ export function pbr(given: PbrMaterial, inputs: MaterialInputs): Shader {
           specular: specular(point),
           specularColor: specularColor(point),
           transmission: transmission?.(point) ?? float(0),
+          subsurface: subsurface && { weight: subsurface.weight(point), radius: subsurface.radius(point) },
           solid: isSolid ? { entering: point.frontFace } : undefined,
         },
       }),

@@ -21,6 +21,7 @@ export interface AnyShaderNode {
   albedo?(inputs: Values): Vec3;
   emission?: { radiance: Staged<Vec3>; typical(inputs: GraphNode["inputs"]): Color };
   transparent?: { color: Staged<Vec3>; isPresent(inputs: GraphNode["inputs"], properties: object): boolean };
+  subsurface?: { isPresent(inputs: GraphNode["inputs"], properties: object): boolean; normal(inputs: Values): Vec3 };
   holdout?(): Float;
   volume?: { coefficients(inputs: Values): VolumeCoefficients; scatters(inputs: GraphNode["inputs"]): boolean };
   readsRay?(properties: object): boolean;

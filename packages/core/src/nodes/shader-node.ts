@@ -35,6 +35,11 @@ export interface ShaderNode<Type extends NodeTypeName> {
     color: Staged<Type, Vec3>;
     isPresent(inputs: WrittenInputs<Type>, properties: PropertiesOf<Type>): boolean;
   };
+  subsurface?: {
+    isPresent(inputs: WrittenInputs<Type>, properties: PropertiesOf<Type>): boolean;
+    /** That of the diffuse lobe by which a walk comes out. */
+    normal(inputs: InputsOf<Type>): Vec3;
+  };
   holdout?: () => Float;
   volume?: {
     coefficients(inputs: InputsOf<Type>): VolumeCoefficients;

@@ -19,6 +19,13 @@ export function hash(value: Int): Int {
   return y.xor(y.shr(16));
 }
 
+/** A word's high bits as a number in [0, 1). */
+export const unitOf = (word: Int): Float =>
+  word
+    .shr(8)
+    .toFloat()
+    .mul(1 / (1 << 24));
+
 /**
  * A path's random numbers: a function of the seed, pixel, sample and dimension alone.
  * Each pixel flips its own choice of the table's bits, which makes every number uniform and keeps all strata.
@@ -47,10 +54,7 @@ export class Sampler {
     digits = digits.shl(16).add(seed).mul(seed.shr(16).or(1));
     digits = digits.xor(digits.mul(0x6c50b47c)).add(hash(seed));
     digits = digits.xor(digits.mul(0xb82f1e52));
-    return digits
-      .shr(8)
-      .toFloat()
-      .mul(1 / (1 << 24));
+    return unitOf(digits);
   }
 
   /** Four numbers in [0, 1). Over a pixel's samples, x and y are stratified together, and so are z and w. */
@@ -70,12 +74,7 @@ export class Sampler {
     const next = (flips: Int): Int => flips.xor(flips.shr(15)).mul(0x2c1b3c6d);
     const second = next(first);
     const third = next(second);
-    const unit = (digits: Int, flips: Int): Float =>
-      digits
-        .xor(flips)
-        .shr(8)
-        .toFloat()
-        .mul(1 / (1 << 24));
+    const unit = (digits: Int, flips: Int): Float => unitOf(digits.xor(flips));
     return { x: unit(row.x, first), y: unit(row.y, second), z: unit(row.z, third), w: unit(row.w, next(third)) };
   }
 }

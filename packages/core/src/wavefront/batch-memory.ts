@@ -7,9 +7,10 @@ import { BATCH_PATHS, PathRecords, VertexRecords } from "./records.js";
 
 /**
  * `live`: the paths that take another bounce. `shadows`: the shadow rays that wait to be traced. `blocked`: those that
- * may get past their blocker. `inMedia`: the paths, or the unblocked shadow rays, that are in a medium.
+ * may get past their blocker. `inMedia`: the paths, or the unblocked shadow rays, that are in a medium. `walking`: the
+ * paths that take another step beneath a surface. `emerging`: those that have come back to it.
  */
-type QueueName = "live" | "shadows" | "blocked" | "inMedia";
+type QueueName = "live" | "shadows" | "blocked" | "inMedia" | "walking" | "emerging";
 
 /** The records and queues that each thread has for its batch. */
 export class BatchMemory {
@@ -33,6 +34,8 @@ export class BatchMemory {
       shadows: layout.reserve(StoredQueue.bytes(this.shadowRays * BATCH_PATHS)),
       blocked: layout.reserve(StoredQueue.bytes(this.shadowRays * BATCH_PATHS)),
       inMedia: layout.reserve(StoredQueue.bytes(Math.max(1, this.shadowRays) * BATCH_PATHS)),
+      walking: layout.reserve(StoredQueue.bytes(BATCH_PATHS)),
+      emerging: layout.reserve(StoredQueue.bytes(BATCH_PATHS)),
       sorted: layout.reserve((features.variants.length + 2) * StoredQueue.bytes(BATCH_PATHS)),
     };
   }

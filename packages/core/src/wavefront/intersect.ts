@@ -39,6 +39,8 @@ function cutoutTests({ surfaces }: StagedScene): TraversalFeatures["cutouts"] {
 export interface Intersectors {
   /** For the rays in the queue at this address. `fromCamera` is 1 or 0. */
   findHits(workspace: Int, queue: Int, fromCamera: Int): void;
+  /** Looks up the `Part` that a ray has hit, and notes it in its record. */
+  notePart(ray: Int): Int;
   /** Empties that queue into those of the shader variants, or into the one that `redirect` gives for a ray. */
   sortHits(workspace: Int, queue: StoredQueue, redirect?: (ray: Int, variant: Int) => Int): void;
   /** Empties the queue of shadow rays. Where parts may let them pass, `blocker` gives a ray's `Part`, or that of a miss. */
@@ -69,8 +71,14 @@ export function intersectors(module: Module, scene: StagedScene, memory: BatchMe
     partOffset(scene.instanced ? instance : undefined, triangle).add(globals().get("parts"));
   const isSingleSided = (instance: Int, triangles: Int): Bool =>
     flagsOf(partOf(instance, triangles), PartFlag.singleSided)(PartFlag.singleSided);
+  const notePart = (ray: Int): Int => {
+    const part = partOf(rayState(ray).get("hitInstance"), rayWalk(ray).get("triangle"));
+    rayState(ray).write({ part });
+    return part;
+  };
 
   return {
+    notePart,
     findHits: module.define("findHits", ["int", "int", "int"], (workspace, queue, fromCamera) => {
       const culling = scene.hasParts(PartFlag.singleSided) ? { applies: fromCamera.ne(0), isSingleSided } : undefined;
       walk(workspace, new StoredQueue(queue), { ...common, culling }, false);
@@ -78,9 +86,7 @@ export function intersectors(module: Module, scene: StagedScene, memory: BatchMe
     sortHits(workspace, queue, redirect) {
       forRange(0, variants.length + 2, 1, (variant) => memory.sorted(workspace, variant).clear());
       drain(queue, (ray) => {
-        const part = partOf(rayState(ray).get("hitInstance"), rayWalk(ray).get("triangle"));
-        rayState(ray).write({ part });
-        const variant = Part.at(part).get("variant");
+        const variant = Part.at(notePart(ray)).get("variant");
         memory.sorted(workspace, redirect?.(ray, variant) ?? variant).push(ray);
       });
     },

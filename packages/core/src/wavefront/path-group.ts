@@ -1,5 +1,5 @@
 import { type Bool, type Float, float, type Int, int, type Vec3 } from "@rayfarm/jit";
-import { originOf, RayKind, rayState, rayWalk, reachOf, skippedBy, startRay } from "../bvh/ray.js";
+import { originOf, RayKind, rayState, rayWalk, reachOf, skippedBy, startRay, writeSpace } from "../bvh/ray.js";
 import { globals } from "../globals.js";
 import type { StagedScene } from "../integrator/scene.js";
 import type { Intersection, NewValues, Path, Ray, State, StateFields, Values } from "../integrator/state.js";
@@ -17,7 +17,7 @@ const RAYS_PER_VERTEX = 5;
 export interface GroupPlace extends Group {
   /** See `VertexRecords`. */
   vertices: Int;
-  queues: Record<"live" | "shadows", Queue>;
+  queues: Record<"live" | "shadows", Queue> & { walking?: Queue };
 }
 
 /** Four paths in the lanes of a vector, which the integrator takes for one. */
@@ -90,10 +90,19 @@ export class PathGroup implements Path {
     queues.shadows.pushLanes(addresses, survives.and(valid));
   }
 
-  extend(ray: Ray, survives: Bool): void {
+  extend(ray: Ray, survives: Bool, walks?: Bool): void {
     const { addresses, queues, valid } = this.place;
     this.#start(addresses, ray, 0);
-    queues.live.pushLanes(addresses, survives.and(valid));
+    const goesOn = survives.and(valid);
+    if (walks?.constant !== 1) queues.live.pushLanes(addresses, goesOn.and(walks?.not() ?? true));
+    if (walks !== undefined) queues.walking?.pushLanes(addresses, goesOn.and(walks));
+  }
+
+  reverseRay(): void {
+    const { addresses } = this.place;
+    const { origin, direction, distance, part } = this.intersection();
+    writeSpace(addresses, 0, origin.add(direction.mul(distance.add(distance))), direction.neg(), 0);
+    rayState(addresses).write({ direction: direction.neg(), part });
   }
 
   /** `use` is 0 for the path's own ray, whose record has the sample's values already. */

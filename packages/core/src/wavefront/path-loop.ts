@@ -17,6 +17,7 @@ import { intersectors } from "./intersect.js";
 import { defineMediumLoop } from "./medium-loop.js";
 import { defineShadowLoop } from "./shadow-loop.js";
 import { Stages } from "./stages.js";
+import { defineSubsurfaceLoop } from "./subsurface-loop.js";
 
 /** Drops the shadow rays, and the paths that have found the denoiser's guides. */
 function keepGuideSeekers(memory: BatchMemory, workspace: Int): void {
@@ -49,11 +50,13 @@ export function definePathLoop(
     memory.paths.read(path, MediumEvent).scatters.select(int(handlers.length - 1), variant);
   const crossMedia = defineMediumLoop(module, stages, traceShadows);
   const shade = stages.defineHandlers("shade", new Map(handlers.entries()));
+  const walkBeneath = defineSubsurfaceLoop(module, stages, traversal, traceShadows);
 
   return module.define("tracePaths", ["int", "int"], (workspace, guidesOnly) => {
     const live = memory.queue(workspace, "live");
     const depth = uniformVariable(int(0));
     memory.queue(workspace, "shadows").clear();
+    if (walkBeneath !== undefined) memory.queue(workspace, "walking").clear();
     repeatWhile(
       () => live.hasAny().and(isWorthTracing(scene, depth.get())),
       () => {
@@ -64,6 +67,7 @@ export function definePathLoop(
         shade(workspace, depth.get());
         when(guidesOnly.ne(0), () => keepGuideSeekers(memory, workspace));
         traceShadows(workspace);
+        walkBeneath?.(workspace, depth.get());
         depth.update((count) => count.add(1));
       },
     );

@@ -1,9 +1,10 @@
 import { forRange, type Int, int, type Module, ROW, uniformVariable, when, WORD } from "@rayfarm/jit";
+import { PartFlag } from "../geometry/part-flags.js";
 import type { StagedScene } from "../integrator/scene.js";
 import type { Step, Steps } from "../integrator/state.js";
 import { forEachGroup, type StoredQueue } from "../runtime/queue.js";
 import type { BatchMemory } from "./batch-memory.js";
-import { PathGroup } from "./path-group.js";
+import { type GroupPlace, PathGroup } from "./path-group.js";
 import { CHUNK_PATHS } from "./records.js";
 
 /** Part of a queue of paths: at most `CHUNK_PATHS`, if a step uses vertex states. */
@@ -71,18 +72,26 @@ export class Stages {
     return stage;
   }
 
+  #withQueues(workspace: Int, use: (queues: GroupPlace["queues"]) => void): void {
+    const { scene, memory } = this;
+    memory.queue(workspace, "live").open((live) =>
+      memory.queue(workspace, "shadows").open((shadows) => {
+        if (!scene.hasParts(PartFlag.subsurface)) return use({ live, shadows });
+        memory.queue(workspace, "walking").open((walking) => use({ live, shadows, walking }));
+      }),
+    );
+  }
+
   #define(name: string, step: Step<[], unknown>): Stage {
     const { scene, memory } = this;
     let result: unknown;
     const call = this.module.define(name, ["int", "int", "int", "int"], (workspace, start, end, depth) => {
-      memory.queue(workspace, "live").open((live) => {
-        memory.queue(workspace, "shadows").open((shadows) => {
-          const next = uniformVariable(workspace);
-          forEachGroup(start, end, (group) => {
-            const vertices = next.get();
-            result = step(new PathGroup(scene, memory, { ...group, vertices, queues: { live, shadows } }, depth));
-            next.set(vertices.add(ROW));
-          });
+      this.#withQueues(workspace, (queues) => {
+        const next = uniformVariable(workspace);
+        forEachGroup(start, end, (group) => {
+          const vertices = next.get();
+          result = step(new PathGroup(scene, memory, { ...group, vertices, queues }, depth));
+          next.set(vertices.add(ROW));
         });
       });
     });

@@ -76,6 +76,8 @@ export class Materials {
       const thickness = ranged(map, entry.iridescenceThicknessMin, entry.iridescenceThickness);
       material.iridescence = { weight: await this.number(entry.iridescence), ior: entry.iridescenceIor, thickness };
     }
+    if (entry.subsurface)
+      material.subsurface = { weight: await this.number(entry.subsurface), radius: toColor(entry.subsurfaceRadius) };
     if (clearcoat) {
       const roughness = await this.number(entry.clearcoatRoughness);
       material.clearcoat = { weight: await this.number(clearcoat), roughness };

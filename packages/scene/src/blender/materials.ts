@@ -39,7 +39,6 @@ const limited = (value: number): number => clamp(value, -LIMITS.magnitude, LIMIT
 
 /** The nodes whose effect is not traced yet, or only in part. */
 const LEFT_OUT: Record<string, string> = {
-  "subsurface-scattering": "Subsurface scattering is rendered as a matte surface",
   bevel: "The Bevel node does not round edges",
   "ambient-occlusion": "The Ambient Occlusion node does not darken",
 };
@@ -162,9 +161,9 @@ class GraphWriter {
     const { phase = "HENYEY_GREENSTEIN" } = node.properties;
     if (phase !== "HENYEY_GREENSTEIN")
       this.context.warn(`The phase function of ${this.owner} is rendered as Henyey-Greenstein.`);
-    if (type === "bsdf-principled" && entry.subsurfaceWeight && entry.subsurfaceScale !== 0) {
-      this.context.warn(`${LEFT_OUT["subsurface-scattering"]} in ${this.owner}.`);
-    }
+    // Blender 5.2 gave this name to a new method.
+    for (const key of ["subsurfaceMethod", "falloff"])
+      if (entry[key] === "random-walk" && isOlder(this.context.version, [5, 2])) entry[key] = "random-walk-legacy";
     return { ...entry, ...tablesOf(node) };
   }
 

@@ -86,6 +86,8 @@ export const materialSchema = z.discriminatedUnion("type", [
     iridescenceThickness: preset(between(0, 1e5), 400, "In nanometres; with a map, where that is 1."),
     iridescenceThicknessMap: optional(texture, "Blends the thickness up from iridescenceThicknessMin."),
     iridescenceThicknessMin: preset(between(0, 1e5), 100, "The thickness where the map is 0."),
+    subsurface: optional(level, "The share of the base colour that scatters beneath the surface, as in skin or wax."),
+    subsurfaceRadius: preset(color, [0.05, 0.02, 0.01], "How far red, green and blue get there, in world units."),
     clearcoat: optional(level, "The strength of a clear layer on top."),
     clearcoatRoughness: preset(level, 0, "The roughness of that layer."),
     sheen: optional(paint, "The colour of a cloth's rim."),

@@ -1,6 +1,7 @@
 /** The `Shader` of a sum of closures. */
 import { type Float, float, type Vec3, vec3 } from "@rayfarm/jit";
 import { Basis } from "../../basis.js";
+import { Lambertian } from "../../bsdf/lambertian.js";
 import { mix } from "../../bsdf/mix.js";
 import { Scaled } from "../../bsdf/scaled.js";
 import type { Input, Shader, SurfacePoint } from "../../materials/material.js";
@@ -39,6 +40,16 @@ function sumVolumes(closures: readonly Closure[], radiance: Vec3): VolumeCoeffic
     },
     { absorption: vec3(0), emission: radiance, scatterers: [] },
   );
+}
+
+/** The weighted mean over the closures that may lead beneath the surface, of any length. */
+function subsurfaceNormal(closures: readonly Closure[]): Vec3 {
+  const terms = closures.flatMap(({ type, inputs, weight }) => {
+    const normal = SHADER_NODES[type]?.subsurface?.normal(inputs);
+    return normal === undefined ? [] : { normal, weight };
+  });
+  if (terms.every(({ normal }) => normal === terms[0].normal)) return terms[0].normal;
+  return terms.reduce((sum, { normal, weight }) => sum.add(normal.mul(weight)), vec3(0));
 }
 
 /** `types` are those of the closures that `stage` gives. Each material has its own typical emission. */
@@ -83,6 +94,13 @@ export function closureShader(
         ),
       );
       return mix(lobes);
+    };
+  }
+  if (traits.subsurface) {
+    shader.emergence = (point) => {
+      const { normal } = (point as unknown as MaterialPoint).site;
+      const around = new LobeFrame(point, normal, traits.correction).diffuse(subsurfaceNormal(closuresAt(point)));
+      return around.place(new Lambertian(vec3(1)));
     };
   }
   if (traits.emission !== "none") {

@@ -43,6 +43,7 @@ export interface Traits {
   transparent: "none" | "casts shadows" | "everywhere";
   readsRay: boolean;
   readsTangents: boolean;
+  subsurface: boolean;
   correction: Correction;
   /** Whether its closures are a medium's. */
   isVolume: boolean;
@@ -186,6 +187,7 @@ export function programOf(material: GraphMaterial): GraphProgram {
     transparent: !isTransparent ? "none" : graph.transparentShadow ? "everywhere" : "casts shadows",
     readsRay: any(({ type, properties }) => VALUE_NODES[type]?.readsRay ?? SHADER_NODES[type]?.readsRay?.(properties)),
     readsTangents: any(({ type }) => VALUE_NODES[type]?.readsTangents),
+    subsurface: any(({ type, inputs, properties }) => SHADER_NODES[type]?.subsurface?.isPresent(inputs, properties)),
     correction: !graph.bumpMapCorrection ? "none" : displacement === undefined ? "all" : "reflections",
     isVolume: material.isVolume === true,
   };

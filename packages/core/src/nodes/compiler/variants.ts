@@ -146,8 +146,8 @@ function groupsOf(shapes: readonly UsedShape[]): UsedShape[][] {
   for (const likeness of LIKENESSES) {
     groups = new Map();
     for (const used of shapes) {
-      const { emission, transparent, correction, isVolume } = used.shape.traits;
-      const key = JSON.stringify([emission, transparent, correction, isVolume, likeness(used.shape)]);
+      const { emission, transparent, subsurface, correction, isVolume } = used.shape.traits;
+      const key = JSON.stringify([emission, transparent, subsurface, correction, isVolume, likeness(used.shape)]);
       (groups.get(key) ?? groups.set(key, []).get(key))?.push(used);
     }
     if (groups.size <= SHARED_VARIANTS) break;

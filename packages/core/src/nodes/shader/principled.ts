@@ -2,11 +2,12 @@
  * Blender's Principled BSDF. From the top: transparency, sheen, the coat, emission; then metal, glass, and a glossy
  * layer over a diffuse base. Each layer takes its albedo toward the viewer, and passes on the rest.
  */
-import { type Float, float, pow, type Vec3, vec3 } from "@rayfarm/jit";
+import { type Float, pow, type Vec3, vec3 } from "@rayfarm/jit";
 import { Flipped } from "../../bsdf/flipped.js";
 import { normalReflectance } from "../../bsdf/fresnel.js";
 import type { Lobe } from "../../bsdf/lobe.js";
 import { Microfiber } from "../../bsdf/microfiber.js";
+import { unscattered } from "../../bsdf/subsurface.js";
 import type { InputsOf, PropertiesOf } from "../node.js";
 import { type ShaderNode, typicalEmission, type WrittenInputs } from "../shader-node.js";
 import { diffuseLobe } from "./diffuse.js";
@@ -14,6 +15,7 @@ import { burleyStretch, Facets } from "./facets.js";
 import { filmedDielectric, glassOptions, indexOf } from "./glass.js";
 import type { LobeFrame } from "./lobe-frame.js";
 import { filmOf, tintedMetal } from "./metallic.js";
+import { entryLobe } from "./subsurface.js";
 import { thinWall } from "./thin-wall.js";
 
 type Inputs = InputsOf<"bsdf-principled">;
@@ -124,15 +126,36 @@ function layers(inputs: Inputs, properties: Properties, frame: LobeFrame): { lob
     ),
   );
 
-  // Beneath a solid's surface, light leaves where it entered. A thin wall scatters some of it to the far side.
-  const forward = properties.thinWall ? inputs.subsurfaceAnisotropy.add(1).mul(0.5).clamp(0, 1) : float(0);
-  const through = inputs.subsurfaceWeight.clamp(0, 1).mul(forward);
-  const around = frame.diffuse(normal);
-  const matte = (share: Float): Lobe =>
-    diffuseLobe(around.wo, color.mul(weight).mul(share), color, inputs.diffuseRoughness);
-  lobes.push(around.place(matte(through.oneMinus())), around.place(new Flipped(matte(through))));
+  lobes.push(...baseLobes(inputs, properties, frame, weight));
   return { lobes, transparent };
 }
+
+/** What is diffuse, and what goes beneath the surface. Of that, a thin wall scatters some to the far side at once. */
+function baseLobes(inputs: Inputs, properties: Properties, frame: LobeFrame, weight: Vec3): Lobe[] {
+  const { normal, roughness, subsurfaceAnisotropy: anisotropy } = inputs;
+  const [color, share] = [inputs.baseColor.max(0), inputs.subsurfaceWeight.clamp(0, 1)];
+  const around = frame.diffuse(normal);
+  const matte = (part: Vec3): Lobe => diffuseLobe(around.wo, part, color, inputs.diffuseRoughness);
+  const whole = color.mul(weight);
+  if (share.constant === 0) return [around.place(matte(whole))];
+  if (properties.thinWall) {
+    const through = share.mul(anisotropy.add(1).mul(0.5).clamp(0, 1));
+    return [around.place(matte(whole.mul(through.oneMinus()))), around.place(new Flipped(matte(whole.mul(through))))];
+  }
+  const method = properties.subsurfaceMethod;
+  const ior =
+    method === "random-walk-skin" ? inputs.subsurfaceIor : specularIndex(indexOf(inputs.ior), inputs.specularIorLevel);
+  const [radius, entering] = [inputs.subsurfaceRadius.mul(inputs.subsurfaceScale), color.min(1).mul(weight).mul(share)];
+  return [
+    around.place(matte(whole.mul(share.oneMinus()).add(unscattered(entering, radius)))),
+    entryLobe(frame, normal, entering, { method, color, radius, anisotropy, ior, roughness }),
+  ];
+}
+
+const walks = (
+  { subsurfaceWeight, subsurfaceScale }: WrittenInputs<"bsdf-principled">,
+  { thinWall: isThin }: Properties,
+): boolean => subsurfaceWeight !== 0 && subsurfaceScale !== 0 && !isThin;
 
 /** The inputs that matter only where another is not 0. */
 const GATES = {
@@ -150,10 +173,12 @@ const typical = ({
   typicalEmission(emissionColor, emissionStrength);
 
 export const principled: ShaderNode<"bsdf-principled"> = {
-  ignores: (inputs, { thinWall: isThin }) => [
+  ignores: (inputs, properties) => [
     ...Object.entries(GATES).flatMap(([gate, names]) => (inputs[gate as keyof typeof GATES] === 0 ? names : [])),
-    ...(["subsurfaceRadius", "subsurfaceScale", "subsurfaceIor"] as const),
-    ...(isThin ? [] : (["subsurfaceWeight", "subsurfaceAnisotropy"] as const)),
+    ...(walks(inputs, properties) ? [] : (["subsurfaceRadius", "subsurfaceScale", "subsurfaceIor"] as const)),
+    ...(walks(inputs, properties) || properties.thinWall
+      ? []
+      : (["subsurfaceWeight", "subsurfaceAnisotropy"] as const)),
     ...(typical(inputs).some((channel) => channel > 0) ? [] : (["emissionColor", "emissionStrength"] as const)),
   ],
   albedo: ({ baseColor, alpha }) => baseColor.mul(alpha.clamp(0, 1)),
@@ -171,5 +196,6 @@ export const principled: ShaderNode<"bsdf-principled"> = {
     isPresent: ({ alpha, transmissionWeight }, properties) =>
       typeof alpha !== "number" || alpha < 1 || (properties.thinWall && transmissionWeight !== 0),
   },
+  subsurface: { isPresent: walks, normal: ({ normal }) => normal },
   readsRay: (properties) => properties.thinWall,
 };

@@ -102,7 +102,7 @@ export const SHADERS = {
     outputs: bsdf,
   },
   "subsurface-scattering": {
-    about: "Rendered as a matte surface of this colour.",
+    about: "Light walks about beneath the surface, by about radius times scale, as in skin or wax.",
     inputs: {
       color: color(0.8),
       scale: float(0.05),
