@@ -1,6 +1,9 @@
+import { segmentCountOf } from "@rayfarm/scene/curves";
 import type { Frame, Image, Mesh } from "@rayfarm/scene/frame";
 import { mostTreeBytes, TYPICAL_BYTES_PER_TRIANGLE } from "./bvh/build.js";
+import { mostPieces } from "./bvh/curve-pieces.js";
 import { Node, Primitive } from "./bvh/layout.js";
+import { curveBytesOf } from "./geometry/curves.js";
 import { objectsOf } from "./geometry/scene-object.js";
 import { INSTANCE_BYTES, Part, Triangle } from "./geometry/layout.js";
 import { triangleCountOf, vertexBytesOf } from "./geometry/meshes.js";
@@ -48,6 +51,9 @@ export function estimateMemory(frame: Frame): MemoryEstimate {
   const shared = new Map(instanced.flat().map(({ model }) => [model?.key, model]));
   const meshes = [...copied.map(({ model }) => model), ...shared.values()].flatMap((model) => model?.meshes ?? []);
 
+  const curves = [...shared.values()].flatMap((model) => model?.curves?.shape ?? []);
+  const pieces = sum(curves.map((shape) => mostPieces(segmentCountOf(shape))));
+
   const trianglesIn = (list: { mesh: Mesh }[]): number => sum(list.map(({ mesh }) => triangleCountOf(mesh)));
   const triangles = trianglesIn(meshes);
   const copiedTriangles = trianglesIn(copied.flatMap(({ model }) => model?.meshes ?? []));
@@ -60,6 +66,7 @@ export function estimateMemory(frame: Frame): MemoryEstimate {
 
   const geometry = sum([
     ...meshes.map(({ mesh }) => vertexBytesOf(mesh)),
+    ...curves.map(curveBytesOf),
     triangles * Triangle.size,
     parts.length * Part.size,
     instanceCount * INSTANCE_BYTES,
@@ -67,12 +74,14 @@ export function estimateMemory(frame: Frame): MemoryEstimate {
   ]);
   const pixels =
     sum([...images].map(storedBytesOf)) + (environment.type === "image" ? environment.image.pixels.byteLength : 0);
-  const trees = triangles * TYPICAL_BYTES_PER_TRIANGLE + (instanceCount + emitters) * Node.size;
-  const largestTrees = [copiedTriangles, triangles - copiedTriangles, instanceCount, emitters].map(mostTreeBytes);
+  const trees = (triangles + pieces) * TYPICAL_BYTES_PER_TRIANGLE + (instanceCount + emitters) * Node.size;
+  const largestTrees = [copiedTriangles, triangles - copiedTriangles, pieces, instanceCount, emitters].map(
+    mostTreeBytes,
+  );
   return {
     least: geometry + pixels,
     // Images take the memory that building the trees used.
-    typical: FIXED_BYTES.typical + geometry + trees + Math.max(pixels, triangles * Primitive.size),
+    typical: FIXED_BYTES.typical + geometry + trees + Math.max(pixels, (triangles + pieces) * Primitive.size),
     most: FIXED_BYTES.most + geometry + pixels + sum(largestTrees),
     images,
     shaders,

@@ -139,7 +139,7 @@ export class FrameLoader {
       ...limits.features,
       strategy,
       variants,
-      meshInstances: world.parts.some(({ shape, instance }) => shape.type === "mesh" && instance !== 0),
+      meshInstances: world.parts.some(({ shape, instance }) => shape.type !== "sphere" && instance !== 0),
       motion: camera.motion !== undefined || objects.some(({ motion }) => motion !== undefined),
       absorbs: world.parts.some(({ solid }) => solid?.absorption.some((channel) => channel > 0)),
       media: media.features,
@@ -159,7 +159,10 @@ export class FrameLoader {
       const part = light.card && cardParts.get(light.card);
       return part ? withPlacedCard(light, part, meanOf(materials(part.material).emission ?? [0, 0, 0])) : light;
     });
-    const emitting = world.parts.filter(({ shape, material }) => materials(material).emission && !cards.has(shape));
+    // Curves are not sampled as lights: scattered rays find their emission.
+    const emitting = world.parts.filter(
+      ({ shape, material }) => shape.type !== "curves" && materials(material).emission && !cards.has(shape),
+    );
     const describe = ({ shape, material, offset, instance, firstTriangle, flags, object }: PlacedPart): unknown[] =>
       [shape, material, offset, instance, firstTriangle, flags, object.transform, object.motion ?? []].flat(2);
     const inputs = [

@@ -114,7 +114,7 @@ export interface EnvironmentImage {
 }
 
 export interface Instance extends Placement {
-  /** One sphere, or any number of meshes. */
+  /** One sphere, one `Curves`, or any number of meshes. */
   parts: readonly Part[];
   /** The rays that meet it. Absent: all. */
   visibleTo?: readonly (RayType | "shadow")[];
@@ -132,7 +132,7 @@ export interface Instance extends Placement {
 }
 
 export interface Part {
-  shape: Mesh | Sphere;
+  shape: Mesh | Sphere | Curves;
   material: Material;
 }
 
@@ -161,6 +161,34 @@ export interface Mesh {
    * its tangents are `NAME.tangent`. The nodes look for `generated`, `pointiness` and `randomPerIsland`.
    */
   attributes?: Readonly<Record<string, Float32Array>>;
+}
+
+/** Strands that follow Catmull-Rom splines through their points, or a cloud of spheres. It has at least one. */
+export interface Curves {
+  type: "curves";
+  /** A ribbon is flat and faces each ray. `round` is swept by a sphere, and `tube` is that with open ends. */
+  form: "ribbon" | "round" | "tube" | "spheres";
+  /** xyz and a radius per point, none negative. */
+  points: Float32Array;
+  /** Each strand's first point, then the number of points. A strand has one or more. Absent for spheres. */
+  starts?: Uint32Array;
+  /** The straight steps from one point to the next: a power of two up to 128. Absent: as many as look smooth. */
+  steps?: number;
+  /** If false, a ray that leaves a strand or a sphere cannot meet it again, as in Cycles. */
+  selfShadow: boolean;
+  /** The first strand's number, which its random number follows from. Absent: 0. */
+  firstStrand?: number;
+  /** As a mesh's `uv0`. Absent: u runs from root to tip. */
+  uvs?: CurveAttribute;
+  colors?: CurveAttribute;
+  attributes?: Readonly<Record<string, CurveAttribute>>;
+}
+
+/** One to four numbers for each point or for each strand. */
+export interface CurveAttribute {
+  values: Float32Array;
+  width: number;
+  perPoint: boolean;
 }
 
 export type Wrap = "repeat" | "clamp" | "mirror";
@@ -235,6 +263,27 @@ export interface PbrMaterial {
   anisotropy?: { strength: number; direction: readonly [number, number]; texture?: Texture };
 }
 
+/** Chiang's model of a fibre. */
+export interface HairMaterial {
+  type: "hair";
+  /** What a mass of it looks like. With `melanin`, a dye on top of that. */
+  color: ColorInput;
+  /** From 0 for white to 1 for black, and the share of it that is red. */
+  melanin: NumberInput;
+  redness: NumberInput;
+  /** Along the fibre, and around it. */
+  roughness: NumberInput;
+  radialRoughness: NumberInput;
+  /** Sharpens the first reflection. */
+  coat: NumberInput;
+  ior: number;
+  /** Of the cuticle's scales, in radians. */
+  tilt: number;
+  /** By how much each strand's melanin and roughness may differ, as shares of them. */
+  randomColor: number;
+  randomRoughness: number;
+}
+
 export type Material =
   | { type: "lambertian"; color: ColorInput }
   | { type: "metal"; color: ColorInput; fuzz: number }
@@ -251,6 +300,7 @@ export type Material =
   /** Fills a closed shape, which has no surface. `density` is the extinction and `emission` the radiance, per unit of length. */
   | { type: "volume"; density: number; color: Color; anisotropy: number; emission: Color }
   | PbrMaterial
+  | HairMaterial
   | GraphMaterial;
 
 /** Unit vectors at right angles: where the light goes, and where its height runs. */

@@ -11,6 +11,8 @@ export const LIMITS = {
   /** In one model, counting an instanced mesh once. */
   triangles: 50_000_000,
   vertices: 150_000_000,
+  /** In one object of curves or points. */
+  curvePoints: 50_000_000,
   instances: 2_000_000,
   nodeDepth: 1000,
   /** In one shader graph, and in one chain of its links. */

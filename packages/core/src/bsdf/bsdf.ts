@@ -47,4 +47,6 @@ export interface BsdfSample {
   isDiffuse: Bool;
   /** Absent if no lobe leads beneath the surface. */
   subsurface?: SubsurfaceSample;
+  /** For a fibre, whose lobes go to both sides: whether the bounce counts as transmission. Absent: if wi.z < 0. */
+  isTransmission?: Bool;
 }

@@ -54,20 +54,20 @@ class Mix implements Lobe {
     const candidates = this.lobes.map((lobe, index): Candidate => {
       const [start, chance] = [end, this.#chances[index]];
       end = start.add(chance);
-      const { wi, weight, isDelta, isDiffuse, valid, subsurface } = lobe.sample(
+      const { wi, weight, isDelta, isDiffuse, isTransmission, valid, subsurface } = lobe.sample(
         vec3(u.x, u.y, u.z.sub(start).div(chance)),
       );
       const delta = isDelta.constant === 0 ? undefined : { weight, chance };
-      return { chosen: u.z.lt(end), wi, isDelta, isDiffuse, valid, delta, subsurface };
+      return { chosen: u.z.lt(end), wi, isDelta, isDiffuse, isTransmission, valid, delta, subsurface };
     });
     const drawn = candidates.reduceRight((later, first) => either(first, later));
-    const { wi, isDelta, isDiffuse, valid, delta, subsurface } = drawn;
+    const { wi, isDelta, isDiffuse, isTransmission, valid, delta, subsurface } = drawn;
 
     const { value, pdf } = this.evaluate(wi);
     const contribution = delta?.weight.where(isDelta, value) ?? value;
     const density = delta === undefined ? pdf : isDelta.select(delta.chance, pdf);
     const weight = contribution.mul(valid.select(density.max(TINY).reciprocal(), 0));
-    return { wi, weight, pdf: valid.select(pdf, 0), isDelta, isDiffuse, valid, subsurface };
+    return { wi, weight, pdf: valid.select(pdf, 0), isDelta, isDiffuse, isTransmission, valid, subsurface };
   }
 }
 
@@ -78,6 +78,7 @@ interface Candidate {
   wi: Vec3;
   isDelta: Bool;
   isDiffuse: Bool;
+  isTransmission: Bool | undefined;
   valid: Bool;
   delta: { weight: Vec3; chance: Float } | undefined;
   subsurface: SubsurfaceSample | undefined;
@@ -91,6 +92,9 @@ function either(first: Candidate, later: Candidate): Candidate {
     wi: first.wi.where(chosen, later.wi),
     isDelta: chosen.select(first.isDelta, later.isDelta),
     isDiffuse: chosen.select(first.isDiffuse, later.isDiffuse),
+    isTransmission:
+      (first.isTransmission ?? later.isTransmission) &&
+      chosen.select(first.isTransmission ?? first.wi.z.lt(0), later.isTransmission ?? later.wi.z.lt(0)),
     valid: chosen.select(first.valid, later.valid),
     delta:
       a !== undefined && b !== undefined

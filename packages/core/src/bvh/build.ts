@@ -1,13 +1,15 @@
-import { WORD } from "@rayfarm/jit";
+import { LANES, WORD } from "@rayfarm/jit";
 import type { Box } from "../geometry/box.js";
+import type { StoredCurves } from "../geometry/curves.js";
 import { Triangle } from "../geometry/layout.js";
 import { Arena, type Heap } from "../runtime/heap.js";
 import type { Kernel } from "../runtime/job.js";
 import { compileKernel, type Pool } from "../runtime/pool.js";
 import { Build, builderModule, CHUNK_BYTES, SHARED_FROM, Task, ThreadState } from "./builder.js";
-import { WORKSPACE_BYTES } from "./builder.js";
+import { type LeafKind, WORKSPACE_BYTES } from "./builder.js";
+import { CAPSULE_LEAVES, listPieces, PieceRange, PIECES_PER_RUN, planPieces } from "./curve-pieces.js";
 import { Leaf, LINK_LOCAL, Node, Primitive } from "./layout.js";
-import { Run } from "./pieces.js";
+import { Run, TRIANGLE_LEAVES } from "./pieces.js";
 
 export interface Forest {
   /** A link for each tree. */
@@ -19,6 +21,7 @@ export interface Forest {
 /** What to build a forest of: each tree takes the next `sizes[i]` primitives, at least one. */
 interface Plan {
   sizes: readonly number[];
+  leaves?: LeafKind;
   leafShift: number;
   linkBits: number;
   fill: (primitives: number) => Promise<void> | void;
@@ -40,7 +43,7 @@ const TRIANGLES_PER_RUN = 16_384;
 const LEAST_WASTE = 1;
 const EXTRA_PIECES = 0.5;
 
-let kernel: Kernel | undefined;
+const kernels = new Map<LeafKind, Kernel>();
 
 /** Builds trees on all threads. */
 export class TreeBuilder {
@@ -90,6 +93,25 @@ export class TreeBuilder {
     });
   }
 
+  /** A tree for each shape, in its own space. */
+  async overCurves(arena: Arena, shapes: readonly (StoredCurves & { segments: number })[]): Promise<Forest> {
+    const { heap } = this;
+    const range = arena.allocate(PieceRange.size);
+    const { roots, waiting } = await this.#build(arena, {
+      sizes: shapes.map((shape) => planPieces(heap, shape, shape.segments)),
+      leaves: CAPSULE_LEAVES,
+      leafShift: 2,
+      linkBits: LINK_LOCAL,
+      fill: (begin) => {
+        const end = shapes.reduce((next, shape) => listPieces(heap, shape, next), begin);
+        PieceRange.write(heap, range, { begin, end });
+        return this.#run("bound", range, Math.ceil((end - begin) / Primitive.size / PIECES_PER_RUN), CAPSULE_LEAVES);
+      },
+    });
+    // A leaf's capsules wait on the stack as a node's boxes do.
+    return { roots, waiting: waiting + LANES - 1 };
+  }
+
   /** One tree, whose leaves are the links of `count` items. */
   overLinks(arena: Arena, count: number, itemAt: (index: number) => { bounds: Box; link: number }): Promise<Forest> {
     return this.#build(arena, {
@@ -107,12 +129,13 @@ export class TreeBuilder {
     });
   }
 
-  #run(name: string, build: number, count: number): Promise<void> {
-    kernel ??= compileKernel(builderModule());
+  #run(name: string, build: number, count: number, leaves = TRIANGLE_LEAVES): Promise<void> {
+    const kernel = kernels.get(leaves) ?? compileKernel(builderModule(leaves));
+    kernels.set(leaves, kernel);
     return this.pool.run(kernel, name, build, count);
   }
 
-  async #build(arena: Arena, { sizes, fill, ...settings }: Plan): Promise<Forest> {
+  async #build(arena: Arena, { sizes, fill, leaves, ...settings }: Plan): Promise<Forest> {
     const { heap, pool } = this;
     const count = sizes.reduce((sum, size) => sum + size, 0);
     const capacity = outputBytes(count) + 2 * pool.threads * CHUNK_BYTES;
@@ -137,7 +160,7 @@ export class TreeBuilder {
       });
       for (let taskCount = sizes.length; taskCount > 0; [tasks, nextTasks] = [nextTasks, tasks]) {
         Build.write(heap, build, { tasks, nextTasks });
-        await this.#run("build", build, taskCount);
+        await this.#run("build", build, taskCount, leaves);
         taskCount = (Build.read(heap, build, "nextTasks") - nextTasks) / Task.size;
       }
 

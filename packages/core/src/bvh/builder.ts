@@ -1,9 +1,7 @@
 /** The kernel that builds four-wide trees from the top down. Their shape does not depend on the number of threads. */
 import * as jit from "@rayfarm/jit";
 import { forRange, type Int, int, LANES, Module, store, struct, when, WORD } from "@rayfarm/jit";
-import { Triangle } from "../geometry/layout.js";
-import { BALANCE_FROM, Leaf, LinkKind, MAX_WAITING, Node, Primitive } from "./layout.js";
-import { boundRun, Run } from "./pieces.js";
+import { BALANCE_FROM, LinkKind, MAX_WAITING, Node, Primitive } from "./layout.js";
 import { BINS_BYTES, countOf, measureRange, Range, splitRange } from "./split.js";
 
 /** One build of any number of trees. It goes in rounds; each does `tasks` and adds the large ones to `nextTasks`. */
@@ -18,6 +16,15 @@ export const Build = struct({
   /** Added to each link. */
   linkBits: "int",
 });
+
+/** What a tree is built over. */
+export interface LeafKind {
+  size: number;
+  /** Takes the ids of `count` primitives, the last repeated up to four, and gives the kind of the link to the leaf. */
+  write(leaf: Int, ids: Int, count: Int): Int;
+  /** Writes the boxes of one run of primitives. */
+  bound(runs: Int, index: Int): void;
+}
 
 /** A range to make a tree of. Its link goes to the address `slot`. */
 export const Task = struct({ ...Range.fields, slot: "int", waiting: "int", rootArea: "float" });
@@ -58,21 +65,17 @@ function allocate(build: Int, state: Int, what: "nodes" | "leaves", size: number
 }
 
 /** Writes the link of a range that is not split further. */
-function finishRange(build: Int, state: Int, range: Int, slot: Int): void {
+function finishRange(build: Int, state: Int, range: Int, slot: Int, leaves: LeafKind): void {
   const { begin, end } = Range.at(range).read();
   const { leafShift, linkBits } = Build.at(build).read();
   when(
     leafShift.eq(0),
     () => store(slot, Primitive.at(begin).get("id")),
     () => {
-      const offsets = jit.intLanes(0, 1, 2, 3).min(countOf(begin, end).sub(1)).mul(Primitive.size);
-      const id = Primitive.at(offsets.add(begin)).get("id");
-      const corners = Triangle.at(id).read();
-      const [a, b, c] = [corners.a, corners.b, corners.c].map((vertex) => Primitive.at(vertex).get("low"));
-      const leaf = allocate(build, state, "leaves", Leaf.size);
-      Leaf.at(leaf).write({ a, b, c, triangles: id });
-      const leafKind = corners.part.and(LinkKind.cutouts).ne(0).any().select(int(LinkKind.cutouts), LinkKind.triangles);
-      store(slot, leaf.or(leafKind).or(linkBits));
+      const count = countOf(begin, end);
+      const offsets = jit.intLanes(0, 1, 2, 3).min(count.sub(1)).mul(Primitive.size);
+      const leaf = allocate(build, state, "leaves", leaves.size);
+      store(slot, leaf.or(leaves.write(leaf, Primitive.at(offsets.add(begin)).get("id"), count)).or(linkBits));
     },
   );
 }
@@ -131,7 +134,7 @@ function writeNode(node: Int, children: Int, childrenEnd: Int): void {
   Node.at(node).write({ lowX, highX, lowY, highY, lowZ, highZ, links: 0 });
 }
 
-function buildTask(build: Int, state: Int, first: Int, split: Split): void {
+function buildTask(build: Int, state: Int, first: Int, split: Split, leaves: LeafKind): void {
   const { leafShift, linkBits } = Build.at(build).read();
   const [stack, children] = [state.add(STACK), state.add(CHILDREN)];
   when(Task.at(first).get("waiting").eq(0), () => {
@@ -162,7 +165,7 @@ function buildTask(build: Int, state: Int, first: Int, split: Split): void {
       const share = (): void => queue(jit.atomicAdd(build, Task.size, Build.offsets.nextTasks));
       when(
         count.le(int(1).shl(leafShift)),
-        () => finishRange(build, state, child, childSlot.get()),
+        () => finishRange(build, state, child, childSlot.get(), leaves),
         () => when(count.gt(SHARED_FROM), share, keep),
       );
       childSlot.update((address) => address.add(WORD));
@@ -177,20 +180,20 @@ function buildTask(build: Int, state: Int, first: Int, split: Split): void {
       const childrenEnd = chooseChildren(state, task, leafShift, split);
       when(
         childrenEnd.eq(children.add(Range.size)),
-        () => finishRange(build, state, task, Task.at(task).get("slot")),
+        () => finishRange(build, state, task, Task.at(task).get("slot"), leaves),
         () => growNode(task, childrenEnd),
       );
     },
   );
 }
 
-export function builderModule(): Module {
+export function builderModule(leaves: LeafKind): Module {
   const module = new Module();
   const split = module.define("split", ["int", "int", "int", "int", "int", "int"], splitRange);
-  module.define("bound", ["int", "int", "int"], (_thread, runs, item) => boundRun(runs.add(item.mul(Run.size))));
+  module.define("bound", ["int", "int", "int"], (_thread, runs, item) => leaves.bound(runs, item));
   module.define("build", ["int", "int", "int"], (thread, build, item) => {
     const { workspaces, tasks } = Build.at(build).read();
-    buildTask(build, workspaces.add(thread.mul(WORKSPACE_BYTES)), tasks.add(item.mul(Task.size)), split);
+    buildTask(build, workspaces.add(thread.mul(WORKSPACE_BYTES)), tasks.add(item.mul(Task.size)), split, leaves);
   });
   return module;
 }

@@ -24,7 +24,9 @@ export function enterInstances(
   const visible = visibleTo.and(state.kind).ne(0);
   const startsOnIt = instances.eq(state.fromInstance);
   if (features.meshInstances) {
-    writeSpace(rays, LOCAL_SPACE_OFFSET, origin, direction, startsOnIt.select(loadInt(rays, RaySpace.offsets.skip), 0));
+    const skip = startsOnIt.select(loadInt(rays, RaySpace.offsets.skip), 0);
+    const amongCurves = features.curves && Instance.at(instances).get("curves").ne(0);
+    writeSpace(rays, LOCAL_SPACE_OFFSET, origin, direction, skip, amongCurves);
     rayState(rays).write({ instance: instances });
   }
 

@@ -6,6 +6,10 @@ import { struct } from "@rayfarm/jit";
  */
 export const LinkKind = { instance: 2, node: 4, triangles: 8, cutouts: 16 } as const;
 
+/** Further kinds, in a scene that has curves. There a kind is told by all of `LINK_KIND`, and not by one bit. */
+export const CurveLink = { capsules: 18, segment: 24 } as const;
+export const LINK_KIND = 30;
+
 /** Set in the links of a tree that lies in an instance's own space. */
 export const LINK_LOCAL = 1;
 export const LINK_ADDRESS = ~31;
@@ -24,6 +28,9 @@ export const Node = struct({
 
 /** Four triangles side by side; with fewer, the last is repeated. */
 export const Leaf = struct({ a: "vec3s", b: "vec3s", c: "vec3s", triangles: "ints" });
+
+/** Four capsules side by side, each around a piece of the segment that it links to. An unused one has radius −∞. */
+export const Capsules = struct({ start: "vec3s", axis: "vec3s", radius: "floats", links: "ints" });
 
 /**
  * The most links that a walk through one tree leaves waiting. Past `BALANCE_FROM` the builder splits in halves,

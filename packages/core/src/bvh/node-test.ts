@@ -21,8 +21,11 @@ export function testBoxes(node: Int, space: Int, reach: Int): { keys: Int; misse
   const near = x.near.max(y.near).max(z.near.max(0));
   const far = x.far.min(y.far).min(z.far.min(reach));
   const missed = near.gt(far.add(FAR_SLACK_ULPS));
-  return { keys: jit.mergeBits(jit.int(ROW - 1), intLanes(0, 4, 8, 12), near).or(jit.maskBits(missed)), missed };
+  return { keys: keysOf(near, missed), missed };
 }
+
+export const keysOf = (near: Int, missed: jit.Bool): Int =>
+  jit.mergeBits(jit.int(ROW - 1), intLanes(0, 4, 8, 12), near).or(jit.maskBits(missed));
 
 /**
  * Sorts four rays' keys at once, from the farthest box to the nearest and then the misses.

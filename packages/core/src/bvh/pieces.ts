@@ -6,7 +6,8 @@
 import * as jit from "@rayfarm/jit";
 import { type Float, float, forRange, type Int, int, lane, shuffle, store, struct, when } from "@rayfarm/jit";
 import { Triangle } from "../geometry/layout.js";
-import { Primitive } from "./layout.js";
+import type { LeafKind } from "./builder.js";
+import { Leaf, LinkKind, Primitive } from "./layout.js";
 import { type Bounds, Hull } from "./split.js";
 
 /** Some triangles of one tree. */
@@ -56,7 +57,7 @@ function clip(corners: Float[], along: (row: Float) => Float, from: Float, to: F
 }
 
 /** A run that is measured and has no triangle to cut is not counted again. */
-export function boundRun(run: Int): void {
+function boundRun(run: Int): void {
   const { output, unit, worst } = Run.at(run).read();
   when(output.ne(0).or(unit.eq(Infinity)).or(worst.ge(unit)), () => boundTriangles(run));
 }
@@ -115,3 +116,14 @@ function boundTriangles(run: Int): void {
     worst: lane(worst.get(), 0),
   });
 }
+
+export const TRIANGLE_LEAVES: LeafKind = {
+  size: Leaf.size,
+  write(leaf, triangles) {
+    const corners = Triangle.at(triangles).read();
+    const [a, b, c] = [corners.a, corners.b, corners.c].map((vertex) => Primitive.at(vertex).get("low"));
+    Leaf.at(leaf).write({ a, b, c, triangles });
+    return corners.part.and(LinkKind.cutouts).ne(0).any().select(int(LinkKind.cutouts), LinkKind.triangles);
+  },
+  bound: (runs, index) => boundRun(runs.add(index.mul(Run.size))),
+};

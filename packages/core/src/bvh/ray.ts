@@ -1,5 +1,6 @@
 import {
   type Bool,
+  bool,
   broadcast,
   eachLane,
   type Float,
@@ -28,6 +29,10 @@ export const RaySpace = struct({
   /** The triangle that the ray left, which it cannot hit. */
   skip: "ints",
 });
+
+/** Among curves, this takes the place of `shear` and `axes`: the unit direction, and the reciprocal of its length. */
+export const CurveRay = struct({ direction: "vec3", scale: "float" });
+export const CURVE_RAY_OFFSET = RaySpace.offsets.shear;
 
 /** A ray's kind goes by the lobe that sent it. The sums of these bits say which rays see an instance. */
 const KINDS = {
@@ -118,7 +123,14 @@ export function originOf(rays: Int): Vec3 {
   return vec3(x, y, z);
 }
 
-export function writeSpace(rays: Int, offset: number, origin: Vec3, direction: Vec3, skip: IntLike): void {
+export function writeSpace(
+  rays: Int,
+  offset: number,
+  origin: Vec3,
+  direction: Vec3,
+  skip: IntLike,
+  amongCurves = bool(false),
+): void {
   const size = direction.abs();
   // Finite, so that 0 · inverse is no NaN; and by comparison, so that −0 acts as +0.
   const backward = direction.components.map((component) => component.lt(0));
@@ -139,11 +151,12 @@ export function writeSpace(rays: Int, offset: number, origin: Vec3, direction: V
   const scale = turn(inverse).z;
   origin.components.forEach((part, axis) => writeSpread(rays, offset + RaySpace.offsets.origin + axis * ROW, part));
   writeSpread(rays, offset + RaySpace.offsets.skip, int(skip));
+  const toUnit = direction.length().reciprocal();
   RaySpace.at(rays, offset).write({
     inverse,
     nearPlanes,
-    shear: vec3(turned.x.mul(scale), turned.y.mul(scale), scale),
-    axes: alongX.select(0x002010, alongY.select(int(0x100020), 0x201000)),
+    shear: direction.mul(toUnit).where(amongCurves, vec3(turned.x.mul(scale), turned.y.mul(scale), scale)),
+    axes: amongCurves.select(toUnit.bits(), alongX.select(0x002010, alongY.select(int(0x100020), 0x201000))),
   });
 }
 

@@ -8,11 +8,23 @@
  */
 import * as jit from "@rayfarm/jit";
 import { type Int, int, loadInt, loadInts, ROW, store, when, WORD } from "@rayfarm/jit";
+import { Knot, KnotFlag } from "../geometry/curve-layout.js";
 import { type Group, Queue, queueBytes } from "../runtime/queue.js";
 import type { WorkspaceLayout } from "../runtime/workspace.js";
-import type { TraversalFeatures } from "./features.js";
+import { testCapsules, testSegment } from "./curve-test.js";
+import type { CurveForms, TraversalFeatures } from "./features.js";
 import { enterInstances } from "./instance-test.js";
-import { Leaf, LINK_ADDRESS, LINK_LOCAL, LinkKind, MAX_WAITING, Node } from "./layout.js";
+import {
+  Capsules,
+  CurveLink,
+  Leaf,
+  LINK_ADDRESS,
+  LINK_KIND,
+  LINK_LOCAL,
+  LinkKind,
+  MAX_WAITING,
+  Node,
+} from "./layout.js";
 import { inOrder, packHits, sortKeys, testBoxes } from "./node-test.js";
 import { LOCAL_SPACE_OFFSET, RAY_BYTES, rayState, RayWalk, rayWalk, WALK_OFFSET } from "./ray.js";
 import { testTriangles } from "./triangle-test.js";
@@ -36,6 +48,9 @@ const DISTANCE = WALK_OFFSET + RayWalk.offsets.distance;
 /** What one pass over a queue leaves for the next, for each ray. */
 const Step = jit.struct({ keys: "ints", links: "ints" });
 
+const KINDS = { ...LinkKind, ...CurveLink };
+type Kind = keyof typeof KINDS;
+
 export interface TraversalInput {
   /** A queue of rays that have been started. */
   start: Int;
@@ -53,7 +68,7 @@ export interface TraversalMemory {
   steps: number;
   /** A ray's record that takes the writes for rays that hit nothing. */
   spare: number;
-  queues: Record<keyof typeof LinkKind, number>;
+  queues: Record<Kind, number>;
 }
 
 export function reserveTraversal(layout: WorkspaceLayout): TraversalMemory {
@@ -62,7 +77,14 @@ export function reserveTraversal(layout: WorkspaceLayout): TraversalMemory {
     stacks: layout.reserve(2 * DISTANCES),
     steps: layout.reserve((RAYS_IN_FLIGHT + jit.LANES) * Step.size),
     spare: layout.reserve(RAY_BYTES),
-    queues: { node: layout.reserve(2 * FINDINGS), triangles: queue(), cutouts: queue(), instance: queue() },
+    queues: {
+      node: layout.reserve(2 * FINDINGS),
+      triangles: queue(),
+      cutouts: queue(),
+      instance: queue(),
+      capsules: layout.reserve(2 * FINDINGS),
+      segment: queue(),
+    },
   };
 }
 
@@ -92,7 +114,7 @@ export function traverse(
 }
 
 class Walk {
-  readonly #queues = new Map<keyof typeof LinkKind, Queue>();
+  readonly #queues = new Map<Kind, Queue>();
 
   constructor(
     readonly workspace: Int,
@@ -106,6 +128,8 @@ class Walk {
       node: true,
       triangles: true,
       cutouts: features.cutouts !== undefined,
+      capsules: features.curves !== undefined,
+      segment: features.curves !== undefined,
     };
     for (const kind of Object.keys(used) as (keyof typeof used)[]) {
       if (used[kind]) this.#queues.set(kind, new Queue(workspace.add(memory.queues[kind])));
@@ -118,7 +142,9 @@ class Walk {
       () => {
         for (const [kind, queue] of this.#queues) {
           if (kind === "instance") queue.drainGroups((rays) => this.#visitInstances(rays));
-          else if (kind === "node") when(queue.hasAny(), () => this.#visitNodes(queue));
+          else if (kind === "node") when(queue.hasAny(), () => this.#visitNodes(queue, Node, testBoxes));
+          else if (kind === "capsules") when(queue.hasAny(), () => this.#visitNodes(queue, Capsules, testCapsules));
+          else if (kind === "segment") when(queue.hasAny(), () => this.#visitSegments(queue));
           else when(queue.hasAny(), () => this.#visitLeaves(queue, kind === "cutouts"));
         }
       },
@@ -130,9 +156,10 @@ class Walk {
     const next = loadInt(top);
     rayWalk(ray).write({ link: next, stackTop: top });
     const link = next.and(keep);
+    const single = this.features.curves && int(1).shl(link.and(LINK_KIND));
     for (const [kind, queue] of this.#queues) {
-      const shift = Math.log2(LinkKind[kind] / WORD);
-      queue.push(ray, (shift < 0 ? link.shl(-shift) : link.shr(shift)).and(WORD));
+      const shift = (single ? KINDS[kind] : Math.log2(KINDS[kind])) - Math.log2(WORD);
+      queue.push(ray, (shift < 0 ? link.shl(-shift) : (single ?? link).shr(shift)).and(WORD));
     }
   }
 
@@ -152,19 +179,19 @@ class Walk {
     });
   }
 
-  #visitNodes(queue: Queue): void {
+  #visitNodes(queue: Queue, { offsets }: { offsets: { links: number } }, test: typeof testBoxes): void {
     const { start, end } = queue;
     this.#pass(start, end, 1, (entry, step) => {
       const ray = loadInt(entry);
       const { target, space } = this.#linkOf(ray);
-      const { keys, missed } = testBoxes(target, space, rayWalk(ray).get("reach"));
+      const { keys, missed } = test(target, space, rayWalk(ray).get("reach"));
       if (this.anyHit) store(entry, jit.maskBytes(missed), FINDINGS);
-      else Step.at(step).write({ keys, links: Node.at(target).get("links") });
+      else Step.at(step).write({ keys, links: loadInts(target, offsets.links) });
     });
     if (this.anyHit) {
       return queue.drain((ray, entry) => {
         const top = rayWalk(ray).get("stackTop");
-        const { links, rise } = packHits(loadInt(entry, FINDINGS), Node.at(this.#linkOf(ray).target).get("links"));
+        const { links, rise } = packHits(loadInt(entry, FINDINGS), loadInts(this.#linkOf(ray).target, offsets.links));
         store(top, links);
         this.moveOn(ray, top.add(rise));
       });
@@ -213,21 +240,55 @@ class Walk {
       rayWalk(ray).write({ reach: jit.unsignedMin(nearest, reach) });
     });
 
+    this.#leave(queue, (leaf, key) => loadInt(leaf.add(key.and(3).mul(WORD)), Leaf.offsets.triangles));
+  }
+
+  #visitSegments(queue: Queue): void {
+    const { curves, cutouts } = this.features;
+    jit.forRange(queue.start, queue.end, WORD, (entry) => {
+      const ray = loadInt(entry);
+      const [{ target: knot }, instance] = [this.#linkOf(ray), rayState(ray).get("instance")];
+      const reach = rayWalk(ray).get("reach");
+      const nearest = jit.variable(reach);
+      testSegment(knot, ray.add(LOCAL_SPACE_OFFSET), curves as CurveForms, (keys, u) => {
+        const mayPass = keys
+          .below(reach)
+          .and(Knot.at(knot).get("part").ne(0))
+          .and(cutouts !== undefined);
+        const stops = (): jit.Bool => cutouts?.onCurves(ray, instance, knot.spread(), u) ?? jit.bool(true);
+        const passes = jit.computeWhere(mayPass, stops, jit.bool(true)).not();
+        nearest.update((old) => jit.unsignedMin(passes.select(old, keys), old));
+      });
+      if (this.anyHit) this.#noteBlocker(ray, nearest.get().below(reach), knot.spread(), instance);
+      else rayWalk(ray).write({ reach: jit.reduceLanes(nearest.get(), jit.unsignedMin) });
+    });
+
+    const successor = (ray: Int): jit.Bool => {
+      const { link, stackTop } = rayWalk(ray).read();
+      store(stackTop, link.add(Knot.size));
+      return Knot.at(link.and(LINK_ADDRESS)).get("flags").and(KnotFlag.continues).ne(0);
+    };
+    this.#leave(queue, (knot) => knot, successor);
+  }
+
+  /** Records what was hit, and goes on. `successor` may put a link in the place of the one that was tested. */
+  #leave(queue: Queue, primitiveOf: (target: Int, key: Int) => Int, successor?: (ray: Int) => jit.Bool): void {
     queue.drain((ray) => {
       const { stackTop, triangle, reach } = rayWalk(ray).read();
+      const stays = successor?.(ray) ?? jit.bool(false);
       if (this.anyHit) {
         const blocked = this.features.reportsBlocker === true ? triangle.and(1) : triangle;
-        return this.moveOn(ray, stackTop.sub(WORD), blocked.sub(1));
+        return this.moveOn(ray, stays.select(stackTop, stackTop.sub(WORD)), blocked.sub(1));
       }
       const { target, instance } = this.#linkOf(ray);
       const key = loadInt(ray, REACH);
       const keeper = key.eq(loadInt(ray, DISTANCE)).select(this.workspace.add(this.memory.spare), ray);
       store(keeper, key, DISTANCE);
-      rayWalk(keeper).write({ triangle: loadInt(target.add(key.and(3).mul(WORD)), Leaf.offsets.triangles) });
+      rayWalk(keeper).write({ triangle: primitiveOf(target, key) });
       if (this.#queues.has("instance")) rayState(keeper).write({ hitInstance: instance });
       // Drops up to four waiting links whose boxes now lie behind the hit. The stack's bottom has distance 0.
       const within = loadInts(stackTop, DISTANCES - ROW).le(reach);
-      this.moveOn(ray, stackTop.sub(WORD).sub(jit.maskBytes(within).leadingZeros().shr(1)));
+      this.moveOn(ray, stays.select(stackTop, stackTop.sub(WORD).sub(jit.maskBytes(within).leadingZeros().shr(1))));
     });
   }
 

@@ -11,6 +11,8 @@ export interface Attributes {
   uv: readonly [Uv, Uv];
   vertexColor: Vec3;
   vertexAlpha: Float;
+  /** From 0 to 1, for each strand or each sphere of a cloud. Absent on other shapes. */
+  strandRandom?: Float;
 }
 
 /** A point of a triangle, by the weights of its second and third vertices. */

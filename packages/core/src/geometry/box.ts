@@ -1,4 +1,5 @@
-import type { Matrix, Mesh, Placement, Sphere, Vector } from "@rayfarm/scene/frame";
+import { curveBounds } from "@rayfarm/scene/curves";
+import type { Matrix, Mesh, Part, Placement, Vector } from "@rayfarm/scene/frame";
 import { add, length, scale, subtract, transformPoint } from "@rayfarm/scene/math";
 
 export interface Box {
@@ -43,11 +44,12 @@ function boundsOfMesh(mesh: Mesh): Box {
 /** Covers the rounding of a ray that is taken to an instance's space in 32-bit floats. */
 const PADDING = 1 / (1 << 21);
 
-export function localBounds(shape: Mesh | Sphere): Box {
+export function localBounds(shape: Part["shape"]): Box {
+  if (shape.type === "curves") return curveBounds(shape);
   return shape.type === "mesh" ? boundsOfMesh(shape) : { low: [-1, -1, -1], high: [1, 1, 1] };
 }
 
-function placedOnce(shape: Mesh | Sphere, m: Matrix): Box {
+function placedOnce(shape: Part["shape"], m: Matrix): Box {
   const { low, high } = localBounds(shape);
   const center = transformPoint(m, centerOf({ low, high }));
   const half = scale(subtract(high, low), 0.5);
@@ -60,7 +62,7 @@ function placedOnce(shape: Mesh | Sphere, m: Matrix): Box {
 }
 
 /** Holds the shape throughout the shutter, since it moves in straight lines between keys. */
-export function placedBounds(shape: Mesh | Sphere, { transform, motion }: Placement): Box {
+export function placedBounds(shape: Part["shape"], { transform, motion }: Placement): Box {
   return motion === undefined
     ? placedOnce(shape, transform)
     : motion.map((key) => placedOnce(shape, key)).reduce(union);

@@ -68,6 +68,8 @@ export const Instance = struct({
   visibleTo: "int",
   /** The offset of its first `Part` in the table. */
   firstPart: "int",
+  /** The address of its first `CurveTable`, or 0 if it is not made of curves. */
+  curves: "int",
   /** For motion blur: the address of its maps to the world, and how many intervals they span. */
   keys: "int",
   intervals: "float",

@@ -1,4 +1,4 @@
-import type { Instance, Material, Mesh, Placement, Sphere, Vector } from "@rayfarm/scene/frame";
+import type { Instance, Material, Part, Placement, Vector } from "@rayfarm/scene/frame";
 import { RayKind } from "../bvh/ray.js";
 import type { Glass, MaterialInputs, Shader } from "../materials/material.js";
 import { centerOf, diagonalOf, placedBounds, union } from "./box.js";
@@ -8,7 +8,7 @@ import { PartFlag } from "./part-flags.js";
 export type ObjectMaterial = Material | { type: "own"; name: string; define: (inputs: MaterialInputs) => Shader };
 
 export interface ObjectPart {
-  shape: Mesh | Sphere;
+  shape: Part["shape"];
   material: ObjectMaterial;
   /** Bits of `PartFlag`. */
   flags?: number;
@@ -32,7 +32,7 @@ export interface SceneObject extends Placement {
 export function objectsOf(instances: readonly Instance[]): SceneObject[] {
   const objects: SceneObject[] = [];
   for (const { parts: all, transform, motion, id, animated, holdout, visibleTo: rays, attributes } of instances) {
-    const visible = all.filter(({ shape }) => shape.type === "sphere" || shape.indices.length > 0);
+    const visible = all.filter(({ shape }) => shape.type !== "mesh" || shape.indices.length > 0);
     if (visible.length === 0) continue;
     const parts = holdout === true ? visible.map((part) => ({ ...part, flags: PartFlag.holdout })) : visible;
     const visibleTo = rays?.reduce((bits, ray) => bits | RayKind[ray], 0) ?? RayKind.any;

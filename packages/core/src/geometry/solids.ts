@@ -1,10 +1,11 @@
 /** Prepares a frame's glass: which parts shadow rays pass, which solids paths keep track of, and which hold the camera. */
 import { struct } from "@rayfarm/jit";
-import type { Matrix, Mesh, Sphere, Vector } from "@rayfarm/scene/frame";
+import type { Matrix, Vector } from "@rayfarm/scene/frame";
 import { atan2, cross, dot, invert, length, multiply, subtract, transformPoint } from "@rayfarm/scene/math";
 import type { Glass } from "../materials/material.js";
 import type { Arena } from "../runtime/heap.js";
 import { type Box, centerOf, diagonalOf, placedBounds } from "./box.js";
+import { hasInside, isInSphereOf } from "./curves.js";
 import { solidPiecesOf } from "./panes.js";
 import { PartFlag } from "./part-flags.js";
 import type { ObjectMaterial, ObjectPart, SceneObject } from "./scene-object.js";
@@ -38,6 +39,7 @@ function glassPartsOf(part: ObjectPart, glass: Glass, transform: Matrix, hasLamp
     (part.flags ?? 0) | PartFlag.glass | (hasLamps && glass.roughness <= CLEAR_ROUGHNESS ? PartFlag.clear : 0);
   const { interior } = glass;
   if (interior === undefined) return [{ ...part, flags: flags | (glass.roughness === 0 ? PartFlag.pane : 0) }];
+  if (!hasInside(shape)) return [{ ...part, flags }];
   if (shape.type !== "mesh") return [{ ...part, flags, solid: { ...interior, closed: true } }];
   const isSmooth = glass.roughness === 0 && glass.bumpy !== true;
   return solidPiecesOf(shape, transform).map(({ mesh, closed, flat, pane }) => ({
@@ -119,8 +121,9 @@ export function withGlass(
 }
 
 /** The solid angle that a shape fills, over 4π: 1 inside it, and ½ just behind a wide sheet. Jacobson et al. 2013. */
-function windingNumber(shape: Mesh | Sphere, point: Vector): number {
+function windingNumber(shape: ObjectPart["shape"], point: Vector): number {
   if (shape.type === "sphere") return Number(length(point) < 1);
+  if (shape.type === "curves") return Number(isInSphereOf(shape, point));
   const { positions: p, indices } = shape;
   const toCorner = (corner: number): Vector => {
     const at = 3 * indices[corner];

@@ -10,7 +10,7 @@ import { storeKeys, writeMatrix } from "./affine.js";
 import { type SceneObject, boundsOfObject, type ObjectMaterial, type ObjectPart } from "./scene-object.js";
 import { Instance, INSTANCE_BYTES, Part, TO_LOCAL, TO_WORLD } from "./layout.js";
 import { storeMeshes } from "./meshes.js";
-import { type Model, modelOf, ModelStore, type StoredModel, trianglesOf } from "./models.js";
+import { curveModelOf, type Model, modelOf, ModelStore, type StoredModel, trianglesOf } from "./models.js";
 
 /** A ray pays for each instance that it enters, so a model is copied instead while that takes few more triangles. */
 const COPIED_PER_MODEL = 16_384;
@@ -55,7 +55,10 @@ export function arrange(
 ): [Entry[], Entry[], Entry[]] {
   const uses = new Map<string, number>();
   const entries = objects.map((object): Entry => {
-    if (object.parts[0].shape.type === "sphere") return { object, model: undefined, offset: 0 };
+    const [first] = object.parts;
+    if (first.shape.type === "sphere") return { object, model: undefined, offset: 0 };
+    if (first.shape.type === "curves")
+      return { object, model: curveModelOf(first.shape, isOpaque(first.material)), offset: 0 };
     const model = modelOf(
       object.parts.map(({ shape, material }) => ({ mesh: shape as Mesh, opaque: isOpaque(material) })),
     );
@@ -76,7 +79,11 @@ export function arrange(
   for (const entry of entries) {
     const { object, model } = entry;
     layers[
-      object.animated ? 2 : model !== undefined && object.visibleTo === RayKind.any && isCopied(model) ? 0 : 1
+      object.animated
+        ? 2
+        : model !== undefined && model.curves === undefined && object.visibleTo === RayKind.any && isCopied(model)
+          ? 0
+          : 1
     ].push(entry);
   }
   let offset = Part.size;
@@ -168,10 +175,10 @@ export class WorldBuilder {
     let deepest = 0;
     const items = entries.map(({ object, model, offset }, index) => {
       const instance = first + index * INSTANCE_BYTES;
-      const { root, waiting, firstTriangles } = models.get(model?.key ?? "") ?? SPHERE;
+      const { root, waiting, firstTriangles, tables: curves = 0 } = models.get(model?.key ?? "") ?? SPHERE;
       const keys = object.motion === undefined ? 0 : storeKeys(arena, object.motion);
       const intervals = (object.motion?.length ?? 1) - 1;
-      Instance.write(heap, instance, { root, visibleTo: object.visibleTo, firstPart: offset, keys, intervals });
+      Instance.write(heap, instance, { root, visibleTo: object.visibleTo, firstPart: offset, curves, keys, intervals });
       writeMatrix(heap, instance + TO_WORLD, object.transform);
       writeMatrix(heap, instance + TO_LOCAL, invert(object.transform));
       for (const firstTriangle of firstTriangles) places.push({ instance, firstTriangle });

@@ -122,7 +122,8 @@ function addEmission(path: Path, variant: ShaderVariant): void {
   const { emission } = variant.code.shader;
   if (emission === undefined) return;
   const radiance = emission.radiance(materialPointAt(path, variant));
-  const misWeight = emissionMisWeight(path, emission);
+  const isUnsampled = variant.shape.type === "curves" && emission.typical !== undefined;
+  const misWeight = isUnsampled ? 1 : emissionMisWeight(path, emission);
   addLight(path, path.read(Vertex).throughput.mul(radiance).mul(misWeight));
 }
 
@@ -157,7 +158,7 @@ function scatter(path: Path, variant: ShaderVariant): Pick<Bsdf, "allDelta" | "t
     weight: sample.weight.mul(spectrum?.filter(transmitted) ?? 1),
     pdf: sample.isDelta.select(0, sample.pdf),
     transmitted,
-    kind: rayKindOfSample(sample, transmitted),
+    kind: rayKindOfSample(sample, sample.isTransmission ?? transmitted),
     transmits,
     roulette: u.w,
   });

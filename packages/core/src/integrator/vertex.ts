@@ -50,6 +50,7 @@ export const Vertex = vertexState({
   bitangent: "vec3",
   vertexColor: "vec3",
   vertexAlpha: "float",
+  strandRandom: "float",
   /** Whether it ends a walk beneath the surface, and so is the second vertex of its depth. */
   hasEmerged: "bool",
 });
@@ -70,11 +71,12 @@ function findVertex(path: Path, shape: Shape, instanced: boolean, tangentUvSet: 
   let { throughput } = path.read(Transport);
   if (scene.features.absorbs) throughput = throughput.mul(transmittanceWithin(path.read(Interior), hit.distance));
 
-  const { uv, tangent, bitangent, vertexColor, vertexAlpha, ...geometry } = surface;
+  const { uv, tangent, bitangent, vertexColor, vertexAlpha, strandRandom, ...geometry } = surface;
   path.write(Vertex, { ...hit, ...geometry, throughput, u0: uv[0].u, v0: uv[0].v });
   if (scene.hasParts(PartFlag.subsurface)) path.write(Vertex, { hasEmerged: false });
   if (shape.hasSecondUv) path.write(Vertex, { u1: uv[1].u, v1: uv[1].v });
   if (shape.hasColors) path.write(Vertex, { vertexColor, vertexAlpha });
+  if (strandRandom !== undefined) path.write(Vertex, { strandRandom });
   if (tangentUvSet !== undefined) path.write(Vertex, { tangent, bitangent });
 }
 
@@ -88,6 +90,7 @@ export function materialPointAt(path: Path, { shape, code }: ShaderVariant, ray 
   const attributes = {
     uv: [first, shape.hasSecondUv ? { u: u1, v: v1 } : first] as const,
     ...(shape.hasColors ? { vertexColor, vertexAlpha } : { vertexColor: vec3(1), vertexAlpha: float(1) }),
+    strandRandom: shape.type === "curves" ? path.read(Vertex).strandRandom : undefined,
   };
   const record = Part.at(part).get("material");
   const sight = direction.mul(distance);
@@ -96,7 +99,7 @@ export function materialPointAt(path: Path, { shape, code }: ShaderVariant, ray 
     const { camera, motion } = path.scene.features;
     const surface = { position, normal, geometricNormal, tangent, bitangent, frontFace, uv: first };
     const scene = { projection: camera.projection, time: motion ? time : undefined };
-    return { isSphere: shape.type === "sphere", part, triangle, sight, ray, ...surface, ...scene };
+    return { isSphere: shape.type !== "mesh", curves: shape.form, part, triangle, sight, ray, ...surface, ...scene };
   };
   return Object.assign(new MaterialPoint(record, code.wordCount, attributes, sight, site), { ray });
 }

@@ -21,7 +21,8 @@ import type { LightEntry } from "./light.js";
 /** A mesh of so few is a panel or a box. The triangles of finer ones are small beside their distance. */
 const PANEL_TRIANGLES = 12;
 
-export const emitterCountOf = ({ shape }: PlacedPart): number => (shape.type === "sphere" ? 1 : triangleCountOf(shape));
+export const emitterCountOf = ({ shape }: PlacedPart): number =>
+  shape.type === "mesh" ? triangleCountOf(shape) : Number(shape.type === "sphere");
 
 /** The lights of an emitting part: a sphere's one, or one for each triangle in order. */
 export function* emittersOf(
@@ -31,6 +32,7 @@ export function* emittersOf(
   opaque: boolean,
 ): Generator<LightEntry<SphereFields> | LightEntry<TriangleFields>> {
   const { object, shape, instance, offset } = part;
+  if (shape.type === "curves") return;
   if (shape.type === "sphere") {
     const [x, y, z] = [0, 1, 2].map((axis) => length(column(object.transform, axis)));
     const power = (meanOf(emission) * Math.PI * (x * y + y * z + z * x)) / 3;

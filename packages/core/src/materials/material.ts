@@ -30,6 +30,8 @@ export interface SurfacePoint {
   /** White and 1 where the mesh has no vertex colours. */
   readonly vertexColor: Vec3;
   readonly vertexAlpha: Float;
+  /** From 0 to 1 for each strand. Absent on other shapes. */
+  readonly strandRandom?: Float;
   /** For `emission`: from where the light is received to this point, in the world's space. */
   readonly sight: Vec3;
   /** Given to shaders with `usesRayHistory`. Absent: a light sample, which is none of the kinds, at depth 0. */

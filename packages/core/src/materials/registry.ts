@@ -1,6 +1,7 @@
 import type { Material } from "@rayfarm/scene/frame";
 import { emissive } from "./emissive.js";
 import { glass } from "./glass.js";
+import { hair } from "./hair.js";
 import { lambertian } from "./lambertian.js";
 import type { MaterialDefinition, MaterialInputs, Shader } from "./material.js";
 import { metal } from "./metal.js";
@@ -14,6 +15,7 @@ export type SurfaceMaterial = Exclude<Material, { type: "shadow-catcher" | "node
 const definitions: { [Data in SurfaceMaterial as Data["type"]]: MaterialDefinition<Data> } = {
   emissive,
   glass,
+  hair,
   lambertian,
   metal,
   pbr,

@@ -1,6 +1,7 @@
 /** Parts a material's surface from its medium, which is stored and run as a material of its own. */
 import { vec3 } from "@rayfarm/jit";
 import type { Frame } from "@rayfarm/scene/frame";
+import { hasInside } from "../geometry/curves.js";
 import { PartFlag } from "../geometry/part-flags.js";
 import type { ObjectMaterial, ObjectPart, SceneObject } from "../geometry/scene-object.js";
 
@@ -31,8 +32,9 @@ function filled(part: ObjectPart): ObjectPart {
   const { material, flags = 0 } = part;
   const medium = mediumOf(material);
   if (medium === undefined) return part;
-  if (material.type === "nodes" && material.surface !== undefined)
-    return { ...part, medium, flags: flags | PartFlag.volume };
+  const hasSurface = material.type === "nodes" && material.surface !== undefined;
+  if (!hasInside(part.shape)) return hasSurface ? part : { ...part, material: BOUNDARY };
+  if (hasSurface) return { ...part, medium, flags: flags | PartFlag.volume };
   return { ...part, material: BOUNDARY, medium, flags: flags | PartFlag.volume | PartFlag.boundary };
 }
 

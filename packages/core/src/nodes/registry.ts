@@ -18,7 +18,7 @@ type Staged<Result> = (inputs: Values, properties: object, frame: LobeFrame) => 
 
 export interface AnyShaderNode {
   lobes?: Staged<Lobe[]>;
-  albedo?(inputs: Values): Vec3;
+  albedo?(inputs: Values, properties: object): Vec3;
   emission?: { radiance: Staged<Vec3>; typical(inputs: GraphNode["inputs"]): Color };
   transparent?: { color: Staged<Vec3>; isPresent(inputs: GraphNode["inputs"], properties: object): boolean };
   subsurface?: { isPresent(inputs: GraphNode["inputs"], properties: object): boolean; normal(inputs: Values): Vec3 };

@@ -25,7 +25,7 @@ export interface ShaderNode<Type extends NodeTypeName> {
   /** Lobes that are known to be black leave no code. */
   lobes?: Staged<Type, Lobe[]>;
   /** For the albedo pass and the denoiser. */
-  albedo?: (inputs: InputsOf<Type>) => Vec3;
+  albedo?: (inputs: InputsOf<Type>, properties: PropertiesOf<Type>) => Vec3;
   emission?: {
     radiance: Staged<Type, Vec3>;
     /** About its mean. Black means that it emits nothing. */

@@ -25,7 +25,12 @@ export function shaderFingerprint(shader: Shader, wordCount: number): string {
   const hash = fingerprint((scratch ??= new Module()), (unknown) => {
     const [vector, flag] = [(): Vec3 => vec3(unknown(), unknown(), unknown()), (): Bool => unknown().gt(0)];
     const uv = [0, 1].map(() => ({ u: unknown(), v: unknown() }));
-    const attributes = { uv: [uv[0], uv[1]] as const, vertexColor: vector(), vertexAlpha: unknown() };
+    const attributes = {
+      uv: [uv[0], uv[1]] as const,
+      vertexColor: vector(),
+      vertexAlpha: unknown(),
+      strandRandom: unknown(),
+    };
     const ray: RayHistory = {
       isCamera: flag(),
       isShadow: flag(),

@@ -1,6 +1,7 @@
 /** The surface, its object and the camera, as shader graphs see them. Each value is staged when it is first asked for. */
 import { type Bool, type Float, type Int, type Vec3, vec3 } from "@rayfarm/jit";
 import { Basis } from "../basis.js";
+import type { CurveForms } from "../bvh/features.js";
 import { type CameraFeatures, stagedCamera } from "../camera/record.js";
 import { Affine, toLocalAt, toWorldAt } from "../geometry/affine.js";
 import { sphereUv, type Uv } from "../geometry/attributes.js";
@@ -16,10 +17,14 @@ import {
   OBJECT_TO_WORLD,
   ObjectRecord,
 } from "./object-record.js";
+import { StrandPoint } from "./strand.js";
 
 /** A point of a surface in the tracer's space: all else is looked up from this, whatever the mesh's vertex format. */
 export interface Site {
+  /** Also set on curves, and wherever else there is no triangle. */
   isSphere: boolean;
+  /** Makes `triangle` a `Knot`. */
+  curves?: keyof CurveForms;
   projection: CameraFeatures["projection"];
   part: Int;
   triangle: Int;
@@ -72,6 +77,10 @@ class Patch {
     const [u, v] = this.gradients().map((gradient) => gradient.dot(this.site.position.sub(this.corners()[0])));
     return [u.clamp(0, 1), v.clamp(0, 1)];
   });
+  readonly strand = once(() => {
+    const { curves, triangle, position, time } = this.site;
+    return curves && new StrandPoint(curves, triangle, this.record().instance, position, time);
+  });
   readonly camera = once(() => Affine.at(stagedCamera().keys));
   readonly #slots = new Map<AttributeName, { width: Int; rows: { xyz: Vec3; w: Float }[] }>();
 
@@ -113,6 +122,9 @@ class Patch {
       ? this.addresses().map((vertex) => offset.eq(0).select(uniform, vertex.add(offset)))
       : [uniform];
     const slot = { width, rows: addresses.map((address) => VertexRow.at(address).read()) };
+    const table = name.startsWith("vertex") ? this.strand()?.attribute(offset) : undefined;
+    const [{ xyz, w }, isStored] = [slot.rows[0], offset.ne(0)];
+    if (table !== undefined) slot.rows = [{ xyz: table.xyz.where(isStored, xyz), w: isStored.select(table.w, w) }];
     this.#slots.set(name, slot);
     return slot;
   }
@@ -160,11 +172,22 @@ export class SurfaceGeometry {
   }
 
   get position(): Vec3 {
-    return this.#point().add(this.#patch.record().origin);
+    return this.toWorld(this.#point());
+  }
+
+  /** Absent unless the shape is made of curves. */
+  get strand(): StrandPoint | undefined {
+    return this.#patch.strand();
+  }
+
+  /** Takes a point from the tracer's space to the world's. */
+  toWorld(point: Vec3): Vec3 {
+    return point.add(this.#patch.record().origin);
   }
 
   get trueNormal(): Vec3 {
-    return this.#patch.site.geometricNormal;
+    const { curves, sight, geometricNormal } = this.#patch.site;
+    return curves === "ribbon" ? unitOr(sight.neg(), geometricNormal) : geometricNormal;
   }
 
   get frontFace(): Bool {
@@ -192,6 +215,7 @@ export class SurfaceGeometry {
 
   /** The first and second corners' weights, or a sphere's UV. */
   get parametric(): Vec3 {
+    if (this.strand !== undefined) return vec3(this.strand.u ?? 0, 0, 0);
     if (this.#patch.site.isSphere) return this.uv;
     const [u, v] = this.#weights();
     return vec3(u.add(v).oneMinus(), u, 0);
@@ -211,7 +235,7 @@ export class SurfaceGeometry {
 
   /** With v = 0 at an image's bottom. */
   get uv(): Vec3 {
-    const [patch, offset] = [this.#patch, this.#offset];
+    const [patch, offset] = [this.#patch, this.#patch.site.curves ? undefined : this.#offset];
     let { u, v } = patch.site.uv;
     if (offset !== undefined && patch.site.isSphere) ({ u, v } = sphereUv(this.objectPosition));
     else if (offset !== undefined) {

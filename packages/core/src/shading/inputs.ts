@@ -22,6 +22,7 @@ export function recordWords(records: Int, count: number): Int[] {
 export class MaterialPoint implements SurfacePoint {
   readonly vertexColor: Vec3;
   readonly vertexAlpha: Float;
+  readonly strandRandom: Float | undefined;
   readonly words: Int[];
   readonly #texels = new Map<number, Texel>();
   #site: Site | undefined;
@@ -35,6 +36,7 @@ export class MaterialPoint implements SurfacePoint {
   ) {
     this.vertexColor = attributes.vertexColor;
     this.vertexAlpha = attributes.vertexAlpha;
+    this.strandRandom = attributes.strandRandom;
     this.words = recordWords(records, wordCount);
   }
 

@@ -4,6 +4,7 @@ import type { Vector } from "@rayfarm/scene/frame";
 import { IDENTITY, invert, scale, subtract } from "@rayfarm/scene/math";
 import { writeMatrix } from "../geometry/affine.js";
 import { type Box, localBounds, union } from "../geometry/box.js";
+import { tableOffsetOf } from "../geometry/curves.js";
 import { AffineRows, attributeOffsetOf } from "../geometry/layout.js";
 import type { PlacedPart } from "../geometry/world.js";
 import type { Arena } from "../runtime/heap.js";
@@ -29,7 +30,7 @@ export const OBJECT_TO_WORLD = OBJECT_TO_LOCAL + AffineRows.size;
 export const OBJECT_SLOTS = OBJECT_TO_WORLD + AffineRows.size;
 
 export const AttributeSlot = struct({
-  /** Of its row within a vertex; 0 if it is the same all over the object. */
+  /** Of its row within a vertex, or of its `CurveTable`; 0 if it is the same all over the object. */
   offset: "int",
   /** How many numbers it was given as; 0 if it is missing. */
   width: "int",
@@ -44,7 +45,12 @@ export const objectBytesOf = (names: readonly AttributeName[]): number =>
 
 function slotOf({ shape, object }: PlacedPart, qualified: AttributeName): Parameters<typeof AttributeSlot.write>[2] {
   const name = qualified.slice(qualified.indexOf(" ") + 1);
-  const stored = shape.type === "mesh" && qualified.startsWith("vertex") ? attributeOffsetOf(shape, name) : undefined;
+  const stored =
+    shape.type === "sphere" || !qualified.startsWith("vertex")
+      ? undefined
+      : shape.type === "mesh"
+        ? attributeOffsetOf(shape, name)
+        : tableOffsetOf(shape, name);
   if (stored !== undefined) return { ...stored, xyz: [0, 0, 0], w: 0 };
   const given = Object.hasOwn(object.attributes ?? {}, name) ? object.attributes?.[name] : undefined;
   // Knuth's multiplicative hash.
@@ -81,7 +87,7 @@ export function storeObjects(
       instance: part.instance === 0 ? identity : part.instance,
       low: box.low.map((low, axis) => (size[axis] > 0 ? low : low - 1)),
       scale: size.map((side) => (side > 0 ? 1 / side : 0.5)),
-      top: Number(shape.type === "sphere" || shape.uv0 !== undefined),
+      top: Number(shape.type === "sphere" || (shape.type === "mesh" ? shape.uv0 : shape.uvs) !== undefined),
     });
     const toLocal = invert(object.transform);
     writeMatrix(heap, address + OBJECT_TO_LOCAL, toLocal.every(Number.isFinite) ? toLocal : IDENTITY);

@@ -1,11 +1,14 @@
 import type { Float, Int, Vec3 } from "@rayfarm/jit";
 import type { Part } from "@rayfarm/scene/frame";
+import type { CurveForms } from "../bvh/features.js";
 import type { Attributes, Uv } from "../geometry/attributes.js";
 import type { SurfaceHit } from "./surface.js";
 
 /** The staged side of one kind of shape: what shading needs of it once `bvh/` has found a hit. Its data decides its code. */
 export interface Shape {
   readonly type: Part["shape"]["type"];
+  /** Of curves. */
+  readonly form?: keyof CurveForms;
   /** If not, both sets are the first. */
   readonly hasSecondUv: boolean;
   /** If not, its vertex colour is opaque white. */
@@ -21,6 +24,7 @@ export interface ShapeHit {
   origin: Vec3;
   direction: Vec3;
   distance: Float;
+  /** On curves, the segment's `Knot`. */
   triangle: Int;
   instance: Int;
   /** False if `instance` is known to be the world's own space. */
@@ -29,5 +33,5 @@ export interface ShapeHit {
   time: Float | undefined;
 }
 
-/** A point of a triangle, or of a sphere in its own space. */
-export type Place = (Uv & { triangle: Int }) | { onSphere: Vec3 };
+/** A point of a triangle, of a sphere in its own space, or along a strand's segment. */
+export type Place = (Uv & { triangle: Int }) | { onSphere: Vec3 } | { instance: Int; knot: Int; u: Float };

@@ -3,6 +3,7 @@ import { type Bool, forRange, type Int, int, loadInt, type Module, WORD } from "
 import { rayState, rayWalk } from "../bvh/ray.js";
 import type { TraversalFeatures } from "../bvh/features.js";
 import { reserveTraversal, traverse } from "../bvh/traversal.js";
+import { Knot } from "../geometry/curve-layout.js";
 import { Instance, Part, PART_OFFSET, Triangle } from "../geometry/layout.js";
 import { flagsOf, PartFlag, PASSES_SHADOWS } from "../geometry/part-flags.js";
 import { globals } from "../globals.js";
@@ -31,6 +32,8 @@ function cutoutTests({ surfaces }: StagedScene): TraversalFeatures["cutouts"] {
       stops(ray, partOffset(instance, triangle), { triangle, u, v }, (part) =>
         triangle.sub(Part.at(part).get("firstTriangle")),
       ),
+    onCurves: (ray, instance, knot, u) =>
+      stops(ray, partOffset(instance, knot), { instance, knot, u }, () => Knot.at(knot).get("strand")),
     onSpheres: (rays, instances, onSphere, side) =>
       stops(rays, partOffset(instances, int(0)), { onSphere }, () => int(side)),
   };
@@ -50,9 +53,13 @@ export interface Intersectors {
 export function intersectors(module: Module, scene: StagedScene, memory: BatchMemory): Intersectors {
   const { variants, meshInstances, motion } = scene.features;
   const stacks = reserveTraversal(memory.layout);
+  const [ribbon, round, spheres] = ["ribbon", "round", "spheres"].map((form) =>
+    variants.some(({ shape }) => shape.form === form),
+  );
   const common: TraversalFeatures = {
     meshInstances,
     spheres: variants.some(({ shape }) => shape.type === "sphere"),
+    curves: ribbon || round || spheres ? { ribbon, round, spheres } : undefined,
     motion,
     cutouts: scene.hasCutouts ? cutoutTests(scene) : undefined,
     reportsBlocker: scene.hasParts(PASSES_SHADOWS),

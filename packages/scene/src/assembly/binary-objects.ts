@@ -1,13 +1,17 @@
 import { decodeArrays, type NamedArrays } from "../binary/arrays.js";
+import { curvesOfArrays } from "../binary/curves.js";
 import { meshesOfArrays } from "../binary/meshes.js";
-import type { BinaryMeshEntry } from "../description/schema.js";
+import { segmentCountOf } from "../curves.js";
+import { curveKeys, pointKeys } from "../description/curve-schema.js";
+import type { BinaryMeshEntry, CurvesEntry } from "../description/schema.js";
 import { SceneError } from "../error.js";
-import type { Material, Matrix, Part } from "../frame.js";
+import type { Curves, Material, Matrix, Part } from "../frame.js";
 import { checkLimit, LIMITS } from "../limits.js";
 import { clamp, IDENTITY } from "../math/index.js";
 import { finite } from "../models/mesh.js";
 import type { SceneObject } from "../models/model.js";
 import { PLAIN } from "../models/pbr.js";
+import { writtenCurves } from "./curves.js";
 import type { LoadedFiles } from "./loaded-files.js";
 import type { ResolvedScene } from "./resolve.js";
 
@@ -17,9 +21,9 @@ interface Copy {
   attributes?: Record<string, number[]>;
 }
 
-/** A `binary-mesh`, or each of its instances. `override` takes the place of its own materials. */
-export async function loadBinaryMesh(
-  object: BinaryMeshEntry,
+/** A `binary-mesh`, `curves` or `points`, or each of its instances. `override` takes the place of its own materials. */
+export async function loadCopies(
+  object: BinaryMeshEntry | CurvesEntry,
   override: Material | undefined,
   { assets, entry, description }: ResolvedScene,
   loaded: LoadedFiles,
@@ -31,15 +35,31 @@ export async function loadBinaryMesh(
       decodeArrays(await assets.read(assets.nameOf(entry, file)), labelOf(file)),
     );
   const { file, deformed, instances, span } = object;
-  const arrays = await Promise.all([file, ...(deformed ? [deformed.file] : [])].map(read));
-  const shapes = loaded.recent(["meshes", file, deformed], () =>
-    meshesOfArrays(new Map(arrays.flatMap((each) => [...each])), labelOf(file), (message) => assets.warn(message)),
-  );
+  const warn = (message: string): void => assets.warn(message);
+  const files = await Promise.all([file ?? [], deformed?.file ?? []].flat().map(read));
+  const arrays = (): NamedArrays => new Map(files.flatMap((each) => [...each]));
   const parts: Part[] = [];
-  for (const [index, shape] of shapes.entries()) {
-    const name = object.materials.at(index);
-    const own = name === undefined ? PLAIN : loaded.materials.get(description.materials[name]);
-    parts.push({ shape, material: override ?? (await own) });
+  if (object.type === "binary-mesh") {
+    const shapes = loaded.recent(["meshes", file, deformed], () =>
+      meshesOfArrays(arrays(), labelOf(object.file), warn),
+    );
+    for (const [index, shape] of shapes.entries()) {
+      const name = object.materials.at(index);
+      const own = name === undefined ? PLAIN : loaded.materials.get(description.materials[name]);
+      parts.push({ shape, material: override ?? (await own) });
+    }
+  } else {
+    const key = Object.entries(object).filter(([name]) => name in curveKeys || name in pointKeys);
+    const shape = loaded.recent([object.type, key], (): Curves => {
+      const { form, steps, firstStrand } = object.type === "curves" ? object : ({ form: "spheres" } as Curves);
+      const data =
+        file === undefined
+          ? writtenCurves(object, assets.label(entry))
+          : curvesOfArrays(arrays(), object.type === "points", labelOf(file), warn);
+      return { type: "curves", form, steps, firstStrand, selfShadow: object.selfShadow, ...data };
+    });
+    if (segmentCountOf(shape) === 0) return [];
+    parts.push({ shape, material: override ?? PLAIN });
   }
 
   const columns = instances && (await read(instances.file));

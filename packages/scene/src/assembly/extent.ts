@@ -1,6 +1,7 @@
 import type { Instance, Material, Matrix, Mesh, Part, Vector } from "../frame.js";
 import { add, cofactors, determinant, length, pow, scale, transformDirection } from "../math/index.js";
 import { getOrInsert } from "../cache.js";
+import { curveBounds } from "../curves.js";
 import type { Box } from "./box.js";
 
 /** With more vertices than this in all, a mesh that is used many times is measured by its box. */
@@ -33,6 +34,8 @@ export class Extent {
     const points = new Map<Mesh, Float32Array>();
     for (const item of this.items) {
       const { shape } = item.part;
+      if (shape.type === "curves")
+        item.points = boxCorners(Float32Array.from(Object.values(curveBounds(shape)).flat()));
       if (shape.type !== "mesh") continue;
       const isBoxed = vertices > MOST_VERTICES && (uses.get(shape) ?? 0) > 1;
       item.points = getOrInsert(points, shape, () =>
@@ -104,7 +107,7 @@ export class Extent {
       const { shape } = part;
       const volume = determinant(transform);
       const stretch = pow(Math.abs(volume), 2 / 3);
-      if (shape.type === "sphere") {
+      if (shape.type !== "mesh") {
         whole += 4 * Math.PI * stretch;
         continue;
       }

@@ -38,6 +38,17 @@ export class Materials {
         return entry;
       case "volume":
         return { ...entry, color: toColor(entry.color), emission: toColor(entry.emission) };
+      case "hair":
+        return {
+          ...entry,
+          color: await this.color(entry.color ?? 1),
+          melanin: await this.number(entry.melanin ?? (entry.color === undefined ? 0.65 : 0)),
+          redness: await this.number(entry.redness),
+          roughness: await this.number(entry.roughness),
+          radialRoughness: await this.number(entry.radialRoughness),
+          coat: await this.number(entry.coat),
+          tilt: (entry.tilt * Math.PI) / 180,
+        };
       case "pbr":
         return this.pbr(entry);
       case "nodes":

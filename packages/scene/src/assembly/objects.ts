@@ -6,7 +6,7 @@ import { IDENTITY, multiply, rotation, sameNumbers, scale, scaling, translation 
 import type { SceneObject, ModelCamera, ModelLight, ModelOutline, Animatable } from "../models/model.js";
 import { PLAIN } from "../models/pbr.js";
 import { getOrInsert } from "../cache.js";
-import { loadBinaryMesh } from "./binary-objects.js";
+import { loadCopies } from "./binary-objects.js";
 import { curveOf, type Curve } from "./keyframes.js";
 import type { LoadedFiles } from "./loaded-files.js";
 import { materialOf, type ResolvedScene } from "./resolve.js";
@@ -33,8 +33,8 @@ export async function loadContents(resolved: ResolvedScene, fps: number, loaded:
     const { visibleTo, holdout } = object;
     const add = (item: SceneObject): number =>
       contents.objects.push(visibleTo || holdout ? { ...item, visibleTo: visibleTo ?? item.visibleTo, holdout } : item);
-    if (object.type === "binary-mesh") {
-      const copies = await loadBinaryMesh(object, material, resolved, loaded, fps);
+    if ("span" in object) {
+      const copies = await loadCopies(object, material, resolved, loaded, fps);
       checkLimit(assets.label(entry), contents.objects.length + copies.length, "instances", LIMITS.instances);
       const isPosed = pose.varies || !sameNumbers(pose.at(0), IDENTITY);
       for (const copy of copies) add(isPosed ? posed(copy, pose) : copy);

@@ -1,4 +1,4 @@
-import type { BinaryMeshEntry, ModelEntry, ObjectEntry } from "../description/schema.js";
+import type { BinaryMeshEntry, CurvesEntry, ModelEntry, ObjectEntry } from "../description/schema.js";
 import { toVector } from "../description/values.js";
 import type { Material, Matrix, Mesh, Part, Sphere, Vector } from "../frame.js";
 import { add, cross, fromColumns, length, multiply, scale, scaling, translation } from "../math/index.js";
@@ -55,7 +55,7 @@ export function quad(center: Vector, u: Vector, v: Vector): PlacedShape {
 }
 
 /** All spheres are one shape under different transforms, and so are all quads and all boxes. */
-export function shapeOf(object: Exclude<ObjectEntry, ModelEntry | BinaryMeshEntry>): PlacedShape {
+export function shapeOf(object: Exclude<ObjectEntry, ModelEntry | BinaryMeshEntry | CurvesEntry>): PlacedShape {
   switch (object.type) {
     case "sphere":
       return { shape: SPHERE, transform: multiply(translation(object.center), scaling(toVector(object.radius))) };

@@ -1,8 +1,9 @@
 // Causes of an empty picture that can be told before tracing.
-import type { Camera, Instance, Material, Vector } from "../frame.js";
+import { curveBounds } from "../curves.js";
+import type { Camera, Instance, Material, Part, Vector } from "../frame.js";
 import { column, cross, dot, invert, length, subtract, transformDirection, transformPoint } from "../math/index.js";
 import { isBlack } from "../models/pbr.js";
-import { boxOf, centerOf, sizeOf, transformBox, union } from "./box.js";
+import { type Box, boxOf, centerOf, sizeOf, transformBox, union } from "./box.js";
 import { Extent } from "./extent.js";
 import { cornersOf } from "./mesh-queries.js";
 
@@ -27,7 +28,8 @@ export function isInView(camera: Camera, aspect: number, instances: readonly Ins
     const { transform, parts } = instances[i];
     const { shape } = parts[0];
     const at = shape.type === "mesh" ? 3 * shape.indices[shape.indices.length >> 1] : 0;
-    const [x, y, z] = shape.type === "mesh" ? shape.positions.subarray(at, at + 3) : [0, 0, 0];
+    const [x, y, z] =
+      shape.type === "mesh" ? shape.positions.subarray(at, at + 3) : shape.type === "curves" ? shape.points : [0, 0, 0];
     const point = transformPoint(toCamera, transformPoint(transform, [x, y, z]));
     if (planes.every(([normal, offset]) => dot(normal, point) > -offset)) return true;
   }
@@ -40,13 +42,16 @@ export function isInView(camera: Camera, aspect: number, instances: readonly Ins
   return extent.items.some((_, item) => supports.every((ofPlane) => ofPlane[item] > 0));
 }
 
+function localBox(shape: Part["shape"]): Box {
+  if (shape.type === "curves") return Object.values(curveBounds(shape)).flat();
+  return shape.type === "mesh" ? boxOf(shape.positions) : [-1, -1, -1, 1, 1, 1];
+}
+
 /** Whether all that there is spans less than a hundredth of the picture's height, as when units are mixed up. */
 export function isSpeck(camera: Camera, instances: readonly Instance[]): boolean {
   if ((camera.type !== "perspective" && camera.type !== "orthographic") || instances.length > SAMPLES) return false;
   const boxes = instances.flatMap(({ transform, parts }) =>
-    parts.map(({ shape }) =>
-      transformBox(transform, shape.type === "mesh" ? boxOf(shape.positions) : [-1, -1, -1, 1, 1, 1]),
-    ),
+    parts.map(({ shape }) => transformBox(transform, localBox(shape))),
   );
   const box = union(boxes);
   const distance = length(subtract(centerOf(box), column(camera.transform, 3)));

@@ -33,6 +33,7 @@ export interface Survey {
     use_single_layer: boolean;
   };
   cycles: CyclesSettings;
+  curves: { shape: "RIBBONS" | "THICK" | "THICK_LINEAR"; subdivisions: number };
   view: ViewSettings;
   working_space: string;
   cameras: { name: string; name_full: string }[];
@@ -309,7 +310,9 @@ export interface ObjectDump extends ObjectFlags {
   materials: (string | null)[];
   instancer: ObjectFlags | null;
   light?: LightDump;
-  geometry?: MeshDump | { type: "points"; positions: Blob; radii: Blob | null };
+  /** Absent for an emitter that shows only its hair. Both are absent for a type that is not exported. */
+  geometry?: MeshDump | CurvesDump;
+  hair?: HairDump[];
   /** For each instance: 12 floats, and 12 for each moment of motion blur. */
   matrices: Blob;
   motion?: Blob;
@@ -349,6 +352,35 @@ export interface AttributeDump {
   width: number;
   is_integer: boolean;
   data: Blob;
+}
+
+/** Hair curves, or a point cloud. */
+export interface CurvesDump {
+  type: "curves" | "points";
+  starts: Blob | null;
+  default_uv: string | null;
+  /** With `position` and `radius`. */
+  attributes: Record<string, AttributeDump>;
+}
+
+/** One particle system's strands. */
+export interface HairDump {
+  /** In the world's space, which `matrix` leads to. */
+  positions: Blob;
+  points_per_strand: number;
+  matrix: Matrix;
+  /** The slot, from 1. */
+  material: number;
+  radius_scale: number;
+  root_radius: number;
+  tip_radius: number;
+  shape: number;
+  use_close_tip: boolean;
+  /** The rest is the emitter's, at each root. Colours are sRGB. */
+  texture_space: [Vector, Vector];
+  default_uv: string | null;
+  uv_maps: Record<string, AttributeDump>;
+  colors: Record<string, AttributeDump>;
 }
 
 export interface MeshDump {

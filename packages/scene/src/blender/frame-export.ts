@@ -11,7 +11,7 @@ import { ImageExporter } from "./images.js";
 import { patternOf } from "./light-nodes.js";
 import { exportLight, type LightDescription } from "./lights.js";
 import { defaultMaterial, exportFog, exportMaterial, type ExportedMaterial, type ShadingContext } from "./materials.js";
-import { matricesOf, ObjectExporter, type ObjectDescription } from "./objects.js";
+import { materialNamesOf, matricesOf, ObjectExporter, type ObjectDescription } from "./objects.js";
 import type { BlenderSession } from "./session.js";
 import { BLACK, planWorld, type WorldPlan } from "./world.js";
 
@@ -107,7 +107,7 @@ export class FrameExporter {
         for (const [matrix] of places)
           lights.push(...[exportLight(object, light, upright(matrix), context, material) ?? []].flat());
       } else if (layer.use_solid) {
-        entries.push(...[this.#objects.export(object, { frame, span, materialOf, warn }) ?? []].flat());
+        entries.push(...this.#objects.export(object, { frame, span, materialOf, warn }));
       }
     }
     this.#dropOldBlobs(objects);
@@ -120,7 +120,7 @@ export class FrameExporter {
     };
 
     const patterns = lights.flatMap((light) => ("material" in light && light.material ? light.material : []));
-    const used = [...new Set([...entries.flatMap((entry) => entry.materials ?? []), ...patterns])].sort();
+    const used = [...new Set([...entries.flatMap(materialNamesOf), ...patterns])].sort();
     const fog = dump.world && !isBare ? await exportFog(dump.world, context) : undefined;
     if (fog) materials.set(FOG_MATERIAL, fog);
     if (fog) used.push(FOG_MATERIAL);

@@ -164,6 +164,9 @@ class GraphWriter {
     // Blender 5.2 gave this name to a new method.
     for (const key of ["subsurfaceMethod", "falloff"])
       if (entry[key] === "random-walk" && isOlder(this.context.version, [5, 2])) entry[key] = "random-walk-legacy";
+    // Blender hides this socket's number, and takes the strand's own.
+    if (type === "bsdf-hair-principled" && typeof entry.random === "number") delete entry.random;
+    if (entry.model === "huang") this.context.warn(`Huang's hair model is approximated by Chiang's in ${this.owner}.`);
     return { ...entry, ...tablesOf(node) };
   }
 

@@ -1,18 +1,19 @@
-/** Turns dumped objects into `binary-mesh` entries and their files. */
+/** Turns dumped objects into `binary-mesh`, `curves` and `points` entries and their files. */
 import { encodeArrays, type NamedArrays } from "../binary/arrays.js";
+import { arraysOfCurves } from "../binary/curves.js";
 import { arraysOfMeshes } from "../binary/meshes.js";
 import { getOrInsert } from "../cache.js";
 import type { SnapshotDescription } from "../description/schema.js";
 import type { Matrix } from "../frame.js";
-import { sameNumbers } from "../math/index.js";
+import { clamp, sameNumbers } from "../math/index.js";
 import { finite } from "../models/mesh.js";
 import type { Store } from "./cache.js";
 import type { MeshDump, ObjectDump, ObjectFlags, Survey } from "./dump.js";
+import { convertCurves, convertHair, strandStyleOf } from "./hair.js";
 import { randomOf, randomOfName, shareOf } from "./hash.js";
 import { mergeNeeds, type ExportedMaterial } from "./materials.js";
 import { convertMesh } from "./meshes.js";
 import { subdivide, turns } from "./motion.js";
-import { pointMatrices, unitBall } from "./points.js";
 import { floatsOf, integersOf, type Blobs } from "./session.js";
 import { isAnimated, mayDeform } from "./timeline.js";
 
@@ -27,6 +28,11 @@ export interface ObjectContext {
   warn(message: string): void;
 }
 
+export const materialNamesOf = (entry: ObjectDescription): string[] =>
+  entry.type === "binary-mesh" ? (entry.materials ?? []) : typeof entry.material === "string" ? [entry.material] : [];
+
+type Slot = [name: string, material: ExportedMaterial];
+
 interface StoredMesh {
   file: string;
   deformed?: { file: string };
@@ -35,7 +41,7 @@ interface StoredMesh {
 }
 
 const RAYS = ["camera", "diffuse", "glossy", "transmission", "volume", "shadow"] as const;
-const LEFT_OUT: Record<string, string> = { CURVES: "hair", VOLUME: "volume" };
+const LEFT_OUT: Record<string, string> = { VOLUME: "volume" };
 
 /** The matrices of each instance: one, or several if any instance moves while the shutter is open. */
 export function matricesOf(object: ObjectDump, blobs: Blobs): Matrix[][] {
@@ -59,6 +65,7 @@ export function isVisibleTo(object: ObjectDump, ray: (typeof RAYS)[number]): boo
 
 export class ObjectExporter {
   readonly #meshes = new Map<string, StoredMesh>();
+  readonly #curves = new Map<string, { file: string | undefined; strands: number }>();
   readonly #ids: Map<string, number>;
 
   constructor(
@@ -69,31 +76,33 @@ export class ObjectExporter {
     this.#ids = new Map(Object.keys(survey.objects).map((name, index) => [name, index + 1]));
   }
 
-  /** Nothing if there is nothing to see. */
-  export(object: ObjectDump, context: ObjectContext): ObjectDescription | undefined {
+  /** Its own geometry, and each of its particle systems of hair. */
+  export(object: ObjectDump, context: ObjectContext): ObjectDescription[] {
     const { geometry, instancer, name } = object;
-    if (!geometry) {
+    if (!geometry && !object.hair) {
       context.warn(`The ${LEFT_OUT[object.type] ?? object.type.toLowerCase()} of the object "${name}" is left out.`);
-      return undefined;
+      return [];
     }
     const slots = (object.materials.length > 0 ? object.materials : [null]).map((each) => context.materialOf(each));
     const materials = slots.map(([, material]) => material);
-    const mesh = geometry.type === "mesh" ? this.#mesh(object, geometry, materials) : this.#ball();
-    if (mesh.slots.length === 0) return undefined;
+    const shapes = this.#strands(object, slots);
+    if (geometry?.type === "mesh") {
+      const { slots: used, ...files } = this.#mesh(object, geometry, materials);
+      if (used.length > 0)
+        shapes.unshift({ type: "binary-mesh", ...files, materials: used.map((slot) => slots[slot][0]) });
+    }
 
-    if (object.motion && object.use_motion_blur && mesh.deformed && !instancer) {
+    if (object.motion && object.use_motion_blur && mayDeform(object.name_full, this.survey) && !instancer) {
       context.warn(`The object "${name}" is blurred as it moves, but not as it deforms.`);
     }
-    const isPlain = geometry.type === "mesh" && !object.motion && instancer !== null;
-    let matrices = isPlain ? undefined : matricesOf(object, this.blobs);
-    if (matrices && geometry.type === "points") matrices = pointMatrices(geometry, matrices, this.blobs);
+    const isPlain = !object.motion && instancer !== null;
+    const matrices = isPlain ? undefined : matricesOf(object, this.blobs);
     const numbers = matrices ? Float32Array.from(matrices.flat(2)) : floatsOf(this.blobs, object.matrices);
     const count = matrices?.length ?? numbers.length / 12;
-    if (count === 0) return undefined;
+    if (count === 0 || shapes.length === 0) return [];
     const reads = (start: string): boolean =>
       materials.some((each) => [...each.reads].some((read) => read.startsWith(start)));
-    const columns =
-      geometry.type === "mesh" ? this.#instanceColumns(object, reads, context.frame) : new Map<string, Float32Array>();
+    const columns = this.#instanceColumns(object, reads, context.frame);
     const attributes: Record<string, number[]> = {
       ...(reads("object-info") && {
         color: [...object.color],
@@ -107,12 +116,8 @@ export class ObjectExporter {
       count,
     });
     const rays = RAYS.filter((ray) => isVisibleTo(object, ray));
-    return {
-      type: "binary-mesh",
+    const placing: Omit<ObjectDescription, "type"> = {
       name: instancer && instancer.name !== name ? `${instancer.name}/${name}` : name,
-      file: mesh.file,
-      deformed: mesh.deformed,
-      materials: mesh.slots.map((slot) => slots[slot][0]),
       ...(matrices?.length === 1 && columns.size === 0
         ? { matrices: matrices[0] as number[][] }
         : { instances: instances() }),
@@ -124,14 +129,36 @@ export class ObjectExporter {
       ...((object.is_holdout || instancer?.is_holdout) && { holdout: true }),
       ...((object.is_shadow_catcher || instancer?.is_shadow_catcher) && { material: { type: "shadow-catcher" } }),
     };
+    return shapes.map((shape) => ({ ...shape, ...placing }));
   }
 
   #put(arrays: NamedArrays): string {
     return this.store.put(encodeArrays(arrays), ".bin");
   }
 
-  #ball(): StoredMesh {
-    return getOrInsert(this.#meshes, "ball", () => ({ file: this.#put(arraysOfMeshes([unitBall()])), slots: [0] }));
+  /** Cycles gives curves and points their first material, and numbers the strands of all particle systems in a row. */
+  #strands({ geometry, hair = [], name }: ObjectDump, slots: Slot[]): ObjectDescription[] {
+    const [label, style] = [`The object "${name}"`, strandStyleOf(this.survey)];
+    let firstStrand = 0;
+    return [...(geometry && geometry.type !== "mesh" ? [geometry] : []), ...hair]
+      .map((dump) => {
+        const [material, { needs }] = slots["type" in dump ? 0 : clamp(dump.material - 1, 0, slots.length - 1)];
+        const { file, strands } = getOrInsert(this.#curves, JSON.stringify([dump, needs]), () => {
+          const arrays =
+            "type" in dump
+              ? convertCurves(dump, needs, this.blobs, label)
+              : convertHair(dump, needs, this.blobs, label);
+          const isEmpty = arrays.points.length === 0;
+          return {
+            file: isEmpty ? undefined : this.#put(arraysOfCurves(arrays)),
+            strands: (arrays.starts?.length ?? 1) - 1,
+          };
+        });
+        const common = { file, material, selfShadow: false };
+        if ("type" in dump && dump.type === "points") return { type: "points" as const, ...common };
+        return { type: "curves" as const, ...common, ...style, firstStrand: (firstStrand += strands) - strands };
+      })
+      .filter(({ file }) => file !== undefined);
   }
 
   /** What moves with the vertices of a deforming mesh goes into a file of its own. */

@@ -97,12 +97,9 @@ export function noteLeftOut(survey: Survey, layer: ViewLayer, findings: Findings
   ];
   for (const [isUsed, warning] of features) if (isUsed) findings.warn(warning);
 
-  for (const { name, type, hide_render, modifiers } of survey.scene_objects.map((each) => survey.objects[each])) {
+  for (const { name, type, hide_render } of survey.scene_objects.map((each) => survey.objects[each])) {
     if (hide_render) continue;
     if (type === "GPENCIL" || type === "GREASEPENCIL") findings.warn(`The Grease Pencil object "${name}" is left out.`);
-    if (modifiers.some(({ particles }) => particles?.render_type === "PATH" && particles.type === "HAIR")) {
-      findings.warn(`The hair of the object "${name}" is left out.`);
-    }
   }
 }
 

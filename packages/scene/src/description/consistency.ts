@@ -8,7 +8,7 @@ import { problemAt } from "../text/validate.js";
 import type { Vector } from "../frame.js";
 import type { CameraEntry } from "./camera-schema.js";
 import type { LightEntry } from "./light-schema.js";
-import type { Description, ObjectEntry } from "./schema.js";
+import type { CurvesEntry, Description, ObjectEntry } from "./schema.js";
 import { toPair, toVector } from "./values.js";
 
 /** Throws, about the value at this path below the entry in hand. */
@@ -93,10 +93,10 @@ function checkObject(object: ObjectEntry, materials: Description["materials"], r
   }
   const checkName = nameChecker(materials, refuse);
   if (typeof material === "string") checkName(material, ["material"]);
-  if (object.type === "binary-mesh") {
-    object.materials.forEach((name, i) => checkName(name, ["materials", i]));
-    if (object.matrices && object.instances) refuse(["matrices"], "cannot go with instances. Remove one.");
-  }
+  if (object.type === "binary-mesh") object.materials.forEach((name, i) => checkName(name, ["materials", i]));
+  if ("span" in object && object.matrices && object.instances)
+    refuse(["matrices"], "cannot go with instances. Remove one.");
+  if (object.type === "curves" || object.type === "points") checkCurves(object, refuse);
   if (object.type === "model" && !isModel(object.file)) {
     refuse(["file"], `is ${quote(object.file)}. A model's name ends in one of ${MODEL_EXTENSIONS}.`);
   }
@@ -109,6 +109,20 @@ function checkObject(object: ObjectEntry, materials: Description["materials"], r
     for (const key of ["normals", "uvs"] as const) {
       if ((object[key]?.length ?? count) !== count) refuse([key], `should have ${count} items, as positions has.`);
     }
+  }
+}
+
+function checkCurves(object: CurvesEntry, refuse: Refuse): void {
+  const [key, list] = object.type === "curves" ? ["strands", object.strands] : ["points", object.points];
+  const given = object as unknown as Partial<Record<string, unknown[]>>;
+  if (object.file !== undefined) {
+    const written = [key, "radius", "uvs", "colors", "children"].find((name) => given[name] !== undefined);
+    if (written !== undefined) refuse([written], "cannot go with a file. Remove one.");
+  } else if (list === undefined) refuse([], `needs ${key} or a file.`);
+  else if (object.deformed) refuse(["deformed"], "needs a file.");
+  for (const name of ["uvs", "colors"]) {
+    if (list && (given[name] ?? list).length !== list.length)
+      refuse([name], `should have ${list.length} items, as ${key} has.`);
   }
 }
 

@@ -95,6 +95,19 @@ export const materialSchema = z.discriminatedUnion("type", [
     anisotropy: optional(share, "Stretches highlights along u."),
     anisotropyRotation: preset(real, 0, "Turns that direction, in degrees."),
   }),
+  z.strictObject({
+    type: z.literal("hair"),
+    color: optional(paint, "What a mass of it looks like. With melanin, a dye on top of that."),
+    melanin: optional(level, "From 0 for white, over 0.25 for blond, to 1 for black. Without a color, 0.65."),
+    redness: preset(level, 0.3, "The share of the melanin that is red."),
+    roughness: preset(level, 0.3, "The spread of highlights along the strand."),
+    radialRoughness: preset(level, 0.3, "The spread of light around the strand. Fur has more."),
+    coat: preset(level, 0, "Sharpens the first highlight."),
+    ior: preset(between(1, 10), 1.55, "The index of refraction."),
+    tilt: preset(between(-90, 90), 2, "Of the cuticle's scales, in degrees. It parts the two highlights."),
+    randomColor: preset(share, 0, "By how much each strand's melanin may differ."),
+    randomRoughness: preset(share, 0, "By how much each strand's roughness may differ."),
+  }),
   graphSchema,
 ]);
 

@@ -2,6 +2,7 @@ import * as z from "zod/mini";
 import { LIMITS } from "../limits.js";
 import { lutSchema, outputSettingsSchema, renderSettingsSchema, timingSchema } from "../settings.js";
 import { cameraSchema } from "./camera-schema.js";
+import { curveKeys, pointKeys } from "./curve-schema.js";
 import { keyframesOf } from "./keyframe-schema.js";
 import { environmentSchema, lightSchema } from "./light-schema.js";
 import { materialSchema, mediumKeys } from "./material-schema.js";
@@ -32,12 +33,8 @@ const index = z.int().check(z.gte(0));
 
 const matrix = z.array(real).check(z.length(12, "It should be 12 numbers: three rows of four."));
 
-const binaryMesh = z.strictObject({
-  type: z.literal("binary-mesh"),
+const copied = {
   name: optional(z.string(), "For people."),
-  file,
-  deformed: optional(z.strictObject({ file }), "More arrays of the same parts: those that change between frames."),
-  materials: preset(z.array(z.string()), [], "A name from materials for each part."),
   matrices: optional(z.array(matrix).check(z.minLength(1)), "Its place, or its places evenly spaced over span."),
   instances: optional(z.strictObject({ file, count: z.int().check(z.gte(1)) }), "Many copies, with their matrices."),
   span: preset(z.tuple([real, real]), [1, 1], "The frames of the first matrix and of the last."),
@@ -48,10 +45,23 @@ const binaryMesh = z.strictObject({
     "What shader graphs read of the object.",
   ),
   ...placed,
+};
+
+const curves = z.strictObject({ type: z.literal("curves"), ...curveKeys, ...copied });
+const points = z.strictObject({ type: z.literal("points"), ...pointKeys, ...copied });
+
+const binaryMesh = z.strictObject({
+  type: z.literal("binary-mesh"),
+  file,
+  deformed: optional(z.strictObject({ file }), "More arrays of the same parts: those that change between frames."),
+  materials: preset(z.array(z.string()), [], "A name from materials for each part."),
+  ...copied,
 });
 
 const object = z.discriminatedUnion("type", [
   binaryMesh,
+  curves,
+  points,
   z.strictObject({ type: z.literal("sphere"), center, radius: preset(size, 1, "In world units."), ...placed }),
   z.strictObject({
     type: z.literal("quad"),
@@ -113,7 +123,7 @@ export const snapshotSchema = z.strictObject({
   environment: z.optional(environmentSchema),
   fog: z.optional(fog),
   materials: z._default(z.record(z.string(), materialSchema), {}),
-  objects: z._default(z.array(binaryMesh), []),
+  objects: z._default(z.array(z.discriminatedUnion("type", [binaryMesh, curves, points])), []),
   lights: z.optional(z.array(lightSchema)),
 });
 
@@ -139,6 +149,7 @@ export type SceneDescription = z.input<typeof sceneSchema>;
 export type Description = z.output<typeof sceneSchema>;
 export type ObjectEntry = z.output<typeof object>;
 export type BinaryMeshEntry = z.output<typeof binaryMesh>;
+export type CurvesEntry = z.output<typeof curves | typeof points>;
 export type Snapshot = z.output<typeof snapshotSchema>;
 export type SnapshotDescription = z.input<typeof snapshotSchema>;
 export type ModelEntry = Extract<ObjectEntry, { type: "model" }>;

@@ -14,7 +14,7 @@ import type { Vector } from "../frame.js";
 export type SocketType = "float" | "vector" | "color" | "shader";
 
 /** What an input takes from the surface when the entry leaves it out. */
-export type ImplicitInput = "generated" | "uv" | "position" | "normal" | "tangent";
+export type ImplicitInput = "generated" | "uv" | "position" | "normal" | "tangent" | "strandRandom";
 
 export interface InputSocket<Type extends SocketType = SocketType> {
   type: Type;

@@ -1,4 +1,4 @@
-"""The arrays of evaluated meshes and point clouds."""
+"""The arrays of evaluated meshes."""
 
 from typing import Any
 
@@ -41,7 +41,7 @@ def dump_mesh(mesh: Any, needs: Json, channel: Channel) -> Json:
     names += [result["default_uv"]] if needs["default_uv"] else []
     found = (mesh.attributes.get(name) for name in names if name)
     result["attributes"] = {
-        each.name: _attribute(each, channel) for each in found if each and each.data_type in LAYOUTS
+        each.name: dump_attribute(each, channel) for each in found if each and each.data_type in LAYOUTS
     }
     if needs["generated"]:
         result["undeformed"] = channel.column(mesh.vertices, "undeformed_co", "f", 3)
@@ -52,20 +52,16 @@ def dump_mesh(mesh: Any, needs: Json, channel: Channel) -> Json:
     return result
 
 
-def dump_points(cloud: Any, channel: Channel) -> Json:
-    return {"type": "points", "positions": _positions(cloud, channel), "radii": _builtin(cloud, "radius", channel)}
-
-
 def _positions(geometry: Any, channel: Channel) -> str:
     return _builtin(geometry, "position", channel) or channel.store(b"")
 
 
 def _builtin(geometry: Any, name: str, channel: Channel) -> str | None:
     attribute = geometry.attributes.get(name)
-    return attribute and _attribute(attribute, channel)["data"]
+    return attribute and dump_attribute(attribute, channel)["data"]
 
 
-def _attribute(attribute: Any, channel: Channel) -> Json:
+def dump_attribute(attribute: Any, channel: Channel) -> Json:
     key, typecode, width = LAYOUTS[attribute.data_type]
     data = channel.column(attribute.data, key, typecode, width)
     return {"domain": attribute.domain, "width": width, "is_integer": typecode == "i", "data": data}

@@ -7,7 +7,8 @@ from typing import Any
 import bpy
 
 from .channel import Channel, Json
-from .geometry import dump_mesh, dump_points
+from .geometry import dump_mesh
+from .hair import dump_curves, dump_hair, hair_modifiers
 from .instances import Instances, Key, key_of
 from .rna import custom_properties, is_scripted, pick, properties
 from .trees import Trees
@@ -26,7 +27,17 @@ Places = dict[tuple[Any, ...], dict[bytes, "array[float]"]]
 
 
 def _is_seen(instance: Any) -> bool:
-    return instance.show_self and instance.object.type not in UNSEEN and instance.object.type not in CONVERTED
+    item = instance.object
+    return (instance.show_self or bool(_hair_of(instance))) and item.type not in UNSEEN and item.type not in CONVERTED
+
+
+def _hair_of(instance: Any) -> list[Any]:
+    """Meshes that geometry nodes instance go by their owner's name, and have none of its hair."""
+    item = instance.object
+    if not (instance.show_particles and item.type == "MESH" and item.particle_systems):
+        return []
+    owner = instance.instance_object or item
+    return hair_modifiers(owner) if owner.data == item.data else []
 
 
 def _names_of(instance: Any) -> tuple[Any, ...]:
@@ -90,7 +101,7 @@ class Objects:
 
     def add_geometry(self, needs_of: Callable[[Json], Json]) -> None:
         dumped: dict[tuple[int, str], Json] = {}
-        waiting = {key for key, entry in self.entries.items() if entry["type"] in {"MESH", "POINTCLOUD"}}
+        waiting = {key for key, entry in self.entries.items() if entry["type"] in {"MESH", "POINTCLOUD", "CURVES"}}
         for instance in self._depsgraph.object_instances:
             if not waiting:
                 break
@@ -99,6 +110,10 @@ class Objects:
             waiting.remove(key)
             entry = self.entries[key]
             needs = needs_of(entry)
+            owner = instance.instance_object or instance.object
+            entry["hair"] = [dump_hair(owner, each, needs, self._channel) for each in _hair_of(instance)]
+            if not instance.show_self:
+                continue
             if (shared := (key[1], repr(needs))) not in dumped:
                 dumped[shared] = self._geometry(instance.object, needs)
             entry["geometry"] = dumped[shared]
@@ -108,7 +123,7 @@ class Objects:
 
     def _geometry(self, item: Any, needs: Json) -> Json:
         if item.type != "MESH":
-            return dump_points(item.data, self._channel)
+            return dump_curves(item.data, needs, self._channel)
         if not _keeps_its_shape(item):
             return dump_mesh(item.data, needs, self._channel)
         key = (item.name_full, repr(needs))

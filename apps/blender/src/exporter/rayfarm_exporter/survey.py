@@ -28,6 +28,7 @@ def survey() -> Json:
         **pick(scene, "name frame_current frame_start frame_end frame_step camera"),
         "render": pick(scene.render, RENDER),
         "cycles": properties(scene.cycles),
+        "curves": pick(scene.cycles_curves, "shape subdivisions"),
         "view": _view(scene),
         "working_space": getattr(getattr(bpy.data, "colorspace", None), "working_space", "Linear Rec.709"),
         "cameras": [pick(each, "name name_full") for each in scene.objects if each.type == "CAMERA"],

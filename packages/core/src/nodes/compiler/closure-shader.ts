@@ -76,7 +76,7 @@ export function closureShader(
   const has = (part: keyof AnyShaderNode): boolean => types.some((type) => SHADER_NODES[type]?.[part] !== undefined);
 
   const shader: Shader = {
-    albedo: sum((node, { inputs }) => node.albedo?.(inputs)),
+    albedo: sum((node, { inputs, choices }) => node.albedo?.(inputs, choices)),
     usesRayHistory: traits.readsRay,
     usesTangents: traits.readsTangents,
   };

@@ -1,10 +1,10 @@
 /** Stages a graph's nodes at one point, down to the closures that its surface is the sum of. */
-import { type Float, float, type Int, type Vec3, vec3 } from "@rayfarm/jit";
+import { type Float, float, type Int, vec3 } from "@rayfarm/jit";
 import type { ImplicitInput, Link, SocketType } from "@rayfarm/scene/graph";
 import { type Site, SurfaceGeometry } from "../../shading/geometry.js";
 import { imageSampler } from "../../textures/image-sampler.js";
 import { bumpedNormal } from "../input/bump.js";
-import { radialTangent } from "../input/tangent.js";
+import { defaultTangent } from "../input/tangent.js";
 import { type AnyValueNode, type Value, VALUE_NODES, type Values } from "../registry.js";
 import { type GraphShape, type NodeShape, shaderWeights, tableAt, valueOfSource } from "./program.js";
 import { convert, typeOf } from "./sockets.js";
@@ -17,12 +17,13 @@ export interface Closure {
   weight: Float;
 }
 
-const IMPLICIT: Record<ImplicitInput, (surface: SurfaceGeometry) => Vec3> = {
+const IMPLICIT: Record<ImplicitInput, (surface: SurfaceGeometry) => Value> = {
   generated: (surface) => surface.generated,
   uv: (surface) => surface.uv,
   position: (surface) => surface.position,
   normal: (surface) => surface.normal,
-  tangent: (surface) => radialTangent(surface, "z"),
+  tangent: defaultTangent,
+  strandRandom: (surface) => surface.strand?.random ?? float(0),
 };
 
 class Evaluation {

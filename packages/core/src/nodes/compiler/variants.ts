@@ -108,7 +108,7 @@ function sharedCode(members: readonly UsedShape[], name: string): GraphCode {
       const passed = unflatten(given, args);
       return flatten(fill(closuresOf(shape, recordWords(passed.records, wordCount), passed.site)));
     });
-    const form = `${name} ${site.isSphere} ${site.ray !== undefined} ${site.time !== undefined}`;
+    const form = `${name} ${site.isSphere} ${site.curves} ${site.ray !== undefined} ${site.time !== undefined}`;
     const filled = unflatten(fill([]), callChosen(form, words[0].asFloat().toInt(), flatten(given), graphs));
     return [...slots.values()].map(({ type, choices, known }, index) => {
       const inputs = Object.entries(known).map(([input, value]): [string, Value] => [

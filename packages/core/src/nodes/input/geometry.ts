@@ -1,6 +1,6 @@
 import { type Float, float, vec3 } from "@rayfarm/jit";
 import type { SurfaceNode } from "../surface-node.js";
-import { radialTangent } from "./tangent.js";
+import { defaultTangent } from "./tangent.js";
 
 const STORED = {
   tangent: "vertex generated",
@@ -20,7 +20,7 @@ export const geometry: SurfaceNode<"new-geometry"> = {
     return {
       position: surface.position,
       normal: surface.normal,
-      tangent: wants("tangent") ? radialTangent(surface, "z") : vec3(0),
+      tangent: wants("tangent") ? defaultTangent(surface) : vec3(0),
       trueNormal: surface.trueNormal,
       incoming: surface.incoming,
       parametric: wants("parametric") ? surface.parametric : vec3(0),

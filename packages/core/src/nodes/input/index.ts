@@ -6,12 +6,14 @@ import { cameraData } from "./camera-data.js";
 import { displacement } from "./displacement.js";
 import { fresnel } from "./fresnel.js";
 import { geometry } from "./geometry.js";
+import { hairInfo } from "./hair-info.js";
 import { layerWeight } from "./layer-weight.js";
 import { lightFalloff } from "./light-falloff.js";
 import { lightPath } from "./light-path.js";
 import { normalMap } from "./normal-map.js";
 import { objectInfo } from "./object-info.js";
 import { particleInfo } from "./particle-info.js";
+import { pointInfo } from "./point-info.js";
 import { tangent } from "./tangent.js";
 import { texCoord } from "./tex-coord.js";
 import { texEnvironment } from "./tex-environment.js";
@@ -32,12 +34,14 @@ export const surfaceNodes = {
   displacement,
   fresnel,
   "new-geometry": geometry,
+  "hair-info": hairInfo,
   "layer-weight": layerWeight,
   "light-falloff": lightFalloff,
   "light-path": lightPath,
   "normal-map": normalMap,
   "object-info": objectInfo,
   "particle-info": particleInfo,
+  "point-info": pointInfo,
   tangent,
   "tex-coord": texCoord,
   "tex-environment": texEnvironment,

@@ -10,11 +10,15 @@ const alongSurface = (vector: Vec3, { normal }: SurfaceGeometry): Vec3 =>
   normal.cross(safeNormalize(vector.cross(normal)));
 
 /** Around an axis through the middle of the object. It reads `surface.generated`. */
-export function radialTangent(surface: SurfaceGeometry, axis: "x" | "y" | "z"): Vec3 {
+function radialTangent(surface: SurfaceGeometry, axis: "x" | "y" | "z"): Vec3 {
   const { x, y, z } = surface.generated.sub(0.5);
   const around = { x: vec3(0, z.neg(), y), y: vec3(z.neg(), 0, x), z: vec3(y.neg(), x, 0) }[axis];
   return alongSurface(surface.worldToObject.transposed(around), surface);
 }
+
+/** Along a strand, and else around the object's z axis. */
+export const defaultTangent = (surface: SurfaceGeometry): Vec3 =>
+  surface.strand?.isSphere === false ? surface.strand.tangent : radialTangent(surface, "z");
 
 export const tangentNames = (uvMap: string): AttributeName[] => (uvMap === "" ? [] : [`vertex ${uvMap}.tangent`]);
 

@@ -8,8 +8,10 @@ import { diffuse } from "./diffuse.js";
 import { emission } from "./emission.js";
 import { glass } from "./glass.js";
 import { glossy } from "./glossy.js";
+import { hair } from "./hair.js";
 import { holdout } from "./holdout.js";
 import { metallic } from "./metallic.js";
+import { principledHair } from "./principled-hair.js";
 import { principled } from "./principled.js";
 import { refraction } from "./refraction.js";
 import { sheen } from "./sheen.js";
@@ -22,6 +24,8 @@ export const shaders = {
   "bsdf-anisotropic": glossy,
   "bsdf-diffuse": diffuse,
   "bsdf-glass": glass,
+  "bsdf-hair": hair,
+  "bsdf-hair-principled": principledHair,
   "bsdf-metallic": metallic,
   "bsdf-principled": principled,
   "bsdf-refraction": refraction,

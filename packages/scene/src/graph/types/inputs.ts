@@ -93,6 +93,23 @@ export const INPUTS = {
       random: "float",
     },
   },
+  "hair-info": {
+    about: "Blender's Curves Info: the strand that is seen.",
+    inputs: {},
+    outputs: {
+      isStrand: "float",
+      intercept: "float",
+      length: "float",
+      thickness: "float",
+      tangentNormal: "vector",
+      random: "float",
+    },
+  },
+  "point-info": {
+    about: "The sphere of a point cloud that is seen.",
+    inputs: {},
+    outputs: { position: "vector", radius: "float", random: "float" },
+  },
   "particle-info": {
     about: "The particle that the object is an instance of.",
     inputs: {},
