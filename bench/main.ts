@@ -7,6 +7,9 @@ import type { Benchmark } from "./benchmark.js";
 const SUFFIX = ".bench.ts";
 const USAGE = "Usage: npm run bench -- [NAME...] [--quick] [--list] [-- ARGUMENTS FOR THE BENCHMARK]";
 
+// A render that is timed again must be traced again.
+process.env.RAYFARM_SUMS_CACHE_GIB = "0";
+
 const words = process.argv.slice(2);
 const ownCount = words.includes("--") ? words.indexOf("--") : words.length;
 const { values, positionals } = parseArgs({

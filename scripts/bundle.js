@@ -1,5 +1,6 @@
 // Bundles the workspaces into dist/. The root's dependencies stay outside; all else goes in, since reading a few
 // files starts much sooner than resolving hundreds.
+import { createHash } from "node:crypto";
 import { cpSync, readdirSync, readFileSync, rmSync, writeFileSync } from "node:fs";
 import { basename } from "node:path";
 import { build } from "esbuild";
@@ -21,6 +22,21 @@ const threads = ["packages", "apps"]
   .filter((path) => path.endsWith("-thread.ts"))
   .map((path) => path.replace("/src/", "/dist/").replace(/\.ts$/, ".js"));
 
+/** Changes with anything that could change a pixel: the code from scene to picture, and the versions of libraries. */
+function buildHash() {
+  const sources = ["jit", "scene", "core", "denoise", "render", "image"]
+    .map((name) => `packages/${name}/src`)
+    .flatMap((folder) =>
+      readdirSync(folder, { recursive: true }).map((file) => `${folder}/${file.replaceAll("\\", "/")}`),
+    )
+    .filter((path) => /(?<!\.test)\.(ts|json)$/.test(path));
+  const hash = createHash("sha256");
+  for (const path of [...sources.sort(), "scripts/weights.js", "package-lock.json"]) {
+    hash.update(`${path}\0${readFileSync(path, "utf8").replaceAll("\r\n", "\n")}\0`);
+  }
+  return hash.digest("hex");
+}
+
 rmSync("dist", { recursive: true, force: true });
 const { metafile } = await build({
   entryPoints: [
@@ -33,6 +49,7 @@ const { metafile } = await build({
   format: "esm",
   platform: "node",
   target: "node20.19",
+  define: { RAYFARM_BUILD: JSON.stringify(buildHash()) },
   // The root depends on zod for the sake of the declarations.
   external: dependenciesOf(".").filter((name) => name !== "zod"),
   // Its default build calls require() in a way that a bundler cannot follow.

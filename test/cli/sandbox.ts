@@ -17,7 +17,12 @@ export class CliSandbox {
 
   constructor(files: Record<string, Content> = {}, env: NodeJS.ProcessEnv = {}) {
     const unrelated = Object.entries(process.env).filter(([name]) => !name.startsWith("RAYFARM_"));
-    this.env = { ...Object.fromEntries(unrelated), RAYFARM_HOME: join(this.#root, "home"), ...env };
+    this.env = {
+      ...Object.fromEntries(unrelated),
+      RAYFARM_HOME: join(this.#root, "home"),
+      RAYFARM_SUMS_CACHE_GIB: "0",
+      ...env,
+    };
     mkdirSync(this.folder);
     for (const [name, content] of Object.entries(files)) this.write(name, content);
   }

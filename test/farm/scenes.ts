@@ -32,3 +32,28 @@ export async function writeScene(farm: TestFarm): Promise<string> {
     lights: [{ type: "point", position: [2, 5, 3], intensity: 40 }],
   });
 }
+
+export const SHOT_PIXELS = 24 * 16;
+
+/** A ball that rolls for 24 frames. `lift` changes only the last four. At `badFrame` the camera is where it looks. */
+export function editedShot(lift: number, { badFrame = 0 } = {}): object {
+  const keyframes = [
+    { frame: 1, translate: [-1, 0, 0] },
+    { frame: 20, translate: [1, 0, 0] },
+    { frame: 24, translate: [2, lift, 0] },
+  ];
+  const [position, lookAt] = [
+    [0, 2, 6],
+    [0, 0.5, 0],
+  ];
+  const stumble = [-1, 0, 1].map((step) => ({ frame: badFrame + step, position: step === 0 ? lookAt : position }));
+  return {
+    render: { width: 24, height: 16, samples: 8, maxBounces: 2 },
+    camera: { position, lookAt, ...(badFrame > 0 && { keyframes: stumble }) },
+    environment: { type: "gradient", bottom: 0.2, top: [0.5, 0.7, 1] },
+    objects: [
+      { type: "quad", scale: 12, material: { type: "lambertian", color: 0.6 } },
+      { type: "sphere", center: [0, 0.8, 0], radius: 0.8, keyframes, material: { type: "metal", fuzz: 0.2 } },
+    ],
+  };
+}

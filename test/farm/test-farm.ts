@@ -52,7 +52,13 @@ export class TestFarm {
     this.redisUrl = `redis://:${this.redisPassword}@127.0.0.1:${redisPort}`;
     this.data = join(folder, "data");
     const tokens = { RAYFARM_TOKEN: this.token, RAYFARM_WORKER_TOKEN: this.workerToken };
-    this.env = { ...process.env, ...tokens, RAYFARM_URL: this.url, RAYFARM_HOME: join(folder, "home") };
+    this.env = {
+      ...process.env,
+      ...tokens,
+      RAYFARM_URL: this.url,
+      RAYFARM_HOME: join(folder, "home"),
+      RAYFARM_SUMS_CACHE_GIB: "0",
+    };
     this.client = connect({ url: this.url, token: this.token, signal: this.stopping.signal });
   }
 

@@ -29,6 +29,8 @@ export interface RenderedImage {
   pixels: Float32Array;
   /** One line each: what was wrong with the scene, and why the picture is empty or black if it is. */
   warnings: string[];
+  /** The camera samples that were traced for it, without those that an earlier render had left in the cache. */
+  samplesTraced: number;
   /** The bytes of a tone-mapped PNG. */
   png(options?: Pick<SaveOptions, "bitDepth">): Promise<Uint8Array>;
   /** Writes a .png or .exr file, atomically, with the bytes that `rayfarm render` would write. */
@@ -93,7 +95,7 @@ function renderEach(
 }
 
 function imageOf(frame: number, { result, blobs }: Required<Answer<"trace">>): RenderedImage {
-  const { warnings, ...traced } = result;
+  const { warnings, samplesTraced, ...traced } = result;
   return {
     frame,
     width: traced.rect.width,
@@ -101,6 +103,7 @@ function imageOf(frame: number, { result, blobs }: Required<Answer<"trace">>): R
     channels: pictureChannelsOf(traced.shape.settings),
     pixels: new Float32Array(blobs[0].buffer),
     warnings,
+    samplesTraced,
     async png({ bitDepth: depth = 8 } = {}) {
       const [png] = (await callOnce("encode", { ...traced, format: { type: "png", depth } }, { blobs })).blobs;
       return Buffer.from(png.buffer);

@@ -5,12 +5,27 @@ import { denoiseSource } from "@rayfarm/denoise/footprint";
 import { areaOf, cellsAround, intersect, rectOf } from "@rayfarm/image";
 import type { OutputSettings, RenderSettings } from "@rayfarm/scene";
 import { SceneError } from "@rayfarm/scene/error";
+import { formatFrames } from "@rayfarm/scene/settings";
 
 /** The margin around one adds about a tenth to its cost. The rows of 1080p fit in one, and those of 4K in two. */
 const DENOISE_BUCKET = 1088;
 
 /** The part of a frame's progress that denoising stands for. */
 const DENOISE_SHARE = 0.1;
+
+/** What denoising costs one thread, until it has been timed. */
+export const GUESSED_DENOISE_MS_PER_PIXEL = 0.004;
+
+/** An animation goes on past a bad frame, but is given up if this many have failed and none has succeeded. */
+export const MOST_FAILURES_AT_START = 24;
+
+/** Why an animation is incomplete, from the reason for each frame that failed. */
+export function whyFramesFailed(reasons: ReadonlyMap<number, string>): string {
+  const frames = [...reasons.keys()].sort((a, b) => a - b);
+  const list = formatFrames(frames).replace(/(?<=^.{60,}?),.*/, " and more");
+  const which = frames.length === 1 ? `Frame ${list} failed` : `Frames ${list} failed. Frame ${frames[0]}`;
+  return `${which}: ${reasons.get(frames[0])}`;
+}
 
 /** A pass over a frame. Its buckets may run anywhere and in any order, once the step before is complete. */
 export interface FrameStep {

@@ -1,13 +1,25 @@
-import { createRenderer, type Rect, type Renderer, type Tile, type TraceOptions } from "@rayfarm/core";
+import {
+  createRenderer,
+  type Rect,
+  type Renderer,
+  type Sums,
+  type Tile,
+  type TracedTile,
+  type TraceOptions,
+} from "@rayfarm/core";
 import type { Denoiser } from "@rayfarm/denoise";
 import { meterExposure, rectOf } from "@rayfarm/image";
-import type { Scene } from "@rayfarm/scene";
+import { contentHash, frameHash, type Frame, type Scene } from "@rayfarm/scene";
 import { exp2 } from "@rayfarm/scene/math";
+import { BUILD } from "./build.js";
 import { statedExposure, type Bucket } from "./steps.js";
+import type { SumsStore } from "./sums/cache.js";
 import { withSettings } from "./with-settings.js";
 
 /** Light is metered on a render whose longer side and sample count are these, whatever was asked for. */
 const METERING = { side: 64, samples: 16 };
+
+const MOST_WRITES = 16;
 
 export interface RunOptions extends TraceOptions {
   /** Covers the step's `inputOf(rect)`. */
@@ -20,6 +32,17 @@ export interface TracerOptions {
   threads: number;
   /** Wraps the loading of each frame, without the wait for earlier buckets. */
   aroundLoad?: (load: () => Promise<void>) => Promise<void>;
+  /** Where every trace looks for sums to go on from, and leaves its own. */
+  sums?: SumsStore;
+}
+
+const keys = new WeakMap<Frame, string>();
+
+/** A frame's identity: the same key means the same samples, however many are taken and whatever is made of them. */
+export function frameKey(frame: Frame): string {
+  const key = keys.get(frame) ?? contentHash([BUILD, frameHash(frame)]);
+  keys.set(frame, key);
+  return key;
 }
 
 /**
@@ -29,21 +52,24 @@ export interface TracerOptions {
 export class Tracer {
   readonly #renderer: Renderer;
   readonly #aroundLoad: NonNullable<TracerOptions["aroundLoad"]>;
+  readonly #sums?: SumsStore;
+  readonly #writes = new Set<Promise<void>>();
   readonly #tracing = new Set<Promise<unknown>>();
   /** What the newest call asked for. `loaded` settles once the renderer has it. */
-  #latest?: { scene: Scene; frame: number; loaded: Promise<void> };
+  #latest?: { scene: Scene; frame: number; loaded: Promise<Frame> };
   #denoiser?: Promise<Denoiser>;
   /** Of the frame that was denoised last. */
   #metered?: { scene: Scene; frame: number; scale: Promise<number> };
 
   /** Returns at once; the threads start meanwhile, so make it before opening a scene. */
-  constructor({ aroundLoad = (load) => load(), ...options }: TracerOptions) {
+  constructor({ aroundLoad = (load) => load(), sums, ...options }: TracerOptions) {
     this.#aroundLoad = aroundLoad;
+    this.#sums = sums;
     this.#renderer = createRenderer(options);
   }
 
   /** `trace` does this itself; it is for a caller that times the two apart. */
-  load(scene: Scene, frame: number): Promise<void> {
+  load(scene: Scene, frame: number): Promise<Frame> {
     if (this.#latest?.scene === scene && this.#latest.frame === frame) return this.#latest.loaded;
     const latest = (this.#latest = { scene, frame, loaded: this.#loadWhenIdle(scene, frame) });
     latest.loaded.catch(() => {
@@ -54,8 +80,8 @@ export class Tracer {
   }
 
   /** The noisy pixels of `rect`, with the channels of `channelsOf(scene.render)`. */
-  trace(scene: Scene, frame: number, rect: Rect, options?: TraceOptions): Promise<Tile> {
-    const tile = this.load(scene, frame).then(() => this.#renderer.trace(rect, options));
+  trace(scene: Scene, frame: number, rect: Rect, options?: TraceOptions): Promise<TracedTile> {
+    const tile = this.load(scene, frame).then((loaded) => this.#continue(loaded, rect, options));
     const forget = (): boolean => this.#tracing.delete(tile);
     this.#tracing.add(tile);
     tile.then(forget, forget);
@@ -83,8 +109,27 @@ export class Tracer {
   }
 
   /** Ends the threads and lets go of the memory. */
-  close(): Promise<void> {
-    return this.#renderer.close();
+  async close(): Promise<void> {
+    await Promise.all([this.#renderer.close(), this.settle()]);
+  }
+
+  /** Resolves once the sums so far are kept. */
+  async settle(): Promise<void> {
+    await Promise.all(this.#writes);
+  }
+
+  async #continue(frame: Frame, rect: Rect, options?: TraceOptions): Promise<TracedTile> {
+    const store = this.#sums;
+    if (store === undefined) return this.#renderer.trace(rect, options);
+    const key = frameKey(frame);
+    // Sums must not pile up in memory before a slow disk.
+    if (this.#writes.size > MOST_WRITES) await this.settle();
+    const from = await store.read(key, rect, frame.settings.samples);
+    const onSums = (sums: Sums): void => {
+      const writing = store.write(key, sums).then(() => void this.#writes.delete(writing));
+      this.#writes.add(writing);
+    };
+    return this.#renderer.trace(rect, { ...options, from, onSums });
   }
 
   /**
@@ -102,9 +147,11 @@ export class Tracer {
     return scale;
   }
 
-  async #loadWhenIdle(scene: Scene, frame: number): Promise<void> {
+  async #loadWhenIdle(scene: Scene, number: number): Promise<Frame> {
     await Promise.allSettled(this.#tracing);
-    await this.#aroundLoad(async () => this.#renderer.load(await scene.frame(frame)));
+    let frame!: Frame;
+    await this.#aroundLoad(async () => this.#renderer.load((frame = await scene.frame(number))));
+    return frame;
   }
 }
 

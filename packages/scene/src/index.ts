@@ -14,6 +14,7 @@ import type { Overrides } from "./settings.js";
 
 export { pythonFolder } from "./blender/python.js";
 export { needsBlender, type ExportOptions };
+export { contentHash, frameHash } from "./content-hash.js";
 export type { SceneDescription } from "./description/schema.js";
 export { SceneError } from "./error.js";
 export { storedFiles, type Files, type SceneSource } from "./files/files.js";
@@ -47,7 +48,9 @@ export async function openScene(source: SceneSource): Promise<Scene> {
   const frameAt = hasSnapshots ? prepareSnapshots(resolved, outline) : await prepareFrames(resolved, outline);
   // The outlines hold the bytes of whole files.
   if (!hasSnapshots) resolved.models.clear();
-  const statistics = statisticsOf(await frameAt(outline.firstFrame));
+  // A frame is asked for several times in a row, and deforming its meshes again would have their trees built again.
+  let latest = { number: outline.firstFrame, frame: await frameAt(outline.firstFrame) };
+  const statistics = statisticsOf(latest.frame);
   return {
     ...outline,
     warnings: [...resolved.assets.warnings],
@@ -55,7 +58,10 @@ export async function openScene(source: SceneSource): Promise<Scene> {
     ...(lut && { lut }),
     async frame(number) {
       if (!Number.isFinite(number)) throw new SceneError(`There is no frame ${number}.`);
-      return frameAt(number);
+      if (latest.number === number) return latest.frame;
+      const frame = await frameAt(number);
+      latest = { number, frame };
+      return frame;
     },
   };
 }

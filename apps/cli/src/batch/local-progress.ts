@@ -1,23 +1,34 @@
 import type { Rect } from "@rayfarm/core/tile";
 import { areaOf } from "@rayfarm/image";
-import { frameSteps } from "@rayfarm/render/steps";
+import type { FrameOptions } from "@rayfarm/render";
+import { frameSteps, GUESSED_DENOISE_MS_PER_PIXEL } from "@rayfarm/render/steps";
 import type { RenderSettings } from "@rayfarm/scene";
 import { ProgressDisplay } from "../terminal/progress.js";
 
 /** Shorter spells say too little about the speed. */
 const LEAST_TIMED_SECONDS = 0.3;
 
+/** What a step has done, in frames, and how much of that took how long. */
+interface StepTally {
+  frames: number;
+  timedFrames: number;
+  seconds: number;
+}
+
 /** Progress through a number of frames on this machine. */
 export class LocalProgress {
   readonly #display = new ProgressDisplay();
+  readonly #threads: number;
+  readonly #trace: StepTally = { frames: 0, timedFrames: 0, seconds: 0 };
+  readonly #denoise: StepTally = { ...this.#trace };
   #framesTotal: number;
-  #framesDone = 0;
-  #pixelsDone = 0;
-  /** From the first traced pixels, so that loading does not count against the speed. */
-  #start?: { time: number; frames: number; pixels: number };
+  #share = 0;
+  /** Absent until the first pixels, so that the first load does not count against the speed. */
+  #reportedAt?: number;
 
-  constructor(frames: number) {
+  constructor(frames: number, threads = 1) {
     this.#framesTotal = frames;
+    this.#threads = threads;
   }
 
   /** For frames that turn out to need no tracing. */
@@ -26,31 +37,42 @@ export class LocalProgress {
   }
 
   wait(label: string, waiting: string): void {
-    this.#display.show({ label, share: this.#framesDone / Math.max(1, this.#framesTotal), waiting });
+    this.#display.show({ label, share: this.#share, waiting });
   }
 
-  /** Gives the function that takes this frame's share, up to 1. */
-  startFrame(label: string, settings: RenderSettings, region?: Rect): (share: number) => void {
-    const area = areaOf(frameSteps(settings, region)[0].area);
-    const before = { frames: this.#framesDone, pixels: this.#pixelsDone };
+  startFrame(label: string, settings: RenderSettings, region?: Rect): Pick<FrameOptions, "onProgress" | "onDenoised"> {
+    const [trace, denoise] = [this.#trace, this.#denoise];
+    const steps = frameSteps(settings, region);
+    const area = areaOf(steps[0].area);
     // Adaptive sampling takes fewer samples than its limit, so its speed is known only in pixels.
     const [unit, perPixel] = settings.noise === undefined ? ["samples", settings.samples] : ["pixels", 1];
+    const guessedSeconds = (area * GUESSED_DENOISE_MS_PER_PIXEL) / 1000 / this.#threads;
+    const framesBefore = (denoise.frames = trace.frames);
+    const isTimed = ({ seconds, timedFrames }: StepTally): boolean => seconds > LEAST_TIMED_SECONDS && timedFrames > 0;
 
-    return (frameShare) => {
-      const frames = (this.#framesDone = before.frames + frameShare);
-      const pixels = (this.#pixelsDone = before.pixels + frameShare * area);
-      const start = (this.#start ??= { time: performance.now(), frames, pixels });
-      const seconds = (performance.now() - start.time) / 1000;
+    const listenerOf = (step: StepTally) => (frameShare: number) => {
+      const now = performance.now();
+      if (this.#reportedAt !== undefined) {
+        step.seconds += (now - this.#reportedAt) / 1000;
+        step.timedFrames += framesBefore + frameShare - step.frames;
+      }
+      [this.#reportedAt, step.frames] = [now, framesBefore + frameShare];
+      this.#share = (steps[0].share * trace.frames + (1 - steps[0].share) * denoise.frames) / this.#framesTotal;
+
+      const secondsFor = (tally: StepTally, guess: number): number =>
+        (this.#framesTotal - tally.frames) * (isTimed(tally) ? tally.seconds / tally.timedFrames : guess);
+      const isTracing = step === trace;
       this.#display.show({
         label,
-        share: frames / this.#framesTotal,
-        waiting: frameShare === 1 && settings.denoise ? "denoising" : undefined,
-        ...(seconds > LEAST_TIMED_SECONDS &&
-          frames > start.frames && {
-            rate: { perSecond: ((pixels - start.pixels) * perPixel) / seconds, unit },
-            secondsLeft: ((this.#framesTotal - frames) * seconds) / (frames - start.frames),
-          }),
+        share: this.#share,
+        step: isTracing ? undefined : "denoising",
+        ...(isTracing &&
+          isTimed(trace) && { rate: { perSecond: (trace.timedFrames * area * perPixel) / trace.seconds, unit } }),
+        ...(isTimed(step) && {
+          secondsLeft: secondsFor(trace, 0) + (settings.denoise ? secondsFor(denoise, guessedSeconds) : 0),
+        }),
       });
     };
+    return { onProgress: listenerOf(trace), onDenoised: listenerOf(denoise) };
   }
 }

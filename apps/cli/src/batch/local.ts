@@ -10,8 +10,9 @@ import {
   type DisplayTransform,
   type Picture,
 } from "@rayfarm/image";
-import { renderFrame, Tracer, usableThreads } from "@rayfarm/render";
-import { inspectScene, openScene, type Scene, type SceneOutline } from "@rayfarm/scene";
+import { frameKey, localSumsCache, renderFrame, Tracer, usableThreads } from "@rayfarm/render";
+import { MOST_FAILURES_AT_START, whyFramesFailed } from "@rayfarm/render/steps";
+import { contentHash, inspectScene, openScene, type Scene, SceneError, type SceneOutline } from "@rayfarm/scene";
 import type { SceneFlags } from "../program/flags.js";
 import { exitCleanlyOnSignals } from "../terminal/interruption.js";
 import { LocalProgress } from "./local-progress.js";
@@ -31,26 +32,33 @@ export interface Studio {
   /** Whether better pictures will replace these. */
   isPreview?: boolean;
   signal?: AbortSignal;
+  onSamples?: (samples: number) => void;
 }
 
 /** Renders each input on this machine, one after another. */
 export async function renderLocally(inputs: string[], flags: LocalFlags): Promise<Outcome[]> {
   const patterns = await checkedPatterns(flags);
-  const tracer = new Tracer({ threads: flags.threads ?? usableThreads() });
+  const threads = flags.threads ?? usableThreads();
+  const tracer = new Tracer({ threads, sums: localSumsCache() });
   try {
     // A lone still is sure to be rendered, so its files are read only once.
     const read = inputs.length === 1 && patterns.every(isPlainStill) ? openScene : inspectScene;
     let startedAt = 0;
     const planned = await planShots<SceneOutline>(inputs, flags, patterns, read);
     exitCleanlyOnSignals();
-    const progress = new LocalProgress(planned.filter(isShot).reduce((sum, { frames }) => sum + frames.length, 0));
+    const progress = new LocalProgress(
+      planned.filter(isShot).reduce((sum, { frames }) => sum + frames.length, 0),
+      threads,
+    );
 
     const outcomes: Outcome[] = [];
     for (const shot of planned) {
       const { input } = shot;
-      const rendering = isShot(shot) ? renderShot(shot, { tracer, flags, progress }, startedAt) : shot;
+      let samplesTraced = 0;
+      const onSamples = (samples: number): void => void (samplesTraced += samples);
+      const rendering = isShot(shot) ? renderShot(shot, { tracer, flags, progress, onSamples }, startedAt) : shot;
       const outcome = await Promise.resolve(rendering).catch((error: unknown) => ({ input, error }));
-      outcomes.push({ ...outcome, warnings: isShot(shot) ? shot.warnings : undefined });
+      outcomes.push({ ...outcome, samplesTraced, warnings: isShot(shot) ? shot.warnings : undefined });
       startedAt = performance.now();
     }
     return outcomes;
@@ -64,7 +72,7 @@ async function renderShot(shot: Shot, studio: Studio, startedAt: number): Promis
   const label = basename(input);
   const assertUnchanged = await surveyShot(shot, studio.flags.region);
   const wasComplete = delivery.isComplete;
-  const framesKept = frames.length - delivery.missingFrames.length;
+  let framesKept = frames.length - delivery.missingFrames.length;
   studio.progress.skip(framesKept);
 
   if (framesKept < frames.length) {
@@ -73,16 +81,19 @@ async function renderShot(shot: Shot, studio: Studio, startedAt: number): Promis
     assertUnchanged();
     for (const warning of scene.warnings) if (!outline.warnings.includes(warning)) delivery.sceneWarnings.add(warning);
     shot.warnings.add(scene.warnings);
-    await renderFrames(scene, delivery, label, studio);
+    framesKept += await renderFrames(scene, delivery, label, studio);
   }
   await delivery.encodeVideos((path) => studio.progress.wait(label, `encoding ${path}`));
   announce(shot, { frames: framesKept, all: wasComplete }, startedAt);
   return { input, files: delivery.files, framesKept };
 }
 
-/** Makes the delivery's missing stills. Each frame is written while the next is traced. */
-export async function renderFrames(scene: Scene, delivery: Delivery, label: string, studio: Studio): Promise<void> {
-  const { tracer, progress, isPreview, signal } = studio;
+/**
+ * Makes the delivery's missing stills. Each frame is written while the next is traced.
+ * Gives the number of frames whose files turned out to be right already.
+ */
+export async function renderFrames(scene: Scene, delivery: Delivery, label: string, studio: Studio): Promise<number> {
+  const { tracer, progress, isPreview, signal, onSamples } = studio;
   const { region, bucket } = studio.flags;
   const frames = delivery.missingFrames;
   const needsDisplay = frames.some((frame) =>
@@ -98,19 +109,39 @@ export async function renderFrames(scene: Scene, delivery: Delivery, label: stri
       progress.skip(1);
       return reopenExr(path, { settings: scene.render, region }, format);
     }
-    const onProgress = progress.startFrame(frames.length > 1 ? `${label} #${frame}` : label, scene.render, region);
-    return renderFrame(tracer, scene, frame, { region, bucket, isPreview, signal, onProgress });
+    const listeners = progress.startFrame(frames.length > 1 ? `${label} #${frame}` : label, scene.render, region);
+    return renderFrame(tracer, scene, frame, { region, bucket, isPreview, signal, onSamples, ...listeners });
   }
 
-  let writing = Promise.resolve();
-  for (const frame of frames) {
-    const [picture] = await Promise.all([pictureOf(frame), writing]);
+  async function changedPictureOf(frame: number): Promise<Picture | undefined> {
+    await delivery.keepUnchanged(frame, async ({ type }) =>
+      contentHash([frameKey(await scene.frame(frame)), scene.render, region, type === "png" && display]),
+    );
+    return delivery.missingStills(frame).length > 0 ? pictureOf(frame) : undefined;
+  }
+
+  const failures = new Map<number, string>();
+  let [writing, unchanged] = [Promise.resolve(), 0];
+  for (const [index, frame] of frames.entries()) {
+    const noteFailure = (error: unknown): undefined => {
+      if (!(error instanceof SceneError) || delivery.frameCount === 1) throw error;
+      failures.set(frame, error.message);
+    };
+    const [picture] = await Promise.all([changedPictureOf(frame).catch(noteFailure), writing]);
+    if (failures.size === MOST_FAILURES_AT_START && failures.size === index + 1) break;
+    if (!picture) {
+      progress.skip(1);
+      if (!failures.has(frame)) unchanged++;
+      continue;
+    }
     const blankness = await blanknessOf(picture, display, !needsDisplay && scene.output.exposure === "auto");
     if (blankness) delivery.blanks.set(frame, blankness);
     else delivery.blanks.delete(frame);
     writing = writeStills(delivery, frame, picture, display);
   }
   await writing;
+  if (failures.size > 0) throw new SceneError(whyFramesFailed(failures));
+  return unchanged;
 }
 
 async function writeStills(

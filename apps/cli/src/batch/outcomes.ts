@@ -13,6 +13,8 @@ export interface Outcome {
   files?: string[];
   /** Frames whose files were up to date already. */
   framesKept?: number;
+  /** The camera samples that were traced for this command. */
+  samplesTraced?: number;
   job?: Job;
   warnings?: WarningLog;
 }
@@ -48,7 +50,7 @@ export function conclude(outcomes: Outcome[], { json, asList }: { json?: boolean
 }
 
 /** Shaped like a job, with or without one. */
-function toJson({ input, error, files = [], framesKept = 0, job, warnings }: Outcome): object {
+function toJson({ input, error, files = [], framesKept = 0, samplesTraced = 0, job, warnings }: Outcome): object {
   const failed = error !== undefined;
   const plain = { id: null, state: failed ? "failed" : "done", progress: failed ? 0 : 1 };
   const state = failed && job?.state === "done" ? { state: "failed" } : {};
@@ -60,6 +62,7 @@ function toJson({ input, error, files = [], framesKept = 0, job, warnings }: Out
     error: failed ? messageOf(error) : null,
     files,
     framesKept,
+    samplesTraced,
     warnings: [...(warnings?.lines ?? job?.warnings ?? [])],
   };
 }

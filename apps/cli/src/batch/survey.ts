@@ -1,6 +1,7 @@
 import { statSync } from "node:fs";
 import type { Rect } from "@rayfarm/core/tile";
 import { VERSION } from "@rayfarm/protocol/version";
+import { BUILD } from "@rayfarm/render/build";
 import { pathsOf, type Shot } from "./shots.js";
 
 /**
@@ -19,7 +20,7 @@ export async function surveyShot({ source, outline, delivery }: Shot, region: Re
       : outline.files;
     if (source.exportedFrom) files.push(source.exportedFrom.identity);
     for (const { name, path } of own) files.push([name, path && (await hashFile(path))]);
-    return hashValue([VERSION, source.entry, source.overrides, region, files]);
+    return hashValue([VERSION, BUILD, source.entry, source.overrides, region, files]);
   });
   return () => {
     const changed = stamps.find(([path, stamp]) => stampOf(path) !== stamp);

@@ -3,7 +3,7 @@ import { setTimeout as sleep } from "node:timers/promises";
 import { UsageError } from "@rayfarm/api/errors";
 import { checkedPatterns } from "@rayfarm/api/outputs/checks";
 import { isPlainStill, type Pattern } from "@rayfarm/api/outputs/patterns";
-import { Tracer, usableThreads, withSettings } from "@rayfarm/render";
+import { localSumsCache, Tracer, usableThreads, withSettings } from "@rayfarm/render";
 import { openScene } from "@rayfarm/scene";
 import { messageOf } from "../errors.js";
 import { count, duration } from "../terminal/format.js";
@@ -28,7 +28,7 @@ export async function watch(inputs: string[], flags: LocalFlags): Promise<never>
   }
   await checkOverrides(flags);
   const [input] = inputs;
-  const tracer = new Tracer({ threads: flags.threads ?? usableThreads() });
+  const tracer = new Tracer({ threads: flags.threads ?? usableThreads(), sums: localSumsCache() });
   exitCleanlyOnSignals();
 
   let watched = [input];
@@ -72,7 +72,7 @@ async function refine(input: string, patterns: Pattern[], { onOpen, ...studio }:
   const finalSamples = scene.render.samples;
   for (const samples of [...COARSE_SAMPLES.filter((coarse) => 4 * coarse <= finalSamples), finalSamples]) {
     await delivery.survey(async () => input);
-    const progress = new LocalProgress(1);
+    const progress = new LocalProgress(1, studio.flags.threads ?? usableThreads());
     const isPreview = samples < finalSamples;
     await renderFrames(withSettings(scene, { samples }), delivery, basename(input), { ...studio, progress, isPreview });
     const took = duration((performance.now() - startedAt) / 1000);

@@ -6,6 +6,8 @@ export interface ProgressReport {
   label: string;
   /** From 0 to 1. */
   share: number;
+  /** What it is doing, if that is not tracing. */
+  step?: string;
   rate?: { perSecond: number; unit: string };
   secondsLeft?: number | null;
   /** Why the share is not moving. It replaces the rate and the time left. */
@@ -51,9 +53,9 @@ export class ProgressDisplay {
   }
 }
 
-function details({ rate, secondsLeft, waiting }: ProgressReport): string {
+function details({ step, rate, secondsLeft, waiting }: ProgressReport): string {
   if (waiting) return waiting;
-  const speed = rate?.perSecond ? [`${compact(rate.perSecond)} ${rate.unit}/s`] : [];
+  const speed = step ? [step] : rate?.perSecond ? [`${compact(rate.perSecond)} ${rate.unit}/s`] : [];
   const left = typeof secondsLeft === "number" ? [`${duration(Math.ceil(secondsLeft))} left`.replace(".0", "")] : [];
   return [...speed, ...left].join("  ");
 }

@@ -8,7 +8,7 @@ import {
   writeImage,
   type DisplayTransform,
 } from "@rayfarm/image";
-import { renderFrame, Tracer, usableThreads } from "@rayfarm/render";
+import { localSumsCache, renderFrame, Tracer, usableThreads } from "@rayfarm/render";
 import { inspectScene, openScene, type Scene } from "@rayfarm/scene";
 import { outsideFileWarnings } from "../farm/warnings.js";
 import { blankWarnings } from "../outputs/blank.js";
@@ -81,14 +81,21 @@ export class ChildSession implements Handlers {
     const { signal } = this.#closed;
     this.#isTracing = true;
     const display = (this.#display ??= displayTransformOf(scene, await tracer.exposure(scene, { signal })));
-    const picture = await renderFrame(tracer, scene, frame, { region, signal, onProgress: this.#onProgress });
+    let samplesTraced = 0;
+    const onSamples = (samples: number): void => void (samplesTraced += samples);
+    const picture = await renderFrame(tracer, scene, frame, {
+      region,
+      signal,
+      onSamples,
+      onProgress: this.#onProgress,
+    });
     this.#isTracing = false;
     const shape = { settings: picture.settings, region };
     const { rect, pixels } = await picture.read(region ?? rectOf(picture.settings));
     const blankness = await blanknessOf(picture, display);
     const subject = { label: scene.files[0].path ?? scene.files[0].name, frames: [frame], output: scene.output };
     const warnings = [...scene.warnings, ...blankWarnings(new Map(blankness && [[frame, blankness]]), subject)];
-    return { result: { shape, rect, display, warnings }, blobs: [bytesOf(pixels)] };
+    return { result: { shape, rect, display, warnings, samplesTraced }, blobs: [bytesOf(pixels)] };
   }
 
   async encode(request: RequestOf<"encode">, [bytes]: Uint8Array[]): Promise<Answer<"encode">> {
@@ -124,6 +131,6 @@ export class ChildSession implements Handlers {
     if (spare?.threads === threads) this.#tracing = spare;
     else void spare?.tracer.close();
     spare = undefined;
-    this.#tracing ??= { tracer: new Tracer({ threads }), threads };
+    this.#tracing ??= { tracer: new Tracer({ threads, sums: localSumsCache() }), threads };
   }
 }

@@ -59,6 +59,7 @@ export class Delivery {
   #videos: Video[];
   readonly #leftoverWarnings: string[] = [];
   readonly #missing = new Set<Still>();
+  readonly #contents = new Map<Still | Video, string>();
   /** Where a video's frames wait, unless PNGs were asked for too. */
   #stagingFolder?: string;
   #records?: { manifest: typeof OutputManifest; recipeOf(details: unknown): string };
@@ -133,6 +134,24 @@ export class Delivery {
     return this.#stills.get(frame)?.filter((still) => !this.#missing.has(still)) ?? [];
   }
 
+  /**
+   * Keeps a frame's files from an earlier state of the scene, if they would come out the same. `identify` gives a text
+   * that changes whenever this frame's file in that format would.
+   */
+  async keepUnchanged(frame: number, identify: (format: StillFormat) => Promise<string>): Promise<void> {
+    const manifest = this.#records?.manifest;
+    if (!manifest) return;
+    for (const still of this.missingStills(frame)) {
+      const content = manifest.hashValue([await identify(still.format), still.format]);
+      this.#contents.set(still, content);
+      const entry = await manifest.verifiedEntry(still.path, content);
+      if (!entry) continue;
+      for (const [, blankness] of entry.blanks ?? []) this.blanks.set(frame, blankness);
+      await this.#list(still, still.path);
+      this.#missing.delete(still);
+    }
+  }
+
   /** `write` fills the file whose path it is given. */
   async save(still: Still, write: (partial: string) => Promise<void>, job?: string): Promise<void> {
     await this.#put(still, write, job);
@@ -193,19 +212,25 @@ export class Delivery {
   #put(file: Still | Video, write: (partial: string) => Promise<void>, job?: string): Promise<void> {
     return writeAtomically(file.path, async (partial) => {
       await write(partial);
-      const records = this.#records;
-      const frames = "frame" in file ? [file.frame] : this.#subject.frames;
-      const blanks = frames.flatMap((frame): [number, Blankness][] => {
-        const blankness = this.blanks.get(frame);
-        return blankness ? [[frame, blankness]] : [];
-      });
-      await records?.manifest.append(file.path, partial, {
-        frame: "frame" in file ? file.frame : undefined,
-        recipe: records.recipeOf(this.#detailsOf(file)),
-        job,
-        warnings: this.sceneWarnings.size > 0 ? [...this.sceneWarnings] : undefined,
-        blanks: blanks.length > 0 ? blanks : undefined,
-      });
+      await this.#list(file, partial, job);
+    });
+  }
+
+  /** Adds the file, which lies at `partial` for now, to the manifest. */
+  async #list(file: Still | Video, partial: string, job?: string): Promise<void> {
+    const records = this.#records;
+    const frames = "frame" in file ? [file.frame] : this.#subject.frames;
+    const blanks = frames.flatMap((frame): [number, Blankness][] => {
+      const blankness = this.blanks.get(frame);
+      return blankness ? [[frame, blankness]] : [];
+    });
+    await records?.manifest.append(file.path, partial, {
+      frame: "frame" in file ? file.frame : undefined,
+      recipe: records.recipeOf(this.#detailsOf(file)),
+      content: this.#contents.get(file),
+      job,
+      warnings: this.sceneWarnings.size > 0 ? [...this.sceneWarnings] : undefined,
+      blanks: blanks.length > 0 ? blanks : undefined,
     });
   }
 

@@ -18,6 +18,8 @@ export interface ManifestEntry {
   frame?: number;
   /** Stands for all that the file's bytes depend on. */
   recipe: string;
+  /** The same for the frame's own content, which stays as it is when another frame is edited. */
+  content?: string;
   sha256: string;
   /** The farm's job that it came from. */
   job?: string;
@@ -36,10 +38,10 @@ export function entriesIn(folder: string): Promise<Map<string, ManifestEntry>> {
   return entries;
 }
 
-/** The entry of the file at `path`, if that file is whole and was made from `recipe`. */
-export async function verifiedEntry(path: string, recipe: string): Promise<ManifestEntry | undefined> {
+/** The entry of the file at `path`, if that file is whole and was made from this recipe or content. */
+export async function verifiedEntry(path: string, origin: string): Promise<ManifestEntry | undefined> {
   const entry = (await entriesIn(dirname(path))).get(basename(path));
-  if (entry?.recipe !== recipe) return undefined;
+  if (!entry || (entry.recipe !== origin && entry.content !== origin)) return undefined;
   return entry.sha256 === (await hashFile(path).catch(ignoreMissing)) ? entry : undefined;
 }
 

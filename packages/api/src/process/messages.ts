@@ -44,7 +44,7 @@ export interface Operations {
   openSnapshot(request: { snapshot: Snapshot }): ListedFrames;
   /** Spares sending and parsing the files, if this process still has the scene. */
   reopen(request: { id: string; threads?: number }): ListedFrames | undefined;
-  trace(request: { frame: number; region?: Rect }): TracedFrame & { warnings: string[] };
+  trace(request: { frame: number; region?: Rect }): TracedFrame & { warnings: string[]; samplesTraced: number };
   /** Without a path, the answer's attachment is the PNG. */
   encode(request: TracedFrame & { format: StillFormat; path?: string }): void;
   submit(

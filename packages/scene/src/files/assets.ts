@@ -1,4 +1,5 @@
 import { posix } from "node:path";
+import { derivedFrom } from "../content-hash.js";
 import { printable, SceneError } from "../error.js";
 import { openImage, type TextureImage } from "../images/texture.js";
 import { getOrInsert } from "../cache.js";
@@ -17,7 +18,7 @@ export const PLACEHOLDER: TextureImage = {
   width: 1,
   height: 1,
   hasAlpha: true,
-  decode: async () => ({ channels: 4, pixels: Uint8Array.of(128, 128, 128, 255) }),
+  decode: derivedFrom(async () => ({ channels: 4, pixels: Uint8Array.of(128, 128, 128, 255) }), "placeholder"),
 };
 
 /** The state of one scene's loading: the files that it needs, those that are missing, and its warnings. */

@@ -1,3 +1,4 @@
+import { derivedFrom } from "../content-hash.js";
 import type { Image } from "../frame.js";
 import { whiteOf } from "./raster.js";
 
@@ -7,7 +8,7 @@ const RELIEF = 0.005;
 /** MTL's `bump` is a height map by the specification and a normal map by common use. A grey image is heights. */
 export function asNormalMap(image: Image): Image {
   const { width, height } = image;
-  return {
+  const normalMap: Image = {
     width,
     height,
     async decode() {
@@ -42,4 +43,6 @@ export function asNormalMap(image: Image): Image {
       return { channels: 3, pixels: normals };
     },
   };
+  derivedFrom(Reflect.get(normalMap, "decode"), "normal map", image);
+  return normalMap;
 }

@@ -1,3 +1,4 @@
+import { derivedFrom } from "../content-hash.js";
 import { SceneError } from "../error.js";
 import type { EnvironmentImage } from "../frame.js";
 import { checkLimit, LIMITS } from "../limits.js";
@@ -15,7 +16,9 @@ export async function readEnvironmentImage(bytes: Buffer, label: string): Promis
     throw new SceneError(`${label} is marked as a cube map, but is not six square faces high.`);
   }
   const pixels = toRadiance(await (image.colorManaged ?? image).decode());
-  return isCubeMap ? cubeToPanorama(pixels, width) : { width, height, pixels };
+  const map = isCubeMap ? cubeToPanorama(pixels, width) : { width, height, pixels };
+  derivedFrom(map.pixels, "environment", bytes);
+  return map;
 }
 
 /** Floats are linear, and whole numbers are sRGB. */

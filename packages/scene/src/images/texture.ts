@@ -1,3 +1,4 @@
+import { derivedFrom } from "../content-hash.js";
 import { asSceneError, SceneError } from "../error.js";
 import type { Image } from "../frame.js";
 import { checkLimit, LIMITS } from "../limits.js";
@@ -44,17 +45,17 @@ export async function openImage(data: Uint8Array, label: string): Promise<Textur
   if (width < 1 || height < 1) refuse("it has no pixels");
   checkLimit(label, width * height, "pixels", LIMITS.texturePixels);
 
-  const imageOf = (decode: Image["decode"]): Image => ({
+  const imageOf = (decode: Image["decode"], colors: "stored" | "managed"): Image => ({
     width,
     height,
     depth,
     hasAlpha,
-    decode: () => decode().catch(refuse),
+    decode: derivedFrom(() => decode().catch(refuse), bytes, colors),
   });
   const stored = async (): Promise<Raster> => makeFinite(await file.decode());
   const matrix = matrixToRec709(file.chromaticities);
   const managed = matrix ? async () => makeFinite(transformColors(await stored(), matrix)) : decodeToSrgb;
-  return { ...imageOf(stored), hasAlpha, isCubeMap, colorManaged: managed && imageOf(managed) };
+  return { ...imageOf(stored, "stored"), hasAlpha, isCubeMap, colorManaged: managed && imageOf(managed, "managed") };
 }
 
 /** Works in place. */
