@@ -72,6 +72,7 @@ test("the packed library compiles under strict TypeScript, catches mistakes, and
 test("the scene schema and the bundled libraries' licences are shipped", async () => {
   const { stdout } = await node("-p", `Object.keys(require("rayfarm/scene.schema.json").properties).join()`);
   expect(stdout).toContain("objects");
+  expect(readFileSync(join(installed, "dist/weights/LICENSE.txt"), "utf8")).toContain("Apache License");
   const licences = readFileSync(join(installed, "dist/THIRD-PARTY-LICENSES.txt"), "utf8");
   for (const library of ["commander", "pngjs", "yaml"])
     expect(licences).toMatch(new RegExp(`^${library} .*\n\n.*`, "m"));

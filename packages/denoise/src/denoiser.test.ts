@@ -1,3 +1,4 @@
+import { createHash } from "node:crypto";
 import { createRenderer, type Rect, type Tile } from "@rayfarm/core";
 import { rectOf, stitch } from "@rayfarm/image";
 import fc from "fast-check";
@@ -85,6 +86,13 @@ test.each([
 });
 
 describe("the bytes are the same", () => {
+  test("on every processor and version of Node", async () => {
+    const { pixels } = await denoise(paint(45, 37, checks), { weights: "standard" });
+    expect(createHash("sha256").update(pixels).digest("hex")).toMatchInlineSnapshot(
+      `"518acd542cbcb513650d26bce8cdde02b8bb63b569efd74e7911f1d66c90b5f5"`,
+    );
+  });
+
   test.each([
     [520, 19],
     [21, 700],

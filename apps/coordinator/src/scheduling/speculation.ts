@@ -12,6 +12,14 @@ export function isStraggler(elapsedMs: number, expectedMs: number, bucketMs: num
   return elapsedMs > Math.min(expectedMs, bucketMs) + GRACE_MS;
 }
 
+/** Of one thread: twice what it takes, to allow for loading the frame and fetching its pixels. */
+const DENOISING_MS_PER_PIXEL = 0.007;
+
+/** These buckets are not cut to the usual time, and a copy can only repeat a whole one. */
+export function isDenoisingStraggler(elapsedMs: number, pixels: number, threads: number, bucketMs: number): boolean {
+  return elapsedMs > bucketMs + (pixels * DENOISING_MS_PER_PIXEL) / threads;
+}
+
 /** `tasks` are all of its job's, itself among them. A copy is one that does the start of the same work. */
 export function mayCopy(task: Task, tasks: Task[]): boolean {
   const isCopy = (other: Task): boolean =>

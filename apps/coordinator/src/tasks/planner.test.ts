@@ -12,9 +12,9 @@ import { TaskTable } from "./task-table.js";
 const BUCKET_MS = 1000;
 const CELL_MS = 10;
 
-function jobOf(id: string, side: number, priority = 50): FarmJob {
+function jobOf(id: string, side: number, priority = 50, denoise = false): FarmJob {
   const area = { x: 0, y: 0, width: side, height: side };
-  const settings = { area, render: { ...area, samples: 100, denoise: false } };
+  const settings = { area, render: { ...area, samples: 100, denoise } };
   const job = new FarmJob({
     id,
     priority,
@@ -109,4 +109,15 @@ test("idle workers repeat an overdue bucket, up to three copies", async () => {
     }
   }
   expect(copies).toBe(3);
+});
+
+test("a bucket to denoise is given its own, longer, time before it is repeated", async () => {
+  const job = jobOf("a", 1024, 50, true);
+  job.work!.finish(1, { kind: "trace", rect: job.record.settings!.area, ms: 1, threads: 1, worker: "w" });
+  const farm = farmOf(2, [job]);
+  for (const record of farm.refill(2)) farm.tasks.start(record, farm.worker);
+  await farm.clock.advance(4 * BUCKET_MS);
+  expect(farm.refill(1)).toEqual([]);
+  await farm.clock.advance(6 * BUCKET_MS);
+  expect(farm.refill(1).map(({ task }) => task.kind)).toEqual(["denoise"]);
 });

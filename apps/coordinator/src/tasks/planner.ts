@@ -1,7 +1,8 @@
+import { areaOf } from "@rayfarm/image";
 import type { FarmJob } from "../jobs/farm-job.js";
 import type { Capacity } from "../scheduling/bucket-size.js";
 import { activeJobs, compareJobs, nextJob, queuePriorityOf, type Demand } from "../scheduling/fair-share.js";
-import { isStraggler, mayCopy } from "../scheduling/speculation.js";
+import { isDenoisingStraggler, isStraggler, mayCopy } from "../scheduling/speculation.js";
 import type { TaskRecord, TaskTable, Work } from "./task-table.js";
 
 /** How many idle workers open a new job's scene at once, so as to be ready for its buckets. */
@@ -98,6 +99,7 @@ export class Planner {
 function isOverdue(record: TaskRecord, { threads, bucketMs }: Capacity, now: number): boolean {
   const { task, job, state, since, isSpeculated } = record;
   if (state !== "running" || isSpeculated) return false;
+  if (task.kind === "denoise") return isDenoisingStraggler(now - since, areaOf(task.rect), threads, bucketMs);
   const expectedMs = task.kind === "trace" ? (job.work?.expectedMs(task.rect, threads) ?? 0) : bucketMs;
   return isStraggler(now - since, expectedMs, bucketMs);
 }
