@@ -17,15 +17,23 @@ export interface Node {
   uses: number;
   /** Whether it is written out inside its only user, with no local variable between them. */
   inline: boolean;
+  /** How many inline instructions it lies within, plus 1. */
+  depth: number;
   local: number;
 }
+
+/** Inline instructions are written by recursion, which must not overflow the stack. */
+const MOST_NESTED = 1000;
+
+/** A function may have 50,000 local variables. Past this many, those whose values have had their last use are taken again. */
+const FRESH_LOCALS = 10_000;
 
 const EVERYWHERE: Scope = { open: true };
 
 const isOutOfScope = (node: Node): boolean => !node.scope.open;
 
 export function constantNode(code: Bytes, type: ValueType): Node {
-  return { code, args: [], type, purity: "constant", scope: EVERYWHERE, uses: 0, inline: true, local: -1 };
+  return { code, args: [], type, purity: "constant", scope: EVERYWHERE, uses: 0, inline: true, depth: 0, local: -1 };
 }
 
 /** The instructions of the function that is being staged. */
@@ -70,7 +78,7 @@ export class Body {
     if (args.some(isOutOfScope)) {
       throw new Error("A staged value was used outside the branch, loop or function that made it. Use a variable.");
     }
-    const node = { code, args, type, purity, scope: this.#scope, uses: 0, inline: false, local: -1 };
+    const node = { code, args, type, purity, scope: this.#scope, uses: 0, inline: false, depth: 0, local: -1 };
     this.#nodes.push(node);
     return node;
   }
@@ -121,7 +129,9 @@ export class Body {
       if (node.purity !== "effect" && node.uses === 0) return false;
       for (const arg of node.args) {
         arg.uses++;
-        arg.inline = arg.purity === "constant" || (arg.purity === "pure" && arg.uses === 1 && arg.scope === node.scope);
+        arg.depth = node.inline ? node.depth + 1 : 1;
+        const nests = arg.purity === "pure" && arg.uses === 1 && arg.scope === node.scope && arg.depth < MOST_NESTED;
+        arg.inline = arg.purity === "constant" || nests;
       }
       return true;
     });
@@ -142,12 +152,17 @@ export class Body {
       access(start, op.localSet, local);
       return local;
     });
+    const spare: number[] = [];
     const write = (node: Node): void => {
       for (let i = 0; i < node.args.length; i++) {
         const arg = node.args[i];
         if (arg.purity === "constant" && arg.type === ValueType.v128) access(code, op.localGet, localOfRow(arg));
         else if (arg.inline) write(arg);
-        else access(code, op.localGet, arg.local);
+        else {
+          access(code, op.localGet, arg.local);
+          // A use in an inner scope may be in a loop, and so not the last.
+          if (--arg.uses === 0 && arg.scope === node.scope && arg.type === ValueType.v128) spare.push(arg.local);
+        }
       }
       put(code, node.code);
     };
@@ -155,7 +170,8 @@ export class Body {
       if (node.inline) continue;
       write(node);
       if (node.type === undefined) continue;
-      node.local = this.newLocal(node.type);
+      const reuses = this.#locals.length > FRESH_LOCALS && node.type === ValueType.v128;
+      node.local = (reuses ? spare.pop() : undefined) ?? this.newLocal(node.type);
       access(code, op.localSet, node.local);
     }
 

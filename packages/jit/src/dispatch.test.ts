@@ -35,3 +35,13 @@ test("fingerprints are equal only for equal code", () => {
   expect(new Set(hashes()).size).toBe(formulas.length);
   expect(hashes()).toEqual(hashes());
 });
+
+test("a function may hold more values, and longer chains of them, than WebAssembly has locals", () => {
+  const run = compileColumns((x) => {
+    let [chain, shared] = [x, x];
+    for (let i = 0; i < 20_000; i++) chain = chain.add(1);
+    for (let i = 0; i < 52_000; i++) shared = shared.max(shared);
+    return [chain, shared.add(x)];
+  });
+  expect(run([3]).map(([value]) => value)).toEqual([20_003, 6]);
+});

@@ -100,6 +100,15 @@ test.each([
   expectAlike(await renderByLights(scene(material)), await render(scene({ ...material, emissionSampling: false })), 1);
 });
 
+test("the longest chain that a scene may hold compiles, also under a bump", async () => {
+  const links = Array.from({ length: 495 }, (_, i) => [`n${i + 1}`, { type: "invert", color: `n${i}` }]);
+  const nodes = { n0: { type: "tex-gradient" }, ...Object.fromEntries(links), bump: { type: "bump", height: "n495", distance: 2 } };
+  const material = await graphOf({ ...nodes, out: { type: "emission", color: "bump" } });
+  // The height falls by 1 over the square's width of 2.
+  const { R, B } = await render({ instances: [place(SQUARE, material)], camera: overhead(0.5), samples: 1 });
+  expect([R[0], B[0]]).toEqual(closeTo([Math.SQRT1_2, Math.SQRT1_2], 3));
+});
+
 test("positions are the world's, wherever the tracer puts its origin", async () => {
   const material = await graphOf({ at: { type: "new-geometry" }, out: { type: "emission", color: "at.position" } });
   const instances = [place(SQUARE, material, at([900, 50, 7]))];

@@ -61,12 +61,24 @@ class Evaluation {
     return inputs;
   }
 
+  /** Sources first, without recursion, since a chain of nodes may be long. */
   #outputsOf(index: number): Values {
+    const waiting = [index];
+    for (let next; (next = waiting.at(-1)) !== undefined; ) {
+      const { type, inputs } = this.shape.nodes[next];
+      if (VALUE_NODES[type]?.differentiates === true && this.center !== undefined) this.#outputs.set(next, this.center.#outputsOf(next));
+      const sources = Object.values(inputs).flatMap((source) => (source !== "implicit" && "node" in source ? source.node : []));
+      const missing = sources.find((source) => !this.#outputs.has(source));
+      if (this.#outputs.has(next)) waiting.pop();
+      else if (missing === undefined) this.#outputs.set(next, this.#stage(next));
+      else waiting.push(missing);
+    }
+    return this.#outputs.get(index) as Values;
+  }
+
+  #stage(index: number): Values {
     const node = this.shape.nodes[index];
     const definition = VALUE_NODES[node.type] as AnyValueNode;
-    if (definition.differentiates === true && this.center !== undefined) return this.center.#outputsOf(index);
-    const known = this.#outputs.get(index);
-    if (known !== undefined) return known;
     const tables = Object.entries(node.tables).map(([name, word]) => [name, tableAt(this.words[word])] as const);
     const context = {
       wants: (output: string) => node.wanted.includes(output),
@@ -75,13 +87,11 @@ class Evaluation {
       inputsAt: (surface: SurfaceGeometry) => this.beside(surface).inputsOf(index),
     };
     // A node may first read an input inside a branch or a loop, where its value could not be kept for others.
-    const outputs = definition.outputs(
+    return definition.outputs(
       { ...this.inputsOf(index) },
       { ...node.choices, ...Object.fromEntries(tables) },
       context,
     );
-    this.#outputs.set(index, outputs);
-    return outputs;
   }
 }
 

@@ -80,7 +80,9 @@ export class Facets {
   /** A dielectric whose head-on reflectance is changed to `f0`. Layers beneath it get what its `albedo` leaves. */
   dielectric(f0: Vec3, eta: Float): { reflectance: (cos: Float) => Vec3; scale: Vec3; albedo: Vec3 } {
     const reflectance = (cos: Float): Vec3 => f0.mix(1, exactRise(cos, eta));
-    if (this.#tabulated === undefined) return { reflectance, scale: vec3(1), albedo: reflectance(this.cos) };
+    // Cycles' table knows no total reflection: under an index below 1, the layers get what its reciprocal would leave.
+    const smooth = f0.mix(1, exactRise(this.cos, eta.max(eta.reciprocal())));
+    if (this.#tabulated === undefined) return { reflectance, scale: vec3(1), albedo: smooth };
     const table = dielectricAlbedo(this.#tabulated, eta);
     const albedo = f0.mix(1, table.rise);
     if (!this.#compensates) return { reflectance, scale: vec3(1), albedo };
