@@ -3,7 +3,7 @@ import { sampleCone } from "../sampling.js";
 import { MIN_COS } from "./lobe.js";
 
 /** A narrower distribution would drown in the rounding of 32-bit directions. It blurs by 0.02°. */
-export const MIN_ALPHA = 2e-4;
+const MIN_ALPHA = 2e-4;
 
 export interface Anisotropy {
   /** Raises alpha toward 1 along the axis by its square, as in KHR_materials_anisotropy. */

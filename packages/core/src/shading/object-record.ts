@@ -40,8 +40,7 @@ export const AttributeSlot = struct({
   w: "float",
 });
 
-export const objectBytesOf = (names: readonly AttributeName[]): number =>
-  OBJECT_SLOTS + names.length * AttributeSlot.size;
+const objectBytesOf = (names: readonly AttributeName[]): number => OBJECT_SLOTS + names.length * AttributeSlot.size;
 
 function slotOf({ shape, object }: PlacedPart, qualified: AttributeName): Parameters<typeof AttributeSlot.write>[2] {
   const name = qualified.slice(qualified.indexOf(" ") + 1);

@@ -9,7 +9,7 @@ import type { GraphEntry } from "./schema.js";
 /** Throws, about the value at this path below the material. */
 type Refuse = (path: Path, problem: string) => never;
 
-export const GRAPH_OUTPUTS = { surface: "shader", volume: "shader", displacement: "vector" } as const;
+const GRAPH_OUTPUTS = { surface: "shader", volume: "shader", displacement: "vector" } as const;
 
 export const isLink = (value: unknown): value is string => typeof value === "string" && !/^#[\da-f]{6}$/i.test(value);
 

@@ -102,7 +102,11 @@ test.each([
 
 test("the longest chain that a scene may hold compiles, also under a bump", async () => {
   const links = Array.from({ length: 495 }, (_, i) => [`n${i + 1}`, { type: "invert", color: `n${i}` }]);
-  const nodes = { n0: { type: "tex-gradient" }, ...Object.fromEntries(links), bump: { type: "bump", height: "n495", distance: 2 } };
+  const nodes = {
+    n0: { type: "tex-gradient" },
+    ...Object.fromEntries(links),
+    bump: { type: "bump", height: "n495", distance: 2 },
+  };
   const material = await graphOf({ ...nodes, out: { type: "emission", color: "bump" } });
   // The height falls by 1 over the square's width of 2.
   const { R, B } = await render({ instances: [place(SQUARE, material)], camera: overhead(0.5), samples: 1 });

@@ -64,10 +64,13 @@ class Evaluation {
   /** Sources first, without recursion, since a chain of nodes may be long. */
   #outputsOf(index: number): Values {
     const waiting = [index];
-    for (let next; (next = waiting.at(-1)) !== undefined; ) {
+    for (let next; (next = waiting.at(-1)) !== undefined;) {
       const { type, inputs } = this.shape.nodes[next];
-      if (VALUE_NODES[type]?.differentiates === true && this.center !== undefined) this.#outputs.set(next, this.center.#outputsOf(next));
-      const sources = Object.values(inputs).flatMap((source) => (source !== "implicit" && "node" in source ? source.node : []));
+      if (VALUE_NODES[type]?.differentiates === true && this.center !== undefined)
+        this.#outputs.set(next, this.center.#outputsOf(next));
+      const sources = Object.values(inputs).flatMap((source) =>
+        source !== "implicit" && "node" in source ? source.node : [],
+      );
       const missing = sources.find((source) => !this.#outputs.has(source));
       if (this.#outputs.has(next)) waiting.pop();
       else if (missing === undefined) this.#outputs.set(next, this.#stage(next));
@@ -87,11 +90,7 @@ class Evaluation {
       inputsAt: (surface: SurfaceGeometry) => this.beside(surface).inputsOf(index),
     };
     // A node may first read an input inside a branch or a loop, where its value could not be kept for others.
-    return definition.outputs(
-      { ...this.inputsOf(index) },
-      { ...node.choices, ...Object.fromEntries(tables) },
-      context,
-    );
+    return definition.outputs({ ...this.inputsOf(index) }, { ...node.choices, ...Object.fromEntries(tables) }, context);
   }
 }
 

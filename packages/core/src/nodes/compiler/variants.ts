@@ -25,8 +25,8 @@ export interface GraphCode {
 const OWN_VARIANTS = 32;
 const MOST_USED = 8;
 const SHARED_VARIANTS = 24;
-/** More would pass WebAssembly's limit on a function's results. */
-const MOST_CLOSURES = 8;
+/** In one shared variant. Many more would pass WebAssembly's limit of 1,000 results for a function. */
+const MOST_CLOSURES = 12;
 
 export interface UsedShape {
   shape: GraphShape;
@@ -152,7 +152,20 @@ function groupsOf(shapes: readonly UsedShape[]): UsedShape[][] {
     }
     if (groups.size <= SHARED_VARIANTS) break;
   }
-  return [...groups.values()];
+  return [...groups.values()].flatMap(withinLimit);
+}
+
+/** Parts a group whose members have too many kinds of closure between them. */
+function withinLimit(members: readonly UsedShape[]): UsedShape[][] {
+  const parts: { slots: Set<string>; members: UsedShape[] }[] = [];
+  for (const member of members) {
+    const names = slotNames(closureNodes(member.shape));
+    const part = parts.find(({ slots }) => new Set([...slots, ...names]).size <= MOST_CLOSURES);
+    if (part === undefined) parts.push({ slots: new Set(names), members: [member] });
+    for (const name of names) part?.slots.add(name);
+    part?.members.push(member);
+  }
+  return parts.map((part) => part.members);
 }
 
 /** By key: each shape's code, and its number within that. */

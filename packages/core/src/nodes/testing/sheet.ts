@@ -34,7 +34,7 @@ const TURNS = [
 
 export const COLUMNS = TURNS.length;
 /** Every sheet has this many rows, so that a row's place alone decides its rays. */
-export const ROWS = 32;
+const ROWS = 32;
 
 const TAN_HALF_FOV = 0.2;
 const CAMERA = lookAlong([3, -4, 2], normalize([-0.5, 0.8, -0.3]), [0, 0, 1]);
