@@ -5,7 +5,7 @@ import { CliSandbox, RAYFARM } from "../test/cli/sandbox.js";
 import type { Benchmark } from "./benchmark.js";
 
 const KIT = JSON.stringify(fileURLToPath(new URL("../test/blender", import.meta.url)));
-const FRAMES = 4;
+const FRAMES = 7;
 
 /** Python that builds each scene, at a size from 0 to 1. */
 const SCENES: Record<string, (size: number) => string> = {
@@ -69,11 +69,9 @@ export default {
           "--python-expr",
           `${prelude}${build(quick ? 0.02 : 1)}\nsave()${TIME_CYCLES}`,
         );
-        const [first, cached, several] = [
-          await exporting("1"),
-          await exporting("1"),
-          await exporting(`2-${FRAMES + 1}`),
-        ];
+        const [first, cached] = [await exporting("1"), await exporting("1")];
+        sandbox.env.RAYFARM_HOME = sandbox.path("empty-cache");
+        const several = await exporting(`1-${FRAMES}`);
         const figures = {
           first,
           cached,

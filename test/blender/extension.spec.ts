@@ -24,7 +24,7 @@ bpy.context.scene.frame_set(2)
 bpy.ops.rayfarm.render()
 assign(bpy.context.scene.rayfarm, output="//farm/##.png", frames="ALL", priority=70)
 bpy.ops.rayfarm.submit()
-assert bpy.data.filepath.endswith("/work/shot.blend") and image.is_dirty and list(bpy.data.images) == [image]
+assert bpy.data.filepath.endswith("/work/shot.blend") and image.is_dirty and [each for each in bpy.data.images if each.source == "FILE"] == [image]
 assert bpy.data.materials[0].node_tree.nodes["Image Texture"].image == image
 
 own, context = MagicMock(), MagicMock(scene=bpy.context.scene)

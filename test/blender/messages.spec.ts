@@ -44,7 +44,7 @@ test("a file's scripts run only when they are asked for", async () => {
   await makeShot(
     sandbox,
     `text = assign(bpy.data.texts.new('rig.py'), use_module=True); text.write("open('ran', 'w')")
-shape('plane', material=glow(1, 0, 0)).driver_add('location', 0).driver.expression = '[frame - 1][0] * 100'`,
+shape('plane', material=glow(1, 0, 0)).driver_add('location', 0).driver.expression = 'len(str(frame)) * (frame - 1) * 100'`,
   );
   const { warnings } = await sandbox.json("render shot.blend --frames 2 -o a.png");
   expect(warnings.join()).toMatch(/driver of location in "Plane".*--allow-scripts.*script "rig.py"/);

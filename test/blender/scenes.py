@@ -55,6 +55,8 @@ def kinds_of_object() -> None:
     shape("circle", (-1, -2, 0), showing("Tangent", 0, direction_type="UV_MAP"), fill_type="NGON")
     shape("plane", (1, -2, 0))
     shape("plane", (3, -2, 0), paint).is_holdout = True
+    shape("torus", places[5], paint, major_radius=0.6)
+    bpy.ops.object.mode_set(mode="EDIT")
 
 
 def geometry_nodes(item: Any) -> tuple[Graph, Any]:

@@ -47,7 +47,7 @@ export interface Survey {
   data_files: { name: string; kind: string; path: string }[];
   /** The texts that would run when the file is opened. */
   scripts: string[];
-  drivers: { owner: string; path: string; type: string; expression: string; is_simple_expression: boolean }[];
+  drivers: { owner: string; path: string; type: string; is_simple_expression: boolean; is_valid: boolean }[];
   has_actions: boolean;
   node_types: string[];
   image_sources: string[];

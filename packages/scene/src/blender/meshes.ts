@@ -1,4 +1,5 @@
 /** Turns a mesh of faces and corners into indexed triangles, with a part for each material slot that is used. */
+import { getOrInsert } from "../cache.js";
 import type { Mesh } from "../frame.js";
 import { checkLimit, LIMITS } from "../limits.js";
 import { gather } from "../models/mesh.js";
@@ -6,11 +7,11 @@ import type { AttributeDump, MeshDump, MeshNeeds } from "./dump.js";
 import { floatsOf, integersOf, type Blobs } from "./session.js";
 import { pointiness, randomPerIsland } from "./topology.js";
 
-/** An array of the source mesh, and for each corner of each triangle the item that it takes. */
+/** An array of the source mesh, with an item for each vertex, corner or face. */
 interface Channel {
   values: Float32Array;
   width: number;
-  items: Int32Array;
+  domain: string;
 }
 
 export interface SlotMesh {
@@ -18,62 +19,94 @@ export interface SlotMesh {
   mesh: Mesh;
 }
 
+interface WeldedPart {
+  slot: number;
+  indices: Uint32Array;
+  /** By domain: the item of the source that each vertex takes. */
+  items: Map<string, Int32Array>;
+}
+
+interface Weld {
+  /** All that it depends on. */
+  key: string;
+  parts: WeldedPart[];
+}
+
+/** By session and object. A mesh that comes a second time is deforming, and its weld is kept for the next frame. */
+const welds = new WeakMap<Blobs, Map<string, Weld | undefined>>();
+
 /** `needs` is that of all its materials together. */
 export function convertMesh(dump: MeshDump, needs: MeshNeeds, slots: number, blobs: Blobs, label: string): SlotMesh[] {
-  const corners = integersOf(blobs, dump.triangle_corners);
-  if (corners.length === 0 || dump.corner_vertices === null) return [];
-  checkLimit(label, corners.length / 3, "triangles", LIMITS.triangles);
-  const cornerVertices = integersOf(blobs, dump.corner_vertices);
-  const vertices = corners.map((corner) => cornerVertices[corner]);
-  const faces = integersOf(blobs, dump.triangle_faces);
-  const channels = channelsOf(dump, needs, blobs, (domain) => {
-    if (domain === "POINT" || domain === "CORNER") return domain === "POINT" ? vertices : corners;
-    return corners.map(domain === "FACE" ? (_, i) => faces[Math.floor(i / 3)] : (_, i) => i);
-  });
-  const splitting = [...channels.values()].filter(({ items }) => items !== vertices);
-  const vertexCount = (channels.get("positions") as Channel).values.length / 3;
+  if (dump.corner_vertices === null) return [];
+  const channels = channelsOf(dump, needs, blobs);
+  const { normals, attributes, tangents } = dump;
+  const topology = [dump.corner_vertices, dump.triangle_corners, dump.triangle_faces, dump.face_materials, slots];
+  const key = JSON.stringify([
+    topology,
+    [...channels.keys()],
+    normals?.domain === "POINT" || normals,
+    attributes,
+    tangents,
+  ]);
+  const known = getOrInsert(welds, blobs, () => new Map<string, Weld | undefined>());
+  const earlier = known.get(label);
+  const parts = earlier?.key === key ? earlier.parts : weldParts(dump, [...channels.values()], slots, blobs, label);
+  known.set(label, known.has(label) ? { key, parts } : undefined);
 
-  const welder = new Welder(vertexCount, vertices, splitting);
+  return parts.map(({ slot, indices, items }) => {
+    const arrays: Record<string, Float32Array> = {};
+    const named: [string, Float32Array][] = [];
+    for (const [name, { values, width, domain }] of channels) {
+      const picked = gather(values, width, items.get(domain) as Int32Array);
+      if (name.startsWith("@")) named.push([name.slice(1), picked]);
+      else arrays[name] = picked;
+    }
+    const { positions } = arrays;
+    return { slot, mesh: { type: "mesh", indices, positions, ...arrays, attributes: Object.fromEntries(named) } };
+  });
+}
+
+function pick(values: Int32Array, indices: Int32Array): Int32Array {
+  const picked = new Int32Array(indices.length);
+  for (let i = 0; i < indices.length; i++) picked[i] = values[indices[i]];
+  return picked;
+}
+
+/** The first channel is the positions. */
+function weldParts(dump: MeshDump, channels: Channel[], slots: number, blobs: Blobs, label: string): WeldedPart[] {
+  const [corners, faces] = [integersOf(blobs, dump.triangle_corners), integersOf(blobs, dump.triangle_faces)];
+  checkLimit(label, faces.length, "triangles", LIMITS.triangles);
+  const vertices = pick(integersOf(blobs, dump.corner_vertices as string), corners);
+  // For each corner of each triangle, the item that it takes.
+  const domains = new Map([
+    ["POINT", vertices],
+    ["CORNER", corners],
+  ]);
+  const itemsOf = (domain: string): Int32Array =>
+    getOrInsert(domains, domain, () =>
+      corners.map(domain === "FACE" ? (_, i) => faces[Math.floor(i / 3)] : (_, i) => i),
+    );
+  const splitting = channels
+    .filter(({ domain }) => domain !== "POINT")
+    .map((each) => ({ ...each, items: itemsOf(each.domain) }));
+  const welder = new Welder(channels[0].values.length / 3, vertices, splitting);
+
   const faceSlots = dump.face_materials === null || slots < 2 ? undefined : integersOf(blobs, dump.face_materials);
   const slotOf = (triangle: number): number =>
     faceSlots ? Math.min(Math.max(faceSlots[faces[triangle]], 0), slots - 1) : 0;
+  const used = [...new Set(channels.map(({ domain }) => domain))];
   return groupBySlot(faces.length, Math.max(slots, 1), slotOf).flatMap((triangles, slot) => {
     if (triangles.length === 0) return [];
     const { indices, sources } = welder.weld(triangles);
-    const arrays: Record<string, Float32Array> = {};
-    const attributes: [string, Float32Array][] = [];
-    for (const [name, { values, width, items }] of channels) {
-      const picked = gather(
-        values,
-        width,
-        sources.map((source) => items[source]),
-      );
-      if (name.startsWith("@")) attributes.push([name.slice(1), picked]);
-      else arrays[name] = picked;
-    }
-    return {
-      slot,
-      mesh: {
-        type: "mesh",
-        indices,
-        positions: arrays.positions,
-        ...arrays,
-        attributes: Object.fromEntries(attributes),
-      },
-    };
+    return { slot, indices, items: new Map(used.map((domain) => [domain, pick(itemsOf(domain), sources)])) };
   });
 }
 
 /** By the key of `Mesh`, or `@NAME` for an attribute. */
-function channelsOf(
-  dump: MeshDump,
-  needs: MeshNeeds,
-  blobs: Blobs,
-  itemsOf: (domain: string) => Int32Array,
-): Map<string, Channel> {
+function channelsOf(dump: MeshDump, needs: MeshNeeds, blobs: Blobs): Map<string, Channel> {
   const channels = new Map<string, Channel>();
   const add = (name: string, values: Float32Array, width: number, domain = "POINT"): void =>
-    void channels.set(name, { values, width, items: itemsOf(domain) });
+    void channels.set(name, { values, width, domain });
   const valuesOf = ({ is_integer, data }: AttributeDump): Float32Array =>
     is_integer ? Float32Array.from(integersOf(blobs, data)) : floatsOf(blobs, data);
   const addAttribute = (name: string, attribute: AttributeDump | null | undefined): void => {
@@ -86,13 +119,11 @@ function channelsOf(
   add("positions", positions, 3);
   addAttribute("normals", dump.normals);
   const uvs = needs.default_uv ? named(dump.default_uv) : undefined;
-  if (uvs)
-    add(
-      "uv0",
-      valuesOf(uvs).map((x, i) => (i % 2 ? 1 - x : x)),
-      2,
-      uvs.domain,
-    );
+  if (uvs) {
+    const flipped = valuesOf(uvs).slice();
+    for (let i = 1; i < flipped.length; i += 2) flipped[i] = 1 - flipped[i];
+    add("uv0", flipped, 2, uvs.domain);
+  }
   if (needs.default_color) addAttribute("colors", named(dump.default_color));
   for (const name of needs.attributes) addAttribute(`@${name}`, named(name));
   for (const name of needs.tangents) {
@@ -141,7 +172,7 @@ class Welder {
   constructor(
     vertexCount: number,
     readonly vertices: Int32Array,
-    readonly channels: readonly Channel[],
+    readonly channels: readonly (Channel & { items: Int32Array })[],
   ) {
     this.#latest = new Int32Array(vertexCount).fill(-1);
   }

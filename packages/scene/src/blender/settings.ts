@@ -106,8 +106,8 @@ export function noteLeftOut(survey: Survey, layer: ViewLayer, findings: Findings
 /** A file's own Python is not run unless it is asked for. */
 export function noteBlockedScripts({ drivers, scripts }: Survey, findings: Findings): void {
   const cure = "If you trust the file, add --allow-scripts.";
-  for (const { owner, path, type, is_simple_expression } of drivers) {
-    if (type === "SCRIPTED" && !is_simple_expression)
+  for (const { owner, path, type, is_simple_expression, is_valid } of drivers) {
+    if (type === "SCRIPTED" && !is_simple_expression && !is_valid)
       findings.warn(`The driver of ${path} in "${owner}" needs Python, and was not run. ${cure}`);
   }
   for (const name of scripts) findings.warn(`The file's script "${name}" was not run. ${cure}`);

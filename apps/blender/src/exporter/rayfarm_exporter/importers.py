@@ -15,6 +15,9 @@ def open_file(request: Json) -> Json:
         bpy.ops.wm.open_mainfile(filepath=request["path"], load_ui=False, use_scripts=request["scripts"])
     except RuntimeError as error:
         return {"refusal": str(error)}
+    # A mesh that was saved in Edit Mode has no arrays to read.
+    if (active := bpy.context.view_layer.objects.active) and active.mode != "OBJECT":
+        bpy.ops.object.mode_set(mode="OBJECT")
     return {}
 
 

@@ -134,7 +134,7 @@ def _drivers() -> list[Json]:
     shaded = [*data.materials, *data.lights, *data.worlds]
     blocks = [(each, each) for each in owners + shaded] + [(each, each.node_tree) for each in shaded if each.node_tree]
     return [
-        {"owner": owner.name, "path": curve.data_path, **pick(curve.driver, "type expression is_simple_expression")}
+        {"owner": owner.name, "path": curve.data_path, **pick(curve.driver, "type is_simple_expression is_valid")}
         for owner, block in blocks
         if block.animation_data
         for curve in block.animation_data.drivers
