@@ -99,6 +99,7 @@ test("a scene that cannot render fails its own job with the reason, and no other
   const bad = await client.submitFile(new File(["glTF, but not really"], "broken.glb"));
   const cropped = await rig.farm.submit(rig.scene, {}, { region: { x: 90, y: 0, width: 8, height: 8 } });
   await expect(rig.farm.result(bad.id)).rejects.toThrow(/failed: broken\.glb/);
+  expect((await client.job(bad.id)).canRetry).toBe(false);
   await expect(rig.farm.result(cropped.id)).rejects.toThrow("92x61");
   await rig.expectLocalBytes(good.id);
   expect((await rig.farm.worker("a"))?.problem).toBeNull();

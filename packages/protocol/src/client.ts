@@ -46,6 +46,12 @@ export function picturePath(job: string, frame: number, query?: PictureQuery): s
   return apiPath(`${jobPath(job)}/frames/${frame}/picture`, query);
 }
 
+/** What a downloaded frame is called. */
+export function pictureFileName(job: Pick<Job, "name" | "frameCount">, frame: number, format = "png"): string {
+  const stem = job.name.replace(/(?<=.)\.[a-z\d]+$/i, "").replaceAll("/", "-");
+  return `${stem}${job.frameCount > 1 ? `-${String(frame).padStart(4, "0")}` : ""}.${format}`;
+}
+
 /**
  * A small PNG of a frame as it stands: its buckets over the coarse preview, and clear where there is neither.
  * Asking for it is what makes the farm render that preview.

@@ -72,8 +72,10 @@ export const jobSchema = z.object({
   priority: prioritySchema,
   waiting: z.string().nullable().describe("Why no worker is on it, in plain words."),
   error: z.string().nullable().describe("Why it failed."),
+  canRetry: z.boolean().describe("It was cancelled, or failed for a reason other than a fault in its scene."),
   warnings: z.array(z.string()).describe("The scene's, once a worker has opened it."),
   settings: jobSettingsSchema.nullable().describe("Null until a worker has opened the scene."),
+  passes: z.array(z.string()).describe("Those that `live` can show."),
   frameCount: z.int().describe("0 until it is known."),
   framesDone: z.int(),
   coverFrame: frameNumberSchema.nullable().describe("The frame to show: the first unfinished one, or else the first."),
@@ -99,6 +101,7 @@ export type JobQuery = Partial<z.infer<typeof jobQuerySchema>>;
 export const jobPageSchema = z.object({
   jobs: z.array(jobSchema).describe("Those not ended, by priority and then oldest first; then the latest to end."),
   total: z.int().describe("How many match."),
+  counts: z.record(z.enum(JOB_STATES), z.int()).describe("How many of each state match the search."),
 });
 export type JobPage = z.infer<typeof jobPageSchema>;
 

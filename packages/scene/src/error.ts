@@ -7,6 +7,9 @@ export class SceneError extends Error {
   }
 }
 
+/** Ends the message about a model whose bytes are not what an exporter writes. */
+export const EXPORT_AGAIN = "The file is damaged: export it again.";
+
 /**
  * Text from files and users, made safe for terminals and pages. Control characters and line separators become U+FFFD.
  * Bidirectional controls are dropped, since they can show the text around them in another order.
@@ -16,8 +19,10 @@ export function printable(text: string): string {
 }
 
 /** Turns a parser's failure into a `SceneError` that starts with `problem`. A `SceneError` passes unchanged. */
-export function asSceneError(problem: string, cause: unknown): SceneError {
+export function asSceneError(problem: string, cause: unknown, advice?: string): SceneError {
   if (cause instanceof SceneError) return cause;
   const reason = cause instanceof Error ? cause.message : String(cause);
-  return new SceneError(`${problem} (${reason.trim().split("\n")[0].slice(0, 200)}).`, { cause });
+  return new SceneError(`${problem} (${reason.trim().split("\n")[0].slice(0, 200)}).${advice ? ` ${advice}` : ""}`, {
+    cause,
+  });
 }

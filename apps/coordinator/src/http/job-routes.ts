@@ -1,7 +1,7 @@
-import { parse } from "node:path";
 import { frameListSchema, JOB_ACTIONS, jobPageSchema, jobQuerySchema, jobRequestSchema } from "@rayfarm/protocol";
 import { jobSchema, liveQuerySchema, pictureQuerySchema, prioritySchema } from "@rayfarm/protocol";
 import { thumbnailQuerySchema, type JobAction } from "@rayfarm/protocol";
+import { pictureFileName } from "@rayfarm/protocol/client";
 import * as z from "zod";
 import type { Farm } from "../farm.js";
 import { answers, answersWith, BINARY, bufferOf, type Api } from "./api.js";
@@ -91,8 +91,7 @@ export function jobRoutes(api: Api, { jobs, views, pictures }: Farm): void {
     async ({ params, query }, reply) => {
       const job = jobs.find(params.job);
       const { stream, bytes } = await pictures.download(job, params.frame, query);
-      const number = job.record.frameCount > 1 ? `-${String(params.frame).padStart(4, "0")}` : "";
-      reply.header("content-disposition", attachment(`${parse(job.record.name).name}${number}.${query.format}`));
+      reply.header("content-disposition", attachment(pictureFileName(job.record, params.frame, query.format)));
       return reply.type(PICTURE_TYPES[query.format]).header("content-length", bytes).send(stream);
     },
   );
@@ -125,7 +124,8 @@ export function jobRoutes(api: Api, { jobs, views, pictures }: Farm): void {
     },
     async ({ params, query }, reply) => {
       const job = jobs.find(params.job);
-      const png = await pictures.thumbnail(job, query.size, query.frame);
+      const last = query.finished ? views.frames(job).done.at(-1) : undefined;
+      const png = await pictures.thumbnail(job, query.size, query.frame ?? last);
       if (query.revision === String(job.record.revision)) reply.header("cache-control", "private, max-age=86400");
       return reply.type(PICTURE_TYPES.png).send(bufferOf(png));
     },

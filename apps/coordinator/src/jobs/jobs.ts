@@ -185,8 +185,8 @@ export class Jobs extends EventEmitter<{
     job.rate.mark(job.record.progress, job.activeAt);
   }
 
-  fail(job: FarmJob, reason: string): void {
-    this.transition(job, "fail", printable(reason));
+  fail(job: FarmJob, reason: string, isSceneAtFault = false): void {
+    this.transition(job, "fail", printable(reason), isSceneAtFault);
   }
 
   isFrameDone(job: FarmJob, frame: number): boolean {
@@ -194,12 +194,12 @@ export class Jobs extends EventEmitter<{
   }
 
   /** The only place where a job's state changes: it is stored, logged and announced. Other events are ignored. */
-  private transition(job: FarmJob, event: JobEvent, error: string | null = null): void {
+  private transition(job: FarmJob, event: JobEvent, error: string | null = null, isSceneAtFault = false): void {
     const state = nextJobState(job.record.state, event);
     if (!state) return;
     const now = this.clock.now();
     const startedAt = job.record.startedAt ?? (event === "start" ? now : null);
-    const changes = { state, error, startedAt, endedAt: hasEnded(state) ? now : null };
+    const changes = { state, error, isSceneAtFault, startedAt, endedAt: hasEnded(state) ? now : null };
 
     if (event === "start" || event === "finish" || event === "fail") this.updateEvenIfFull(job, changes);
     else if (this.byId.get(job.record.id) !== job && event === "cancel") assign(job, changes);

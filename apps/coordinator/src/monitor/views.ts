@@ -15,6 +15,7 @@ import type { Clock } from "../clock.js";
 import type { FarmJob } from "../jobs/farm-job.js";
 import type { Jobs } from "../jobs/jobs.js";
 import { FULL_DISK } from "../http-error.js";
+import { passesOf } from "../pictures/passes.js";
 import type { Store } from "../store/store.js";
 import type { Dispatcher } from "../tasks/dispatcher.js";
 import type { TaskQueue } from "../tasks/task-queue.js";
@@ -80,7 +81,7 @@ export class Views {
 
   job(job: FarmJob, whyWaiting = this.waitingReasons()): Job {
     const { id, name, state, progress, priority, error, settings, frameCount, framesDone } = job.record;
-    const { coverFrame, revision, workerMs, createdAt, startedAt, endedAt } = job.record;
+    const { coverFrame, revision, workerMs, createdAt, startedAt, endedAt, isSceneAtFault, version } = job.record;
     const waiting = whyWaiting(job);
     const rate = waiting === null ? job.rate.rate : 0;
     const workers = new Set<WorkerRecord>();
@@ -94,8 +95,10 @@ export class Views {
       priority,
       waiting,
       error,
+      canRetry: state === "cancelled" || (state === "failed" && !(isSceneAtFault && version === VERSION)),
       warnings: settings?.warnings.map(printable) ?? [],
       settings,
+      passes: settings ? [...passesOf(settings.render).keys()] : [],
       frameCount,
       framesDone,
       coverFrame,
@@ -112,17 +115,21 @@ export class Views {
 
   page({ state, search = "", offset = 0, limit = Infinity }: JobQuery): JobPage {
     const text = search.trim().toLowerCase();
-    const matches = this.jobs
+    const found = this.jobs
       .all()
-      .filter(({ record }) => state === undefined || record.state === state)
       .filter(({ record }) => !text || record.id.startsWith(text) || record.name.toLowerCase().includes(text));
+    const counts = countByState(
+      JOB_STATES,
+      found.map(({ record }) => record.state),
+    );
+    const matches = found.filter(({ record }) => state === undefined || record.state === state);
     const ended = matches.filter(({ record }) => hasEnded(record.state));
     const open = matches.filter(({ record }) => !hasEnded(record.state));
     open.sort((a, b) => b.record.priority - a.record.priority);
     ended.sort((a, b) => Number(b.record.endedAt) - Number(a.record.endedAt));
     const whyWaiting = this.waitingReasons();
     const shown = [...open, ...ended].slice(offset, offset + limit);
-    return { total: matches.length, jobs: shown.map((job) => this.job(job, whyWaiting)) };
+    return { total: matches.length, counts, jobs: shown.map((job) => this.job(job, whyWaiting)) };
   }
 
   frames({ record, work }: FarmJob): FrameList {

@@ -11,12 +11,13 @@ import {
   writeImage,
 } from "@rayfarm/image";
 import type { DisplayTransform } from "@rayfarm/image";
-import type { JobSettings, LiveHeader } from "@rayfarm/protocol";
+import type { JobSettings, LiveHeader, LiveQuery } from "@rayfarm/protocol";
 import { frameSteps } from "@rayfarm/render/steps";
 import { type Lut, parseCube } from "@rayfarm/scene/lut";
 import { LRUCache } from "lru-cache";
 import type { StoredBucket } from "../store/bucket-store.js";
 import { FrameFile, patchOf } from "./frame-file.js";
+import { falseColorOf, passesOf, type Range, widenDepthRange } from "./passes.js";
 
 export interface FrameSource {
   serial: number;
@@ -30,11 +31,16 @@ export interface FrameSource {
 
 export type FileFormat = { type: "png"; depth: 8 | 16 } | { type: "exr"; half: boolean };
 
+export type LiveRequest = LiveQuery & Required<Omit<LiveQuery, "pass">>;
+
 /** Gives the next few of a frame's buckets. */
 export type ListBuckets = (serial: number, frame: number, after: number) => Promise<StoredBucket[]>;
 
 /** A live answer ends with the bucket that takes it past this many pixels. */
 const LIVE_PIXELS = 1 << 20;
+
+/** The range of a frame's depths is taken from at most this many pixels each way. */
+const RANGE_SIDE = 256;
 
 /** Makes pictures from stored buckets. It runs on a thread of its own. */
 export class FrameEncoder {
@@ -43,6 +49,8 @@ export class FrameEncoder {
     maxSize: 96 << 20,
     sizeCalculation: ({ tile, painted }) => tile.pixels.byteLength + painted.pixels.byteLength,
   });
+
+  private readonly depthRanges = new LRUCache<string, { range: Range; cursor: number }>({ max: 1000 });
 
   private readonly luts = new LRUCache<string, Lut>({
     max: 8,
@@ -76,11 +84,15 @@ export class FrameEncoder {
 
   async live(
     source: FrameSource,
-    { after, step, pixels }: { after: number; step: number; pixels: boolean },
-  ): Promise<Pick<LiveHeader, "cursor" | "more" | "buckets"> & { patches: Uint8Array[] }> {
-    const { area } = source.settings;
-    const develop = createDeveloper(await this.displayOf(source), { depth: 8, alpha: true });
+    { after, step, pixels, pass }: LiveRequest,
+  ): Promise<Pick<LiveHeader, "cursor" | "more" | "range" | "buckets"> & { patches: Uint8Array[] }> {
+    const { area, render } = source.settings;
     const stored = await this.buckets(source, after);
+    const channels = pass === undefined ? undefined : passesOf(render).get(pass);
+    const range = await this.rangeOf(source, pass);
+    const develop =
+      falseColorOf(pass ?? "", range ?? [0, 1]) ??
+      createDeveloper(await this.displayOf(source), { depth: 8, alpha: true });
     const buckets: LiveHeader["buckets"] = [];
     const patches: Uint8Array[] = [];
     let budget = LIVE_PIXELS;
@@ -89,11 +101,17 @@ export class FrameEncoder {
         const { kind, rect, worker, ms, threads } = bucket;
         const patch = patchOf(pixels ? intersect(rect, area) : { ...rect, width: 0 }, area, step);
         buckets.push({ kind, rect, worker, ms, threads, patch });
-        if (areaOf(patch) > 0) patches.push(develop(file.shrink(bucket, area, step)) as Uint8Array);
+        if (areaOf(patch) > 0) patches.push(develop(file.shrink(bucket, area, step, channels)) as Uint8Array);
         if ((budget -= areaOf(patch)) <= 0) break;
       }
     });
-    return { cursor: stored[buckets.length - 1]?.id ?? after, more: buckets.length < stored.length, buckets, patches };
+    return {
+      cursor: stored[buckets.length - 1]?.id ?? after,
+      more: buckets.length < stored.length,
+      range,
+      buckets,
+      patches,
+    };
   }
 
   /** A PNG of the buckets so far. `preview` is a coarse picture of the whole frame, to go beneath them. */
@@ -124,6 +142,23 @@ export class FrameEncoder {
     }
     const settings = { ...rect, transparent: true, passes: false, denoise: false };
     return encodePng({ settings, read: (band) => stitch(band, 4, [tile]) }, await this.displayOf(source));
+  }
+
+  /** That of depths is found in the buckets so far, each of which is read once. */
+  private async rangeOf(source: FrameSource, pass?: string): Promise<Range | undefined> {
+    const { area, render } = source.settings;
+    if (pass !== "depth") return pass === "samples" ? [0, render.samples] : undefined;
+    let { range, cursor } = this.depthRanges.get(source.path) ?? { range: [Infinity, 0], cursor: 0 };
+    const step = Math.ceil(Math.max(area.width, area.height) / RANGE_SIDE);
+    const fresh = await this.buckets(source, cursor);
+    await reading(source, (file) => {
+      for (const bucket of fresh) {
+        range = widenDepthRange(range, file.shrink(bucket, area, step, passesOf(render).get(pass)));
+        cursor = bucket.id;
+      }
+    });
+    this.depthRanges.set(source.path, { range, cursor });
+    return range[0] < range[1] ? range : undefined;
   }
 
   private async displayOf({ settings, exposure, lutPath }: FrameSource): Promise<DisplayTransform> {

@@ -35,13 +35,15 @@ export class FrameFile {
 
   /**
    * The bucket's part of an RGBA picture of `area` that is `step` times smaller. A small pixel belongs to the bucket
-   * that holds its top left corner, so the patches of neighbours meet exactly.
+   * that holds its top left corner, so the patches of neighbours meet exactly. Given the `channels` of a pass, it is
+   * opaque, and takes one pixel for each: a mean of depths or of ids would be one that nothing has.
    */
-  shrink(bucket: StoredBucket, area: Rect, step: number): Tile {
+  shrink(bucket: StoredBucket, area: Rect, step: number, channels?: number[]): Tile {
     const shown = intersect(bucket.rect, area);
     const patch = stitch(patchOf(shown, area, step), 4);
     const { x, y, width, height } = patch.rect;
-    const taps = Math.min(MOST_TAPS, Math.ceil(step));
+    const taps = channels ? 1 : Math.min(MOST_TAPS, Math.ceil(step));
+    const sources = channels?.slice(0, 3) ?? [0, 1, 2, 3];
     const stride = this.channelCountOf(bucket);
     for (let row = 0, to = 0; row < height; row++) {
       const top = Math.min(area.y + Math.floor((y + row) * step), shown.y + shown.height - 1);
@@ -54,9 +56,10 @@ export class FrameFile {
         for (let down = 0; down < rowCount; down++) {
           let from = (down * bucket.rect.width + left - bucket.rect.x) * stride;
           for (let across = 0; across < columnCount; across++, from += stride) {
-            for (let c = 0; c < 4; c++) patch.pixels[to + c] += pixels[from + c] * weight;
+            for (let c = 0; c < sources.length; c++) patch.pixels[to + c] += pixels[from + sources[c]] * weight;
           }
         }
+        if (channels) patch.pixels[to + 3] = 1;
       }
     }
     return patch;

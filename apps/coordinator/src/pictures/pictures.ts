@@ -3,7 +3,7 @@ import { availableParallelism } from "node:os";
 import type { Readable } from "node:stream";
 import type { Rect } from "@rayfarm/core/tile";
 import { areaOf } from "@rayfarm/image";
-import { encodeLive, type LiveHeader, type LiveQuery, type PictureQuery } from "@rayfarm/protocol";
+import { encodeLive, type LiveHeader, type PictureQuery } from "@rayfarm/protocol";
 import { PREVIEW_SAMPLES, PREVIEW_SIZE } from "@rayfarm/protocol/worker";
 import { LRUCache } from "lru-cache";
 import type { FarmJob } from "../jobs/farm-job.js";
@@ -11,7 +11,8 @@ import type { Jobs } from "../jobs/jobs.js";
 import { FULL_DISK, HttpError } from "../http-error.js";
 import type { Store } from "../store/store.js";
 import type { TaskTable } from "../tasks/task-table.js";
-import type { FileFormat, FrameEncoder, FrameSource } from "./frame-encoder.js";
+import type { FileFormat, FrameEncoder, FrameSource, LiveRequest } from "./frame-encoder.js";
+import { passesOf } from "./passes.js";
 import { PictureThreads } from "./picture-threads.js";
 
 const MOST_ENCODERS = 4;
@@ -93,8 +94,11 @@ export class Pictures {
     });
   }
 
-  async live(job: FarmJob, frame: number, query: Required<LiveQuery>): Promise<Uint8Array> {
+  async live(job: FarmJob, frame: number, query: LiveRequest): Promise<Uint8Array> {
     const source = this.sourceOf(job, frame);
+    if (query.pass !== undefined && !passesOf(source.settings.render).has(query.pass)) {
+      throw new HttpError(404, `Job ${job.record.id} has no pass ${JSON.stringify(query.pass)}.`);
+    }
     const done = this.jobs.isFrameDone(job, frame);
     // Pixels sent before the exposure is metered would stay wrong on the page.
     const { patches, ...stored } =

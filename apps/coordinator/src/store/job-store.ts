@@ -17,6 +17,8 @@ export interface JobRecord {
   bucket?: number;
   state: JobState;
   error: string | null;
+  /** The error lies in its scene, so this version would fail in the same way again. */
+  isSceneAtFault?: boolean;
   settings: JobSettings | null;
   /** In stops; null until it is known. */
   exposure: number | null;

@@ -22,7 +22,7 @@ export class Failures {
     const { job } = record;
     this.log.warn({ ...logFieldsOf(record), blame, reason: message }, "Task failed");
     this.tasks.retry(record, "failed");
-    if (blame === "scene") return this.jobs.fail(job, message);
+    if (blame === "scene") return this.jobs.fail(job, message, true);
 
     if (blame === "crash") record.crashedOn.push(worker);
     worker.failuresInARow++;

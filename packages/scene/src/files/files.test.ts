@@ -29,6 +29,7 @@ test.each([
 ])("the MTL path %s finds %s", async (path, name) => {
   const files = { "m.obj": obj("My Model.MTL"), "my model.mtl": `newmtl a\nmap_Kd ${path}\n`, [name]: image };
   expect((await openFromDisk(files)).statistics.textures).toBe(1);
+  expect((await open(files)).statistics.textures).toBe(1);
 });
 
 test("missing files are all named at once, and unused ones are not asked for", async () => {
@@ -169,7 +170,7 @@ test("a worker reads nothing but the job's files", async () => {
 
 test("a file that is absent, empty, of another kind or an LFS pointer is named", async () => {
   expect(await refusal(openScene(localSource("nowhere.glb")))).toBe("nowhere.glb does not exist.");
-  expect(await refusal(open({ "m.stl": "" }))).toBe("m.stl is empty.");
+  expect(await refusal(open({ "m.stl": "" }))).toBe("m.stl is empty. The file is damaged: export it again.");
   expect(await refusal(open({ "m.fbx": "x" }))).toContain("neither a scene file");
   expect(await refusal(open({ "m.glb": "version https://git-lfs.github.com/spec/v1" }))).toContain("git lfs pull");
 });

@@ -1,5 +1,7 @@
+import { posix } from "node:path";
 import { SceneError } from "../error.js";
 import type { Overrides } from "../settings.js";
+import { foldName, placesToSearch } from "./search.js";
 
 /** One file's mention of another. */
 export interface Reference {
@@ -40,14 +42,29 @@ export interface SceneSource {
   };
 }
 
-/** The files of a job: these names, as `inspectScene` listed them, and nothing else. */
+/**
+ * The files of a job: these names and nothing else. They are those that `inspectScene` listed, or paths from the
+ * entry's folder, among which a file is looked for as it would be on a disk.
+ */
 export function storedFiles(names: Iterable<string>, read: (name: string) => Promise<Uint8Array>): Files {
-  const known = new Set(names);
+  const given = new Set(names);
+  const byFoldedName = new Map([...given].map((name) => [foldName(name), name]));
+  /** From the name that a file goes by to the one that it was given under. */
+  const found = new Map([...given].map((name) => [name, name]));
+  const folderOf = (name: string): string => posix.dirname(found.get(name) ?? name);
   return {
-    find: async ({ name }) => known.has(name),
-    read: async (name) => {
-      if (!known.has(name)) throw new SceneError(`${name} is not among the job's files.`);
-      return read(name);
+    async find(reference) {
+      if (found.has(reference.name)) return true;
+      const match = placesToSearch(reference, folderOf, posix)
+        .map((place) => (given.has(place) ? place : byFoldedName.get(foldName(place))))
+        .find((name) => name !== undefined);
+      if (match !== undefined) found.set(reference.name, match);
+      return match !== undefined;
+    },
+    async read(name) {
+      const match = found.get(name);
+      if (match === undefined) throw new SceneError(`${name} is not among the job's files.`);
+      return read(match);
     },
     path: () => undefined,
   };

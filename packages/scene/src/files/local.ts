@@ -1,11 +1,12 @@
 import { readdir, readFile, stat } from "node:fs/promises";
-import { basename, dirname, isAbsolute, join, posix } from "node:path";
+import { basename, dirname, isAbsolute, join } from "node:path";
 import type { SceneDescription } from "../description/schema.js";
 import { asSceneError, SceneError } from "../error.js";
 import { checkLimit, LIMITS } from "../limits.js";
 import type { Overrides } from "../settings.js";
 import { belongsTo } from "./containment.js";
 import type { Files, Reference, SceneSource } from "./files.js";
+import { foldName, placesToSearch } from "./search.js";
 
 /**
  * A scene on this machine: the path of a scene file or bare model, or a description whose paths start from the working
@@ -71,16 +72,8 @@ class LocalFiles implements Files {
     return dirname(this.paths.get(name) ?? name);
   }
 
-  /** Exporters write paths of the artist's machine, so a model's files are also looked for beside it. */
-  private async search({ from, path, guard }: Reference): Promise<string | undefined> {
-    // On Windows, a mere look at //host/share would call that host.
-    const places = guard && path.startsWith("//") ? [] : [isAbsolute(path) ? path : join(this.folderOf(from), path)];
-    if (guard) {
-      const [folder, file] = [this.folderOf(guard.model), posix.basename(path)];
-      places.push(join(folder, path), join(this.folderOf(from), file), join(folder, file));
-      places.push(join(folder, "textures", file), join(folder, "..", "textures", file));
-    }
-    for (const place of places) {
+  private async search(reference: Reference): Promise<string | undefined> {
+    for (const place of placesToSearch(reference, (name) => this.folderOf(name), { isAbsolute, join })) {
       const found = await spellAsOnDisk(place);
       if (found !== undefined && (await isFile(found))) return found;
     }
@@ -92,14 +85,14 @@ async function isFile(path: string): Promise<boolean> {
   return (await stat(path).catch(() => undefined))?.isFile() === true;
 }
 
-/** Matches each part of the path whatever its letter case and its way of writing accents, as macOS does. */
+/** Matches each part of the path by `foldName`. */
 async function spellAsOnDisk(path: string): Promise<string | undefined> {
   if (await stat(path).catch(() => false)) return path;
   const folder = dirname(path) === path ? undefined : await spellAsOnDisk(dirname(path));
   if (folder === undefined) return undefined;
-  const fold = (name: string): string => name.normalize().toLowerCase();
   const names = (await readdir(folder).catch((): string[] => [])).sort();
-  const match = names.find((name) => name === basename(path)) ?? names.find((n) => fold(n) === fold(basename(path)));
+  const match =
+    names.find((name) => name === basename(path)) ?? names.find((n) => foldName(n) === foldName(basename(path)));
   return match === undefined ? undefined : join(folder, match);
 }
 

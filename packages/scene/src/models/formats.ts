@@ -1,5 +1,5 @@
 import { posix } from "node:path";
-import { SceneError } from "../error.js";
+import { EXPORT_AGAIN, SceneError } from "../error.js";
 import { refuseLfsPointer } from "../text/text.js";
 import type { ModelOutline, ModelReader, ModelRequest } from "./model.js";
 
@@ -22,7 +22,7 @@ export const isModel = (name: string): boolean => extensionOf(name) in READERS;
 export async function readModel(request: ModelRequest): Promise<ModelOutline> {
   const { name, assets } = request;
   const [bytes, reader] = await Promise.all([assets.read(name), READERS[extensionOf(name)]()]);
-  if (bytes.length === 0) throw new SceneError(`${assets.label(name)} is empty.`);
+  if (bytes.length === 0) throw new SceneError(`${assets.label(name)} is empty. ${EXPORT_AGAIN}`);
   refuseLfsPointer(bytes, assets.label(name));
   return reader(bytes, request);
 }

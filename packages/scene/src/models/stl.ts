@@ -1,4 +1,4 @@
-import { SceneError } from "../error.js";
+import { EXPORT_AGAIN, SceneError } from "../error.js";
 import { checkLimit, LIMITS } from "../limits.js";
 import { Scanner } from "../text/scanner.js";
 import { List } from "./list.js";
@@ -39,7 +39,9 @@ function readBinary(bytes: Buffer, label: string): Float32Array {
   // Programs that stream their facets never come back to write the count.
   const count = (stated === 0 || stated === 0xffff_ffff) && Number.isInteger(room) ? room : stated;
   if (count > room) {
-    throw new SceneError(`${label} is cut short, or is not STL: it is too small for the facets that it counts.`);
+    throw new SceneError(
+      `${label} is cut short, or is not STL: it is too small for the facets that it counts. ${EXPORT_AGAIN}`,
+    );
   }
   checkLimit(label, count, "triangles", LIMITS.triangles);
   const view = new DataView(bytes.buffer, bytes.byteOffset + HEADER_BYTES);

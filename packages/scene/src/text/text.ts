@@ -1,9 +1,15 @@
 import { closest, distance } from "fastest-levenshtein";
-import { SceneError } from "../error.js";
+import { EXPORT_AGAIN, SceneError } from "../error.js";
 
 /** UTF-16 and binary files would otherwise fail with a baffling message, or read as empty. */
 export function refuseBinary(bytes: Uint8Array, label: string): void {
-  if (bytes.subarray(0, 256).includes(0)) throw new SceneError(`${label} is not UTF-8 text. Save it as UTF-8.`);
+  const start = bytes.subarray(0, 256);
+  if (!start.includes(0)) return;
+  const isWideText = ["utf-16le", "utf-16be"].some((encoding) =>
+    /^[\t\n\r -~][\t\n\r\P{Cc}]*$/u.test(new TextDecoder(encoding).decode(start)),
+  );
+  if (isWideText) throw new SceneError(`${label} is not UTF-8 text. Save it as UTF-8.`);
+  throw new SceneError(`${label} holds bytes that are not text. ${EXPORT_AGAIN}`);
 }
 
 export function refuseLfsPointer(bytes: Buffer, label: string): void {

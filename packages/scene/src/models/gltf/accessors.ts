@@ -72,7 +72,7 @@ export class Accessors {
   private checked(index: number, use: string, types: GltfAccessor["type"][]): GltfAccessor {
     const accessor = this.file.get("accessors", index);
     if (types.includes(accessor.type)) return accessor;
-    throw this.file.error(`accessors[${index}] is ${accessor.type}, but ${use} should be ${types.join(" or ")}.`);
+    throw this.file.damaged(`accessors[${index}] is ${accessor.type}, but ${use} should be ${types.join(" or ")}.`);
   }
 
   /** Exporters often write a copy of a mesh for each use. Only the last few lookalikes are compared in full. */
@@ -115,7 +115,7 @@ function checkSizes(file: GltfFile): void {
       if (start.bufferView === undefined || count === 0) return;
       const { byteLength, byteStride } = file.get("bufferViews", start.bufferView);
       if (start.byteOffset + (count - 1) * (byteStride || itemBytes) + itemBytes > byteLength) {
-        throw file.error(`accessors[${i}] runs past the end of bufferViews[${start.bufferView}].`);
+        throw file.damaged(`accessors[${i}] runs past the end of bufferViews[${start.bufferView}].`);
       }
     };
     const { count, sparse } = accessor;

@@ -1,5 +1,5 @@
 import { unescape } from "node:querystring";
-import { SceneError } from "../../error.js";
+import { EXPORT_AGAIN, SceneError } from "../../error.js";
 import type { Assets } from "../../files/assets.js";
 import { decodesAsImage, openImage, type TextureImage } from "../../images/texture.js";
 import { checkLimit, LIMITS } from "../../limits.js";
@@ -31,23 +31,24 @@ export class GltfFile {
     private readonly assets: Assets,
   ) {
     this.label = assets.label(name);
-    const [text, binary] = bytes.toString("latin1", 0, 4) === "glTF" ? this.splitGlb(bytes) : [bytes];
+    const isGlb = bytes.toString("latin1", 0, 4) === "glTF";
+    const [text, binary] = isGlb ? this.splitGlb(bytes) : [bytes];
     this.binaryChunk = binary;
-    if (text === bytes && /\.glb$/i.test(name) && !bytes.subarray(0, 16).includes("{")) {
-      throw this.error('this is not a GLB file, which starts with "glTF".');
+    if (!isGlb && /\.glb$/i.test(name) && !bytes.subarray(0, 16).includes("{")) {
+      throw this.damaged('this is not a GLB file, which starts with "glTF".');
     }
     checkLimit(this.label, text.length, "bytes of JSON", MOST_TEXT_BYTES);
-    const document = parse(
-      decodeText(text.subarray(0, text.lastIndexOf("}") + 1 || undefined), this.label),
-      this.label,
-    );
+    const json = text.subarray(0, text.lastIndexOf("}") + 1 || undefined);
+    if (isGlb && json.includes(0)) throw this.damaged("its JSON chunk is not text.");
+    const source = decodeText(json, this.label);
+    const document = blamingTheFile(() => parse(source, this.label));
 
-    const { extensionsUsed, extensionsRequired } = validate(versionSchema, document);
+    const { extensionsUsed, extensionsRequired } = blamingTheFile(() => validate(versionSchema, document));
     const lacking = (names: string[]): string[] => names.filter((extension) => !SUPPORTED_EXTENSIONS.has(extension));
     const refused = lacking(extensionsRequired).join(", ");
     if (refused) throw this.error(`it requires ${refused}, which Rayfarm lacks. Export the model without that.`);
     for (const extension of lacking(extensionsUsed)) this.warn(`the extension ${extension} is ignored.`);
-    this.json = validate(gltfSchema, document);
+    this.json = blamingTheFile(() => validate(gltfSchema, document));
   }
 
   get isFromBlender(): boolean {
@@ -57,6 +58,10 @@ export class GltfFile {
 
   error(problem: string): SceneError {
     return new SceneError(`${this.label}: ${problem}`);
+  }
+
+  damaged(problem: string): SceneError {
+    return this.error(`${problem} ${EXPORT_AGAIN}`);
   }
 
   warn(problem: string): void {
@@ -70,7 +75,7 @@ export class GltfFile {
 
   pick<Item>(items: readonly Item[], index: number, what: string): Item {
     if (index < items.length) return items[index];
-    throw this.error(`${what}[${index}] is used, but there are only ${items.length}.`);
+    throw this.damaged(`${what}[${index}] is used, but there are only ${items.length}.`);
   }
 
   /** Tells `assets` of the files behind all buffers and these images. */
@@ -96,7 +101,7 @@ export class GltfFile {
     return getOrInsert(this.buffers, index, async () => {
       const { uri } = this.get("buffers", index);
       const bytes = uri === undefined ? this.binaryChunk : await this.resource(uri);
-      if (!bytes) throw this.error(`buffers[${index}] has no uri, and the file has no binary chunk.`);
+      if (!bytes) throw this.damaged(`buffers[${index}] has no uri, and the file has no binary chunk.`);
       return bytes;
     });
   }
@@ -109,7 +114,7 @@ export class GltfFile {
     if (byteOffset + byteLength > bytes.length) {
       const which = this.json.buffers[buffer].uri ?? "the binary chunk";
       const sizes = `it has ${bytes.length} bytes, and bufferViews[${index}] ends at ${byteOffset + byteLength}`;
-      throw this.error(`${isDataUri(which) ? `buffers[${buffer}]` : which} is cut short: ${sizes}.`);
+      throw this.damaged(`${isDataUri(which) ? `buffers[${buffer}]` : which} is cut short: ${sizes}.`);
     }
     return bytes.subarray(byteOffset, byteOffset + byteLength);
   }
@@ -120,7 +125,7 @@ export class GltfFile {
       const { uri, bufferView } = this.get("images", index);
       const label = `${this.label}: images[${index}]`;
       if (bufferView !== undefined) return openImage(await this.view(bufferView), label);
-      if (uri === undefined) throw this.error(`images[${index}] has neither a uri nor a bufferView.`);
+      if (uri === undefined) throw this.damaged(`images[${index}] has neither a uri nor a bufferView.`);
       const name = this.external.get(uri);
       if (name !== undefined) return this.assets.image(name);
       return isDataUri(uri) ? openImage(await this.resource(uri), label) : undefined;
@@ -138,17 +143,19 @@ export class GltfFile {
   /** The JSON chunk, and the binary one if there is one. */
   private splitGlb(bytes: Buffer): Buffer[] {
     const length = bytes.length < 20 ? 20 : bytes.readUInt32LE(8);
-    if (length > bytes.length) throw this.error(`it is cut short, at ${bytes.length} of ${length} bytes.`);
-    if (bytes.readUInt32LE(4) !== 2) throw this.error("only glTF 2 is read. Export the model again.");
+    if (length > bytes.length) throw this.damaged(`it is cut short, at ${bytes.length} of ${length} bytes.`);
+    const version = bytes.readUInt32LE(4);
+    if (version === 1) throw this.error("only glTF 2 is read. Export the model again.");
+    if (version !== 2) throw this.damaged(`it gives its version as ${version}.`);
     const chunks = new Map<string, Buffer>();
     for (let offset = 12; offset + 8 <= length && chunks.size < 8;) {
       const end = offset + 8 + bytes.readUInt32LE(offset);
-      if (end > bytes.length) throw this.error(`it is damaged: the chunk at byte ${offset} runs past the end.`);
+      if (end > bytes.length) throw this.damaged(`the chunk at byte ${offset} runs past the end.`);
       chunks.set(bytes.toString("latin1", offset + 4, offset + 8), bytes.subarray(offset + 8, end));
       offset = end;
     }
     const [text, binary] = [chunks.get("JSON"), chunks.get("BIN\0")];
-    if (!text) throw this.error("it is damaged: there is no JSON chunk.");
+    if (!text) throw this.damaged("there is no JSON chunk.");
     return binary ? [text, binary] : [text];
   }
 }
@@ -162,6 +169,16 @@ export function meshoptOf({
 }
 
 const isDataUri = (uri: string): boolean => /^data:/i.test(uri);
+
+/** Programs write glTF, so a fault in its JSON is not one to mend by hand. */
+function blamingTheFile<T>(read: () => T): T {
+  try {
+    return read();
+  } catch (cause) {
+    if (!(cause instanceof SceneError) || /export/i.test(cause.message)) throw cause;
+    throw new SceneError(`${cause.message}\n${EXPORT_AGAIN}`, { cause });
+  }
+}
 
 /** The built-in parser is much faster on large files. The other one allows comments, and knows about lines. */
 function parse(text: string, label: string): Document {

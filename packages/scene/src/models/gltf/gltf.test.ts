@@ -330,3 +330,13 @@ test("a variant swaps materials, and one that the file lacks is refused", async 
   expect(pbrOf(await firstFrame(files, { variant: "green" })).singleSided).toBe(false);
   expect(await refusal(open(files, { variant: "gren" }))).toContain('Did you mean "green"?');
 });
+
+test("a GLB that is cut short or overwritten anywhere before its data says to export it again", async () => {
+  const whole = new GltfBuilder().glb();
+  const dataAt = 28 + whole.readUInt32LE(12);
+  for (let at = 0; at < dataAt - 16; at += 12) {
+    for (const bytes of [whole.subarray(0, at), Buffer.from(whole).fill(0, at, at + 12)]) {
+      expect(await refusal(open({ "m.glb": bytes }))).toContain("damaged: export it again");
+    }
+  }
+});

@@ -15,7 +15,7 @@ export function findParents(file: GltfFile): Int32Array {
   nodes.forEach(({ children = [] }, parent) => {
     for (const child of children) {
       file.get("nodes", child);
-      if (parents[child] >= 0) throw file.error(`nodes[${child}] has two parents, which glTF does not allow.`);
+      if (parents[child] >= 0) throw file.damaged(`nodes[${child}] has two parents, which glTF does not allow.`);
       parents[child] = parent;
     }
   });
@@ -26,7 +26,7 @@ export function findParents(file: GltfFile): Int32Array {
     reached += level.length;
     level = level.flatMap((node) => nodes[node].children ?? []);
   }
-  if (reached < nodes.length) throw file.error("a node is its own ancestor.");
+  if (reached < nodes.length) throw file.damaged("a node is its own ancestor.");
   return parents;
 }
 

@@ -49,7 +49,7 @@ export class Primitives {
     const values = this.accessors.floats(index, semantic, ...types);
     const count = values.length / SIZES[this.file.json.accessors[index].type];
     if (count === vertexCount) return values;
-    throw this.file.error(`accessors[${index}] has ${count} ${semantic} items for ${vertexCount} vertices.`);
+    throw this.file.damaged(`accessors[${index}] has ${count} ${semantic} items for ${vertexCount} vertices.`);
   }
 
   mesh({ attributes, indices, mode }: GltfPrimitive, secondUvSet?: number): Mesh {
@@ -71,7 +71,7 @@ export class Primitives {
     return getOrInsert(this.meshes, `${mode} ${ids.join()}`, () => {
       const order = arrays.indices ?? countingIndices(count);
       const largest = largestIndex(order);
-      if (largest >= count) throw this.file.error(`accessors[${indices}] uses vertex ${largest}, of only ${count}.`);
+      if (largest >= count) throw this.file.damaged(`accessors[${indices}] uses vertex ${largest}, of only ${count}.`);
       const colors = arrays.colors?.length === 3 * count ? withAlpha(arrays.colors) : arrays.colors;
       const mesh = { ...arrays, type: "mesh", colors, indices: toTriangles(order, mode) } as const;
       return cleanMesh(mesh, (problem) => this.file.warn(problem));

@@ -1,5 +1,5 @@
 import { Logger, NodeIO, type GLTF, type JSONDocument } from "@gltf-transform/core";
-import { asSceneError } from "../../error.js";
+import { asSceneError, EXPORT_AGAIN } from "../../error.js";
 import type { Numbers } from "./accessors.js";
 import { meshoptOf, type GltfFile } from "./file.js";
 
@@ -53,7 +53,7 @@ export async function unpackAccessors(file: GltfFile): Promise<Numbers[]> {
   } catch (error) {
     // A decoder that has aborted stays broken.
     dracoDecoder = undefined;
-    throw asSceneError(`${file.label}: its geometry is damaged`, error);
+    throw asSceneError(`${file.label}: its geometry does not decompress`, error, EXPORT_AGAIN);
   }
 }
 

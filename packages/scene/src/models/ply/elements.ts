@@ -1,4 +1,4 @@
-import { SceneError } from "../../error.js";
+import { EXPORT_AGAIN, SceneError } from "../../error.js";
 import { checkLimit, LIMITS } from "../../limits.js";
 import type { Scanner } from "../../text/scanner.js";
 import { List } from "../list.js";
@@ -32,7 +32,9 @@ export function readElements(
   const wanted = new Map<string, Column>();
   for (const { name, count, properties } of elements) {
     if (count * properties.length > bytes.length - scanner.offset) {
-      throw new SceneError(`${label} is cut short: it is too small for the ${count} ${name} items that it counts.`);
+      throw new SceneError(
+        `${label} is cut short: it is too small for the ${count} ${name} items that it counts. ${EXPORT_AGAIN}`,
+      );
     }
     checkLimit(label, count, `${name} items`, name === "vertex" ? LIMITS.vertices : LIMITS.triangles);
     const columns = properties.map((property) => {
@@ -48,7 +50,8 @@ export function readElements(
         const column = columns[i];
         const length = lengthType ? reader.next(lengthType) : 1;
         if (lengthType) {
-          if (!Number.isInteger(length) || length < 0) throw new SceneError(`${label}: ${name} ${item} is damaged.`);
+          if (!Number.isInteger(length) || length < 0)
+            throw new SceneError(`${label}: ${name} ${item} has a list of no possible length. ${EXPORT_AGAIN}`);
           column?.lengths.push(length);
         }
         for (let k = 0; k < length; k++) {
@@ -100,7 +103,8 @@ function binaryReader(scanner: Scanner, littleEndian: boolean): ValueReader {
   return {
     next(type) {
       scanner.offset += type.bytes;
-      if (scanner.offset > bytes.length) throw new SceneError(`${label} is cut short: its data ends early.`);
+      if (scanner.offset > bytes.length)
+        throw new SceneError(`${label} is cut short: its data ends early. ${EXPORT_AGAIN}`);
       return type.read(view, scanner.offset - type.bytes, littleEndian);
     },
     endItem: () => false,
