@@ -207,4 +207,16 @@ export const SHADER_CASES: GraphCase[] = [
   principled({ normal: "tilt", roughness: 0.4 }, tilted),
   principled({ baseColor: 0.05, roughness: 0.3, thinFilmThickness: 420, thinFilmIor: 2 }),
   principled({ metallic: 1, thinFilmThickness: 300 }, { blender: 5 }),
+  principled({ ior: 0.6, roughness: 0 }),
+  principled(
+    { roughness: 0.45 },
+    {
+      nodes: {
+        ...HELPERS,
+        moved: { type: "displacement", space: "world", height: "slope.value", midlevel: 0, scale: 1 },
+      },
+      displacement: "moved",
+      blender: 5,
+    },
+  ),
 ];
