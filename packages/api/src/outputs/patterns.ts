@@ -63,6 +63,6 @@ export function expand({ text }: Pattern, name: string, frame?: number): string 
 /** An input's base name without its extension, made safe as one step of a path. Jobs' names come from other people. */
 export function nameOf(input: string): string {
   const file = input.replace(/^.*[\\/]/s, "");
-  const name = file.replace(/(?<=.)\.(json|ya?ml|glb|gltf|obj|ply|stl)$/is, "");
+  const name = file.replace(/(?<=.)\.(json|ya?ml|glb|gltf|obj|ply|stl|(blend|fbx|usd[acz]?|abc)(\.json)?)$/is, "");
   return /^\.*$/.test(name) ? "_" : name;
 }

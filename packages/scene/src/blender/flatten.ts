@@ -45,7 +45,7 @@ const UNKNOWN_TO_CYCLES = new Set([
 ]);
 const NUMBERS = new Set(["VALUE", "INT", "BOOLEAN"]);
 
-export const luminance = ([r, g, b]: readonly number[]): number => 0.2126729 * r + 0.7151522 * g + 0.072175 * b;
+const luminance = ([r, g, b]: readonly number[]): number => 0.2126729 * r + 0.7151522 * g + 0.072175 * b;
 
 /** Only colours have four numbers. */
 export function convertConstant(value: Constant, type: string): Constant {

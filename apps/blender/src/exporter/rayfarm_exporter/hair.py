@@ -64,7 +64,9 @@ def dump_hair(item: Any, modifier: Any, needs: Json, channel: Channel) -> Json:
         "matrix": plain(affine(item.matrix_world)),
         "texture_space": plain([mesh.texspace_location, mesh.texspace_size]),
         "default_uv": default_uv,
-        "uv_maps": {name: on_emitter(system.uv_on_emitter, 2, uv_no=i) for i, name in enumerate(maps) if name in wanted},
+        "uv_maps": {
+            name: on_emitter(system.uv_on_emitter, 2, uv_no=i) for i, name in enumerate(maps) if name in wanted
+        },
         "colors": {
             name: on_emitter(system.mcol_on_emitter, 3, vcol_no=i) for i, name in enumerate(colors) if name in wanted
         },
