@@ -6,9 +6,17 @@ import { TreeBuilder } from "./bvh/build.js";
 import { stackBytes } from "./bvh/traversal.js";
 import { storeCamera } from "./camera/record.js";
 import { meanOf } from "./color.js";
+import { Displacer } from "./displacement/displacer.js";
 import { channelsOf } from "./film/channels.js";
 import { centerOf } from "./geometry/box.js";
-import { type SceneObject, objectsOf, chooseOrigin, type ObjectMaterial, movedBy } from "./geometry/scene-object.js";
+import {
+  type SceneObject,
+  objectsOf,
+  chooseOrigin,
+  isBlurred,
+  type ObjectMaterial,
+  movedBy,
+} from "./geometry/scene-object.js";
 import { Part } from "./geometry/layout.js";
 import { PartFlag, PASSES_SHADOWS } from "./geometry/part-flags.js";
 import { storeSolids, withGlass } from "./geometry/solids.js";
@@ -50,6 +58,7 @@ export class FrameLoader {
   readonly #trees: TreeBuilder;
   readonly #world: WorldBuilder;
   readonly #images: ImageStore;
+  readonly #displacer: Displacer;
   readonly #lights: Memo<Lights>;
   readonly #sky: SkyStore;
   readonly #sobol: Memo<number>;
@@ -63,6 +72,7 @@ export class FrameLoader {
     this.#trees = new TreeBuilder(heap, pool);
     this.#world = new WorldBuilder(this.#trees);
     this.#images = new ImageStore(heap);
+    this.#displacer = new Displacer(heap, pool, this.#images);
     this.#sky = new SkyStore(heap);
     [this.#lights, this.#sobol] = [new Memo(heap), new Memo(heap)];
     this.#arena = new Arena(heap);
@@ -75,7 +85,9 @@ export class FrameLoader {
   async load(frame: Frame, strategy: Strategy): Promise<KernelFeatures> {
     this.#arena.free();
     const { settings, camera, environment } = frame;
-    const own = objectsOf(frame.instances).flatMap(splitShadowCatchers).map(withMedia);
+    const own = objectsOf(await this.#displacer.instancesOf(frame))
+      .flatMap(splitShadowCatchers)
+      .map(withMedia);
     const shift = scale(chooseOrigin(own), -1);
     const punctual = frame.lights.map((light) => describeLight(light, shift));
     const placed: SceneObject[] = [
@@ -90,7 +102,10 @@ export class FrameLoader {
     for (const part of world.parts) part.flags |= materialFlags(part.material, materials(part.material));
     const lights = await this.#loadLights(punctual, world, materials);
     // After the trees, so that images take the memory that building them used.
-    const images = await this.#images.keep(imagesOf(recorded), this.pool.threads);
+    const images = await this.#images.keep(
+      new Set([...imagesOf(recorded), ...this.#displacer.images]),
+      this.pool.threads,
+    );
     const records = storeMaterials(this.#arena, recorded, images);
     const { variants, numbers } = variantsOf(world.parts, ({ material }) => materials(material).code);
 
@@ -140,7 +155,7 @@ export class FrameLoader {
       strategy,
       variants,
       meshInstances: world.parts.some(({ shape, instance }) => shape.type !== "sphere" && instance !== 0),
-      motion: camera.motion !== undefined || objects.some(({ motion }) => motion !== undefined),
+      motion: camera.motion !== undefined || objects.some(isBlurred),
       absorbs: world.parts.some(({ solid }) => solid?.absorption.some((channel) => channel > 0)),
       media: media.features,
       camera: storedCamera.features,

@@ -9,3 +9,15 @@ export function getOrInsert<Key, Value>(cache: Cache<Key, Value>, key: Key, make
   if (value === undefined) cache.set(key, (value = make()));
   return value;
 }
+
+/** More than a frame's motion blur asks about. */
+const MOMENTS_KEPT = 10;
+
+/** Keeps what `make` gave for the last few times. */
+export function byMoment<Value>(make: (seconds: number) => Value): (seconds: number) => Value {
+  const moments = new Map<number, Value>();
+  return (seconds) => {
+    if (!moments.has(seconds) && moments.size >= MOMENTS_KEPT) moments.delete([...moments.keys()][0]);
+    return getOrInsert(moments, seconds, () => make(seconds));
+  };
+}

@@ -120,6 +120,8 @@ export interface Instance extends Placement {
   visibleTo?: readonly (RayType | "shadow")[];
   /** The camera sees a hole in its place, with alpha 0. */
   holdout?: boolean;
+  /** Splits its triangles before a graph displaces them. Absent: only the vertices that it has are moved. */
+  dicing?: Dicing;
   /** For the object id pass: from 1 up, and the same in every frame. */
   id: number;
   /** Whether its transform or vertices differ in any frame of the scene. The others are built into one tree, once. */
@@ -130,6 +132,9 @@ export interface Instance extends Placement {
    */
   attributes?: Readonly<Record<string, readonly number[]>>;
 }
+
+/** How long edges are to be: in pixels where the camera sees them, or in the world's units. */
+export type Dicing = { pixels: number } | { length: number };
 
 export interface Part {
   shape: Mesh | Sphere | Curves;
@@ -161,7 +166,15 @@ export interface Mesh {
    * its tangents are `NAME.tangent`. The nodes look for `generated`, `pointiness` and `randomPerIsland`.
    */
   attributes?: Readonly<Record<string, Float32Array>>;
+  /**
+   * For motion blur: two or more poses, evenly spaced from the shutter's opening to its closing. All meshes of an
+   * instance have as many. The mesh's own arrays are those of mid-shutter.
+   */
+  motion?: readonly Pose[];
 }
+
+/** Without normals, it has the mesh's. */
+export type Pose = Pick<Mesh, "positions" | "normals">;
 
 /** Strands that follow Catmull-Rom splines through their points, or a cloud of spheres. It has at least one. */
 export interface Curves {

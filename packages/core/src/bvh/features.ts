@@ -9,6 +9,8 @@ export interface TraversalFeatures {
   /** Absent if there are no curves. They count as mesh instances too. */
   curves?: CurveForms;
   motion: boolean;
+  /** Whether any mesh deforms while the shutter is open. */
+  deforms?: boolean;
   /** Whether a walk for any hit leaves the blocking triangle's address plus 1 in the ray's record, and its instance. */
   reportsBlocker?: boolean;
   /** Where `applies`, a walk for the nearest hit passes the backs of the triangles that are single-sided. */

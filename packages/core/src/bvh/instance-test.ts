@@ -4,6 +4,7 @@ import { toLocalAt } from "../geometry/affine.js";
 import { Instance } from "../geometry/layout.js";
 import type { TraversalFeatures } from "./features.js";
 import { LINK_ADDRESS } from "./layout.js";
+import { rootAt } from "./moving-tree.js";
 import { LOCAL_SPACE_OFFSET, originOf, RaySpace, rayState, rayWalk, writeReach, writeSpace } from "./ray.js";
 import { sphereDistances } from "./sphere-test.js";
 
@@ -50,5 +51,6 @@ export function enterInstances(
       rayState(rays).write({ hitInstance: found.select(instances, state.hitInstance) });
   }
 
-  return { root: visible.select(root, 0), stackTop: state.stackTop, blocked };
+  const tree = features.deforms === true ? rootAt(instances, state.time, root) : root;
+  return { root: visible.select(tree, 0), stackTop: state.stackTop, blocked };
 }

@@ -1,6 +1,7 @@
 /** One ray against a node's four boxes. Nothing here branches. */
 import * as jit from "@rayfarm/jit";
 import { broadcast, type Int, intLanes, loadFloats, ROW, WORD } from "@rayfarm/jit";
+import type { RowReader } from "./moving-tree.js";
 import { RaySpace } from "./ray.js";
 
 /** Ize 2013, "Robust BVH Ray Traversal": the far side moves out by more than the test's rounding. */
@@ -10,12 +11,17 @@ const FAR_SLACK_ULPS = 8;
  * A key for each box: −1 for a miss, and else the bits of its distance, with its lane's offset in the lowest four.
  * Floats that are not negative order as their bits do, and integer min and max are the quicker on x86.
  */
-export function testBoxes(node: Int, space: Int, reach: Int): { keys: Int; missed: jit.Bool } {
+export function testBoxes(
+  node: Int,
+  space: Int,
+  reach: Int,
+  rows: RowReader = loadFloats,
+): { keys: Int; missed: jit.Bool } {
   const origin = RaySpace.at(space).get("origin").components;
   const inverse = loadFloats(space, RaySpace.offsets.inverse);
   const [x, y, z] = [0, 1, 2].map((axis) => {
     const nearPlanes = node.add(jit.loadByte(space, RaySpace.offsets.nearPlanes + axis));
-    const distanceTo = (planes: Int): Int => loadFloats(planes).sub(origin[axis]).mul(broadcast(inverse, axis)).bits();
+    const distanceTo = (planes: Int): Int => rows(planes).sub(origin[axis]).mul(broadcast(inverse, axis)).bits();
     return { near: distanceTo(nearPlanes), far: distanceTo(nearPlanes.xor(ROW)) };
   });
   const near = x.near.max(y.near).max(z.near.max(0));

@@ -25,6 +25,7 @@ import {
   MAX_WAITING,
   Node,
 } from "./layout.js";
+import { type RowReader, rowsAt } from "./moving-tree.js";
 import { inOrder, packHits, sortKeys, testBoxes } from "./node-test.js";
 import { LOCAL_SPACE_OFFSET, RAY_BYTES, rayState, RayWalk, rayWalk, WALK_OFFSET } from "./ray.js";
 import { testTriangles } from "./triangle-test.js";
@@ -170,6 +171,13 @@ class Walk {
     return { target: link.and(LINK_ADDRESS), space: ray.add(local.mul(LOCAL_SPACE_OFFSET)), instance };
   }
 
+  /** Reads the node or leaf that the ray is at, as it is at the ray's time. Absent if no mesh deforms. */
+  #rowsOf(ray: Int, size: number): RowReader | undefined {
+    if (this.features.deforms !== true) return undefined;
+    const { target, instance } = this.#linkOf(ray);
+    return rowsAt(target, size, instance, rayState(ray).get("time"));
+  }
+
   /** Goes through a queue's entries, `count` at a time, with the `Step` of each. */
   #pass(start: Int, end: Int, count: number, each: (entry: Int, step: Int) => void): void {
     const step = jit.uniformVariable(this.workspace.add(this.memory.steps));
@@ -184,7 +192,7 @@ class Walk {
     this.#pass(start, end, 1, (entry, step) => {
       const ray = loadInt(entry);
       const { target, space } = this.#linkOf(ray);
-      const { keys, missed } = test(target, space, rayWalk(ray).get("reach"));
+      const { keys, missed } = test(target, space, rayWalk(ray).get("reach"), this.#rowsOf(ray, Node.size));
       if (this.anyHit) store(entry, jit.maskBytes(missed), FINDINGS);
       else Step.at(step).write({ keys, links: loadInts(target, offsets.links) });
     });
@@ -216,7 +224,13 @@ class Walk {
     jit.forRange(queue.start, queue.end, WORD, (entry) => {
       const ray = loadInt(entry);
       const { target, space, instance } = this.#linkOf(ray);
-      const { keys: all, behind, triangles, u, v } = testTriangles(target, space, !this.anyHit);
+      const {
+        keys: all,
+        behind,
+        triangles,
+        u,
+        v,
+      } = testTriangles(target, space, !this.anyHit, this.#rowsOf(ray, Leaf.size));
       const reach = rayWalk(ray).get("reach");
       let keys = all;
       const stops = cutouts ? this.features.cutouts : undefined;

@@ -2,6 +2,7 @@
 import * as jit from "@rayfarm/jit";
 import { broadcast, type Float, type Int, loadFloats } from "@rayfarm/jit";
 import { Leaf } from "./layout.js";
+import type { RowReader } from "./moving-tree.js";
 import { RaySpace } from "./ray.js";
 
 export interface TriangleHits {
@@ -22,12 +23,12 @@ const BACK_FACE_ULPS = 64;
  * Two triangles get opposite values for the edge that they share, to the bit. A zero counts as inside for both, or,
  * if it is −0 for one of them, for the other. So no ray passes between them.
  */
-export function testTriangles(leaf: Int, space: Int, frontFirst: boolean): TriangleHits {
+export function testTriangles(leaf: Int, space: Int, frontFirst: boolean, rows: RowReader = loadFloats): TriangleHits {
   const shear = loadFloats(space, RaySpace.offsets.shear);
   const axes = [0, 1, 2].map((axis) => jit.loadByte(space, RaySpace.offsets.axes + axis));
   const origin = axes.map((offset) => loadFloats(space.add(offset), RaySpace.offsets.origin));
   const [a, b, c] = [Leaf.offsets.a, Leaf.offsets.b, Leaf.offsets.c].map((vertex) => {
-    const [x, y, z] = axes.map((offset, axis) => loadFloats(leaf.add(offset), vertex).sub(origin[axis]));
+    const [x, y, z] = axes.map((offset, axis) => rows(leaf.add(offset), vertex).sub(origin[axis]));
     return { x: x.sub(z.mul(broadcast(shear, 0))), y: y.sub(z.mul(broadcast(shear, 1))), z };
   });
   const edge = (p: typeof a, q: typeof a): Float => q.x.mul(p.y).sub(q.y.mul(p.x));

@@ -61,7 +61,7 @@ interface Film {
 }
 
 /** Angles are in turns, and an equisolid film is in twice its focal length. */
-function filmOf(camera: Camera): Film {
+export function filmOf(camera: Camera): Film {
   switch (camera.type) {
     case "perspective":
       return { projection: camera.type, halfHeight: camera.tanHalfFov };

@@ -1,5 +1,6 @@
 import { atan2, type Float, float, type Int, type Vec3, vec3 } from "@rayfarm/jit";
-import { Triangle, Vertex, type VertexFormat, VertexRow } from "./layout.js";
+import { Triangle, type VertexFormat, VertexRow } from "./layout.js";
+import { type PoseTime, vertexAt } from "./poses.js";
 
 export interface Uv {
   u: Float;
@@ -25,10 +26,11 @@ export class TrianglePoint {
     readonly format: VertexFormat,
     triangles: Int,
     place: Uv | ((corners: Vec3[]) => Uv),
+    pose?: PoseTime,
   ) {
     const { a, b, c } = Triangle.at(triangles).read("a", "b", "c");
     this.#addresses = [a, b, c];
-    this.vertices = this.#addresses.map((vertex) => Vertex.at(vertex).read());
+    this.vertices = this.#addresses.map((vertex) => vertexAt(vertex, pose));
     const { u, v } = typeof place === "function" ? place(this.vertices.map(({ position }) => position)) : place;
     this.weights = [u.add(v).oneMinus(), u, v];
   }

@@ -1,5 +1,5 @@
 import { curveBounds } from "@rayfarm/scene/curves";
-import type { Matrix, Mesh, Part, Placement, Vector } from "@rayfarm/scene/frame";
+import type { Matrix, Part, Placement, Pose, Vector } from "@rayfarm/scene/frame";
 import { add, length, scale, subtract, transformPoint } from "@rayfarm/scene/math";
 
 export interface Box {
@@ -21,12 +21,11 @@ export function union(a: Box, b: Box): Box {
   };
 }
 
-const meshBounds = new WeakMap<Mesh, Box>();
+const poseBounds = new WeakMap<Float32Array, Box>();
 
-function boundsOfMesh(mesh: Mesh): Box {
-  const known = meshBounds.get(mesh);
+function boundsOfPose({ positions }: Pose): Box {
+  const known = poseBounds.get(positions);
   if (known !== undefined) return known;
-  const { positions } = mesh;
   let [x0, y0, z0, x1, y1, z1] = [Infinity, Infinity, Infinity, -Infinity, -Infinity, -Infinity];
   for (let i = 0; i < positions.length; i += 3) {
     x0 = Math.min(x0, positions[i]);
@@ -37,7 +36,7 @@ function boundsOfMesh(mesh: Mesh): Box {
     z1 = Math.max(z1, positions[i + 2]);
   }
   const bounds: Box = { low: [x0, y0, z0], high: [x1, y1, z1] };
-  meshBounds.set(mesh, bounds);
+  poseBounds.set(positions, bounds);
   return bounds;
 }
 
@@ -46,11 +45,12 @@ const PADDING = 1 / (1 << 21);
 
 export function localBounds(shape: Part["shape"]): Box {
   if (shape.type === "curves") return curveBounds(shape);
-  return shape.type === "mesh" ? boundsOfMesh(shape) : { low: [-1, -1, -1], high: [1, 1, 1] };
+  return shape.type === "mesh" ? boundsOfPose(shape) : { low: [-1, -1, -1], high: [1, 1, 1] };
 }
 
 function placedOnce(shape: Part["shape"], m: Matrix): Box {
-  const { low, high } = localBounds(shape);
+  const poses = shape.type === "mesh" ? shape.motion : undefined;
+  const { low, high } = poses?.map(boundsOfPose).reduce(union) ?? localBounds(shape);
   const center = transformPoint(m, centerOf({ low, high }));
   const half = scale(subtract(high, low), 0.5);
   const along = (axis: number): number => {

@@ -9,11 +9,17 @@ export const VertexRow = struct({ xyz: "vec3", w: "float" });
 
 export const OPTIONAL_ATTRIBUTES = ["tangents", "colors", "uv1"] as const;
 
-/** The size of a mesh's vertices, and the offset of each further attribute that it has. */
-export type VertexFormat = { size: number } & Partial<Record<(typeof OPTIONAL_ATTRIBUTES)[number], number>>;
+/**
+ * The size of a mesh's vertices, and the offset of each further attribute that it has. If it `deforms`, a `Vertex` for
+ * each of its poses lies before each, which `size` does not count.
+ */
+export type VertexFormat = { size: number; deforms?: true } & Partial<
+  Record<(typeof OPTIONAL_ATTRIBUTES)[number], number>
+>;
 
 export function vertexFormatOf(mesh: Mesh): VertexFormat {
   const format: VertexFormat = { size: Vertex.size };
+  if (mesh.motion !== undefined) format.deforms = true;
   for (const name of OPTIONAL_ATTRIBUTES) {
     if (mesh[name] === undefined) continue;
     format[name] = format.size;
@@ -73,6 +79,9 @@ export const Instance = struct({
   /** For motion blur: the address of its maps to the world, and how many intervals they span. */
   keys: "int",
   intervals: "float",
+  /** For a mesh that deforms: the address of a root for each interval between its poses, and their number. Else 0. */
+  poseRoots: "int",
+  poseIntervals: "float",
 });
 
 export const TO_LOCAL = Instance.size;

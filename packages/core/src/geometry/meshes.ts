@@ -1,10 +1,11 @@
 /** Copies meshes into the shared memory as `Vertex` and `Triangle` records. */
 import { WORD } from "@rayfarm/jit";
-import type { Matrix, Mesh } from "@rayfarm/scene/frame";
+import type { Matrix, Mesh, Pose } from "@rayfarm/scene/frame";
 import { determinant, invert } from "@rayfarm/scene/math";
 import { LinkKind } from "../bvh/layout.js";
 import type { Arena } from "../runtime/heap.js";
 import { attributeOffsetOf, Triangle, Vertex, vertexFormatOf } from "./layout.js";
+import { poseOffsetOf } from "./poses.js";
 
 export interface MeshCopy {
   mesh: Mesh;
@@ -16,7 +17,9 @@ export interface MeshCopy {
 }
 
 export const triangleCountOf = (mesh: Mesh): number => mesh.indices.length / 3;
-export const vertexBytesOf = (mesh: Mesh): number => (mesh.positions.length / 3) * vertexFormatOf(mesh).size;
+const poseBytesOf = (mesh: Mesh): number => (mesh.motion?.length ?? 0) * Vertex.size;
+const strideOf = (mesh: Mesh): number => poseBytesOf(mesh) + vertexFormatOf(mesh).size;
+export const vertexBytesOf = (mesh: Mesh): number => (mesh.positions.length / 3) * strideOf(mesh);
 
 /** Gives the address of each copy's first triangle. They lie one after another. */
 export function storeMeshes(arena: Arena, copies: readonly MeshCopy[]): number[] {
@@ -26,8 +29,19 @@ export function storeMeshes(arena: Arena, copies: readonly MeshCopy[]): number[]
   return copies.map((copy) => {
     const first = triangles;
     const size = vertexBytesOf(copy.mesh);
-    writeVertices(floats.subarray(vertices / WORD, (vertices + size) / WORD).fill(0), copy);
-    writeTriangles(ints.subarray(first / WORD), vertices, copy);
+    const words = floats.subarray(vertices / WORD, (vertices + size) / WORD).fill(0);
+    const { mesh, transform } = copy;
+    const lead = poseBytesOf(mesh);
+    mesh.motion?.forEach(({ positions, normals = mesh.normals }, pose) =>
+      writePose(
+        words.subarray((lead - poseOffsetOf(pose)) / WORD),
+        strideOf(mesh) / WORD,
+        { positions, normals },
+        transform,
+      ),
+    );
+    writeVertices(words.subarray(lead / WORD), copy);
+    writeTriangles(ints.subarray(first / WORD), vertices + lead, copy);
     vertices += size;
     triangles += triangleCountOf(copy.mesh) * Triangle.size;
     return first;
@@ -37,7 +51,7 @@ export function storeMeshes(arena: Arena, copies: readonly MeshCopy[]): number[]
 /** Mirroring turns the winding around, so two vertices swap to keep the outside where it was. */
 function writeTriangles(words: Uint32Array, vertices: number, { mesh, transform, partOffset, opaque }: MeshCopy): void {
   const { indices } = mesh;
-  const { size } = vertexFormatOf(mesh);
+  const size = strideOf(mesh);
   const second = determinant(transform) < 0 ? 2 : 1;
   const part = partOffset + (opaque ? 0 : LinkKind.cutouts);
   for (let from = 0, to = 0; from < indices.length; from += 3, to += 4) {
@@ -48,22 +62,26 @@ function writeTriangles(words: Uint32Array, vertices: number, { mesh, transform,
   }
 }
 
-function writeVertices(words: Float32Array, { mesh, transform }: MeshCopy): void {
-  const { positions, normals, tangents, colors, uv0, uv1 } = mesh;
-  const format = vertexFormatOf(mesh);
-  const stride = format.size / WORD;
-  const copy = (source: Float32Array, width: number, component: number, offset: number, factor = 1): void => {
-    for (let from = component, to = offset / WORD; from < source.length; from += width, to += stride) {
-      words[to] = source[from] * factor;
-    }
-  };
-
+function writePose(words: Float32Array, stride: number, { positions, normals }: Pose, transform: Matrix): void {
   mapVectors(words.subarray(Vertex.offsets.position / WORD), stride, positions, 3, transform, false);
   if (normals !== undefined) {
     const m = invert(transform);
     const transposed = [m[0], m[4], m[8], 0, m[1], m[5], m[9], 0, m[2], m[6], m[10], 0];
     mapVectors(words.subarray(Vertex.offsets.normal / WORD), stride, normals, 3, transposed, true);
   }
+}
+
+function writeVertices(words: Float32Array, { mesh, transform }: MeshCopy): void {
+  const { tangents, colors, uv0, uv1 } = mesh;
+  const format = vertexFormatOf(mesh);
+  const stride = strideOf(mesh) / WORD;
+  const copy = (source: Float32Array, width: number, component: number, offset: number, factor = 1): void => {
+    for (let from = component, to = offset / WORD; from < source.length; from += width, to += stride) {
+      words[to] = source[from] * factor;
+    }
+  };
+
+  writePose(words, stride, mesh, transform);
   if (uv0 !== undefined) [Vertex.offsets.u, Vertex.offsets.v].forEach((offset, i) => copy(uv0, 2, i, offset));
   if (tangents !== undefined && format.tangents !== undefined) {
     const linear = transform.map((value, index) => (index % 4 === 3 ? 0 : value));

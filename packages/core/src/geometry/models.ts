@@ -2,6 +2,7 @@ import { segmentCountOf } from "@rayfarm/scene/curves";
 import type { Curves, Mesh } from "@rayfarm/scene/frame";
 import { IDENTITY } from "@rayfarm/scene/math";
 import type { TreeBuilder } from "../bvh/build.js";
+import { storeMovingTrees } from "../bvh/moving-tree.js";
 import { Arena } from "../runtime/heap.js";
 import { storeCurves } from "./curves.js";
 import { Part } from "./layout.js";
@@ -22,6 +23,8 @@ export interface StoredModel {
   firstTriangles: number[];
   /** See `Instance.curves`. */
   tables?: number;
+  /** See `Instance.poseRoots`. */
+  poses?: { poseRoots: number; poseIntervals: number };
 }
 
 const shapeNumbers = new WeakMap<Mesh | Curves, number>();
@@ -81,11 +84,12 @@ export class ModelStore {
     const firsts = storeMeshes(arena, copies);
     const { roots, waiting } = await this.trees.overTriangles(arena, firsts[0], models.map(trianglesOf), true);
     let next = 0;
-    return models.map(({ meshes }, index) => ({
-      root: roots[index],
-      waiting,
-      firstTriangles: meshes.map(() => firsts[next++]),
-    }));
+    return models.map(({ meshes }, index) => {
+      const [root, poseIntervals] = [roots[index], (meshes[0].mesh.motion?.length ?? 1) - 1];
+      const poses =
+        poseIntervals > 0 ? { poseRoots: storeMovingTrees(arena, root, poseIntervals), poseIntervals } : undefined;
+      return { root, waiting, firstTriangles: meshes.map(() => firsts[next++]), poses };
+    });
   }
 
   async #storeCurves(arena: Arena, models: readonly Model[]): Promise<StoredModel[]> {

@@ -28,6 +28,10 @@ export interface SceneObject extends Placement {
   attributes?: Instance["attributes"];
 }
 
+/** Whether it moves or deforms while the shutter is open. */
+export const isBlurred = ({ motion, parts: [{ shape }] }: Pick<SceneObject, "motion" | "parts">): boolean =>
+  motion !== undefined || (shape.type === "mesh" && shape.motion !== undefined);
+
 /** Empty meshes are left out. */
 export function objectsOf(instances: readonly Instance[]): SceneObject[] {
   const objects: SceneObject[] = [];
@@ -36,7 +40,15 @@ export function objectsOf(instances: readonly Instance[]): SceneObject[] {
     if (visible.length === 0) continue;
     const parts = holdout === true ? visible.map((part) => ({ ...part, flags: PartFlag.holdout })) : visible;
     const visibleTo = rays?.reduce((bits, ray) => bits | RayKind[ray], 0) ?? RayKind.any;
-    objects.push({ parts, transform, motion, id, animated: animated || motion !== undefined, visibleTo, attributes });
+    objects.push({
+      parts,
+      transform,
+      motion,
+      id,
+      animated: animated || isBlurred({ parts, motion }),
+      visibleTo,
+      attributes,
+    });
   }
   return objects;
 }

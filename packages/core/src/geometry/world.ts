@@ -16,6 +16,8 @@ import { curveModelOf, type Model, modelOf, ModelStore, type StoredModel, triang
 const COPIED_PER_MODEL = 16_384;
 const COPIED_IN_ALL = 1_000_000;
 
+const RIGID = { poseRoots: 0, poseIntervals: 0 };
+
 export interface PlacedPart extends ObjectPart {
   object: SceneObject;
   flags: number;
@@ -114,7 +116,7 @@ export class WorldBuilder {
     this.#models = new ModelStore(trees);
     this.#layers = [new Memo(heap), new Memo(heap), new Memo(heap)];
     this.#identity = heap.allocate(INSTANCE_BYTES);
-    Instance.write(heap, this.#identity, { firstPart: 0, keys: 0 });
+    Instance.write(heap, this.#identity, { firstPart: 0, keys: 0, ...RIGID });
     for (const map of [TO_LOCAL, TO_WORLD]) writeMatrix(heap, this.#identity + map, IDENTITY);
   }
 
@@ -175,10 +177,24 @@ export class WorldBuilder {
     let deepest = 0;
     const items = entries.map(({ object, model, offset }, index) => {
       const instance = first + index * INSTANCE_BYTES;
-      const { root, waiting, firstTriangles, tables: curves = 0 } = models.get(model?.key ?? "") ?? SPHERE;
+      const {
+        root,
+        waiting,
+        firstTriangles,
+        tables: curves = 0,
+        poses = RIGID,
+      } = models.get(model?.key ?? "") ?? SPHERE;
       const keys = object.motion === undefined ? 0 : storeKeys(arena, object.motion);
       const intervals = (object.motion?.length ?? 1) - 1;
-      Instance.write(heap, instance, { root, visibleTo: object.visibleTo, firstPart: offset, curves, keys, intervals });
+      Instance.write(heap, instance, {
+        root,
+        visibleTo: object.visibleTo,
+        firstPart: offset,
+        curves,
+        keys,
+        intervals,
+        ...poses,
+      });
       writeMatrix(heap, instance + TO_WORLD, object.transform);
       writeMatrix(heap, instance + TO_LOCAL, invert(object.transform));
       for (const firstTriangle of firstTriangles) places.push({ instance, firstTriangle });

@@ -98,7 +98,7 @@ export function materialPointAt(path: Path, { shape, code }: ShaderVariant, ray 
     const { triangle, position, normal, geometricNormal, tangent, bitangent, frontFace, time } = path.read(Vertex);
     const { camera, motion } = path.scene.features;
     const surface = { position, normal, geometricNormal, tangent, bitangent, frontFace, uv: first };
-    const scene = { projection: camera.projection, time: motion ? time : undefined };
+    const scene = { projection: camera.projection, time: motion ? time : undefined, deforms: shape.deforms };
     return { isSphere: shape.type !== "mesh", curves: shape.form, part, triangle, sight, ray, ...surface, ...scene };
   };
   return Object.assign(new MaterialPoint(record, code.wordCount, attributes, sight, site), { ray });

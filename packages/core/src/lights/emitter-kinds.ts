@@ -14,6 +14,8 @@ import {
 import { Basis } from "../basis.js";
 import { sphereDistances } from "../bvh/sphere-test.js";
 import { toLocalAt, toWorldAt } from "../geometry/affine.js";
+import { Triangle } from "../geometry/layout.js";
+import { poseTimeOf, vertexAt } from "../geometry/poses.js";
 import { ROUNDING } from "../shapes/surface.js";
 import { globals } from "../globals.js";
 import { coneHeight, conePdf, sampleCone } from "../sampling.js";
@@ -62,9 +64,18 @@ function ifNear(toCorner: Vec3, ab: Vec3, ac: Vec3, use: (triangle: SphericalTri
   });
 }
 
+/** A deforming triangle's first corner, and the edges from it. */
+function posedEdges(triangle: Int, instance: Int, time: Float | undefined): Vec3[] {
+  const pose = time && poseTimeOf(instance, time);
+  const [a, b, c] = Object.values(Triangle.at(triangle).read("a", "b", "c")).map((at) => vertexAt(at, pose).position);
+  return [a, b.sub(a), c.sub(a)];
+}
+
 /** A blurred triangle's corners are in its instance's space; all others are in the world's. */
-function triangleKind(name: string, { blurred = false, large = false }): LightKind<TriangleFields> {
-  const cornersOf = ({ a, ab, ac, instance }: StagedFields<TriangleFields>, { time }: Receiver): Vec3[] => {
+function triangleKind(name: string, { blurred = false, deforms = false, large = false }): LightKind<TriangleFields> {
+  const cornersOf = (light: StagedFields<TriangleFields>, { time }: Receiver): Vec3[] => {
+    const { instance, triangle } = light;
+    const [a, ab, ac] = deforms ? posedEdges(triangle, instance, time) : [light.a, light.ab, light.ac];
     if (!blurred) return [a, ab, ac];
     const toWorld = toWorldAt(instance, time);
     return [toWorld.point(a), toWorld.direction(ab), toWorld.direction(ac)];
@@ -99,7 +110,7 @@ function triangleKind(name: string, { blurred = false, large = false }): LightKi
       const pdf = large ? solidAngle.get().gt(0).select(solidAngle.get().reciprocal(), byArea) : byArea;
       const radiance = surfaces.radiance(
         partAt(light.part),
-        { triangle: light.triangle, u, v },
+        { triangle: light.triangle, u, v, time: blurred ? receiver.time : undefined },
         sight,
         receiver.lampsOnly,
       );
@@ -127,6 +138,7 @@ export const triangleLight = triangleKind("triangle", {});
 /** One that may fill much of a point's sky. */
 export const largeTriangleLight = triangleKind("large triangle", { large: true });
 export const blurredTriangleLight = triangleKind("blurred triangle", { blurred: true });
+export const deformingTriangleLight = triangleKind("deforming triangle", { blurred: true, deforms: true });
 
 const sphereRecord = struct({ part: "int", instance: "int" });
 export type SphereFields = typeof sphereRecord.fields;

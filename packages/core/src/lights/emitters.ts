@@ -6,10 +6,13 @@ import { boxOf, placedBounds } from "../geometry/box.js";
 import { closedFacing } from "../geometry/closed.js";
 import { Triangle } from "../geometry/layout.js";
 import { triangleCountOf } from "../geometry/meshes.js";
+import { poseOffsetOf } from "../geometry/poses.js";
+import { isBlurred } from "../geometry/scene-object.js";
 import type { PlacedPart } from "../geometry/world.js";
 import type { Heap } from "../runtime/heap.js";
 import {
   blurredTriangleLight,
+  deformingTriangleLight,
   largeTriangleLight,
   type SphereFields,
   sphereLight,
@@ -20,6 +23,8 @@ import type { LightEntry } from "./light.js";
 
 /** A mesh of so few is a panel or a box. The triangles of finer ones are small beside their distance. */
 const PANEL_TRIANGLES = 12;
+
+const areaOf = ([a, b, c]: Vector[]): number => length(cross(subtract(b, a), subtract(c, a))) / 2;
 
 export const emitterCountOf = ({ shape }: PlacedPart): number =>
   shape.type === "mesh" ? triangleCountOf(shape) : Number(shape.type === "sphere");
@@ -43,24 +48,30 @@ export function* emittersOf(
   const { low, high } = placedBounds(shape, object);
   // Copies in the world's space are wound anew if they are mirrored, and blurred triangles are mapped by the kernel.
   const outward =
-    opaque && object.motion === undefined
+    opaque && !isBlurred(object)
       ? closedFacing(shape) * (instance === 0 ? 1 : Math.sign(determinant(object.transform)))
       : 0;
   const stillKind = triangleCountOf(shape) <= PANEL_TRIANGLES ? largeTriangleLight : triangleLight;
   const { floats, ints } = heap;
-  const corner = (word: number): Vector => {
-    const at = ints[word] / WORD;
+  const corner = (word: number, back = 0): Vector => {
+    const at = (ints[word] - back) / WORD;
     return [floats[at], floats[at + 1], floats[at + 2]];
   };
   for (let index = 0; index < triangleCountOf(shape); index++) {
     const triangle = part.firstTriangle + index * Triangle.size;
     const stored = [corner(triangle / WORD), corner(triangle / WORD + 1), corner(triangle / WORD + 2)];
     const placed = instance === 0 ? stored : stored.map((point) => transformPoint(object.transform, point));
-    const swept = object.motion?.flatMap((key) => stored.map((point) => transformPoint(key, point)));
+    const poses = shape.motion?.map((_, pose) => [0, 1, 2].map((i) => corner(triangle / WORD + i, poseOffsetOf(pose))));
+    const keys = object.motion ?? (poses && [object.transform]);
+    const swept = keys?.flatMap((key) => (poses?.flat() ?? stored).map((point) => transformPoint(key, point)));
     const [a, b, c] = swept === undefined ? placed : stored;
-    const area = length(cross(subtract(placed[1], placed[0]), subtract(placed[2], placed[0]))) / 2;
+    const areas = poses?.map((pose) => areaOf(pose.map((point) => transformPoint(object.transform, point))));
+    const area =
+      areas === undefined
+        ? areaOf(placed)
+        : areas.reduce((sum, each) => sum + each, areaOf(placed)) / (areas.length + 1);
     yield {
-      kind: swept === undefined ? stillKind : blurredTriangleLight,
+      kind: swept === undefined ? stillKind : poses === undefined ? blurredTriangleLight : deformingTriangleLight,
       fields: { a, ab: subtract(b, a), ac: subtract(c, a), part: offset, triangle, instance, low, high, outward },
       // Over all directions, a flat light shows half its area, or a quarter if one side is shut in.
       power: (meanOf(emission) * area) / (outward === 0 ? 2 : 4),

@@ -5,7 +5,8 @@ import type { CurveForms } from "../bvh/features.js";
 import { type CameraFeatures, stagedCamera } from "../camera/record.js";
 import { Affine, toLocalAt, toWorldAt } from "../geometry/affine.js";
 import { sphereUv, type Uv } from "../geometry/attributes.js";
-import { Part, Triangle, Vertex, VertexRow } from "../geometry/layout.js";
+import { Part, Triangle, VertexRow } from "../geometry/layout.js";
+import { poseTimeOf, vertexAt } from "../geometry/poses.js";
 import { globals } from "../globals.js";
 import type { RayHistory } from "../materials/material.js";
 import { negatedWhere, unitOr } from "../shapes/surface.js";
@@ -16,6 +17,7 @@ import {
   OBJECT_TO_LOCAL,
   OBJECT_TO_WORLD,
   ObjectRecord,
+  UNDISPLACED,
 } from "./object-record.js";
 import { StrandPoint } from "./strand.js";
 
@@ -40,6 +42,8 @@ export interface Site {
   uv: Uv;
   /** Absent if nothing is blurred by motion. */
   time?: Float;
+  /** Whether its vertices move meanwhile. */
+  deforms?: boolean;
   ray?: RayHistory;
 }
 
@@ -62,9 +66,15 @@ class Patch {
   readonly toObject = once(() => this.#map(OBJECT_TO_LOCAL, toLocalAt));
   readonly fromObject = once(() => this.#map(OBJECT_TO_WORLD, toWorldAt));
   readonly addresses = once(() => Object.values(Triangle.at(this.site.triangle).read("a", "b", "c")));
-  readonly vertices = once(() => this.addresses().map((vertex) => Vertex.at(vertex).read()));
+  readonly vertices = once(() => {
+    const { deforms, time } = this.site;
+    const pose = deforms === true && time !== undefined ? poseTimeOf(this.record().instance, time) : undefined;
+    return this.addresses().map((vertex) => vertexAt(vertex, pose));
+  });
   readonly placing = once(() => toWorldAt(this.record().instance, this.site.time));
-  readonly corners = once(() => this.vertices().map(({ position }) => this.placing().point(position)));
+  readonly corners = once(
+    () => this.otherCorners ?? this.vertices().map(({ position }) => this.placing().point(position)),
+  );
   /** Of the second and third corners' weights. */
   readonly gradients = once(() => {
     const [a, b, c] = this.corners();
@@ -87,6 +97,7 @@ class Patch {
   constructor(
     readonly site: Site,
     readonly names: readonly AttributeName[],
+    readonly otherCorners?: Vec3[],
   ) {}
 
   /** An object that moves within the shutter is an instance, which has the map at each moment. */
@@ -165,6 +176,20 @@ export class SurfaceGeometry {
   /** A point nearby in the surface's plane, for finite differences. */
   moved(offset: Vec3): SurfaceGeometry {
     return new SurfaceGeometry(this.#patch, this.normal, offset);
+  }
+
+  /** The same point of the surface as it was before displacement. It reads the attributes `UNDISPLACED`. */
+  get undisplaced(): SurfaceGeometry {
+    const patch = this.#patch;
+    const { site } = patch;
+    if (site.isSphere) return this;
+    const corners = patch.slot(UNDISPLACED.position).rows.map(({ xyz }) => patch.fromObject().point(xyz));
+    const [before, after] = [corners, patch.corners()].map(([a, b, c]) => b.sub(a).cross(c.sub(a)));
+    const geometricNormal = unitOr(negatedWhere(before, after.dot(site.geometricNormal).lt(0)), site.geometricNormal);
+    const smooth = unitOr(patch.toObject().transposed(this.attribute(UNDISPLACED.normal).xyz), geometricNormal);
+    const normal = negatedWhere(smooth, smooth.dot(geometricNormal).lt(0));
+    const resting = { ...site, position: this.#blend(corners), geometricNormal, normal };
+    return new SurfaceGeometry(new Patch(resting, patch.names, corners), normal);
   }
 
   withNormal(normal: Vec3): SurfaceGeometry {

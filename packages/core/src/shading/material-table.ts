@@ -140,7 +140,7 @@ export function imagesOf(materials: Recorded): Set<Image> {
 /** Gives the address of each material's record. */
 export function storeMaterials(
   arena: Arena,
-  materials: Recorded,
+  materials: ReadonlyMap<ObjectMaterial, Pick<RecordedMaterial, "words">>,
   images: ReadonlyMap<Image, number>,
 ): Map<ObjectMaterial, number> {
   const { heap } = arena;

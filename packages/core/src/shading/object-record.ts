@@ -12,6 +12,9 @@ import type { Arena } from "../runtime/heap.js";
 /** A vertex attribute that the mesh lacks is looked for on the object. The name "" means the mesh's `colors`. */
 export type AttributeName = `${"vertex" | "object"} ${string}`;
 
+/** What a displaced mesh keeps of its old surface, for bump. A flat-shaded one has no normals. */
+export const UNDISPLACED = { position: "vertex undisplaced", normal: "vertex undisplaced.normal" } as const;
+
 /** The object's maps from and to the tracer's space follow, then an `AttributeSlot` for each name of its material. */
 export const ObjectRecord = struct({
   /** The tracer's origin, in the world. */

@@ -2,6 +2,7 @@ import { type Bool, float, type Float, type Int, int, type Vec3, variable, vec3,
 import { toWorldAt } from "../geometry/affine.js";
 import { TrianglePoint } from "../geometry/attributes.js";
 import { Part, Vertex } from "../geometry/layout.js";
+import { poseTimeOf } from "../geometry/poses.js";
 import type { PlacedPart } from "../geometry/world.js";
 import type { Shader } from "../materials/material.js";
 import { shapeOf } from "../shapes/registry.js";
@@ -49,20 +50,22 @@ export class SurfaceProbe {
     readonly projection: Site["projection"],
   ) {}
 
-  /** An object that is blurred by motion is taken in mid-shutter. */
+  /** A place without a time is taken in mid-shutter. */
   #siteAt(part: Int, shape: Shape, place: Place, sight: Vec3): Site {
     const instance = ObjectRecord.at(Part.at(part).get("object")).get("instance");
     const triangle = "triangle" in place ? place.triangle : int(0);
-    const point = "triangle" in place ? new TrianglePoint({ size: Vertex.size }, triangle, place) : undefined;
+    const [time, { deforms }] = ["triangle" in place ? place.time : undefined, shape];
+    const pose = deforms === true && time !== undefined ? poseTimeOf(instance, time) : undefined;
+    const point = "triangle" in place ? new TrianglePoint({ size: Vertex.size }, triangle, place, pose) : undefined;
     const local =
       "onSphere" in place ? place.onSphere : point?.blendVectors(point.vertices.map(({ position }) => position));
-    const origin = toWorldAt(instance, undefined).point(local as Vec3);
-    const ray = { origin, direction: unitOr(sight, vec3(0, 0, -1)), distance: float(0), time: undefined };
+    const origin = toWorldAt(instance, time).point(local as Vec3);
+    const ray = { origin, direction: unitOr(sight, vec3(0, 0, -1)), distance: float(0), time };
     const { position, normal, geometricNormal, tangent, bitangent, frontFace, uv } = shape.surfaceAt(
       { ...ray, triangle, instance, instanced: true },
       0,
     );
-    const surface = { position, normal, geometricNormal, tangent, bitangent, frontFace, uv: uv[0] };
+    const surface = { position, normal, geometricNormal, tangent, bitangent, frontFace, uv: uv[0], time, deforms };
     return { isSphere: shape.type === "sphere", projection: this.projection, part, triangle, sight, ...surface };
   }
 

@@ -2,6 +2,7 @@ import type { Bool, Float, Int, Vec3 } from "@rayfarm/jit";
 import { type Affine, toWorldAt } from "../geometry/affine.js";
 import { TrianglePoint, type Uv } from "../geometry/attributes.js";
 import type { VertexFormat } from "../geometry/layout.js";
+import { type PoseTime, poseTimeOf } from "../geometry/poses.js";
 import { globals } from "../globals.js";
 import type { Shape } from "./shape.js";
 import { mappedUncertainty, negatedWhere, ROUNDING, type SurfaceHit, tangentSpace, unitOr } from "./surface.js";
@@ -11,13 +12,15 @@ export function meshShape(format: VertexFormat): Shape & { format: VertexFormat 
   return {
     type: "mesh",
     format,
+    deforms: format.deforms,
     hasSecondUv: format.uv1 !== undefined,
     hasColors: format.colors !== undefined,
     surfaceAt(hit, tangentUvSet) {
       const placing = hit.instanced
         ? { toWorld: toWorldAt(hit.instance, hit.time), instanced: hit.instance.ne(globals().get("world")) }
         : undefined;
-      return triangleSurface(format, tangentUvSet, hit, placing);
+      const pose = format.deforms && hit.time && poseTimeOf(hit.instance, hit.time);
+      return triangleSurface(format, tangentUvSet, hit, placing, pose);
     },
     attributesAt: (place) =>
       "triangle" in place ? () => new TrianglePoint(format, place.triangle, place).attributes() : undefined,
@@ -52,11 +55,15 @@ function triangleSurface(
   tangentUvSet: number,
   hit: { triangle: Int; origin: Vec3; direction: Vec3; distance: Float },
   placing?: Placing,
+  pose?: PoseTime,
 ): SurfaceHit {
   const toLocal = placing?.toWorld.inverse();
   const near = hit.origin.sub(placing?.toWorld.translation ?? 0).add(hit.direction.mul(hit.distance));
-  const point = new TrianglePoint(format, hit.triangle, (corners) =>
-    weightsAt(toLocal?.direction(near) ?? near, corners),
+  const point = new TrianglePoint(
+    format,
+    hit.triangle,
+    (corners) => weightsAt(toLocal?.direction(near) ?? near, corners),
+    pose,
   );
   const [a, b, c] = point.vertices.map(({ position }) => position);
   const edges = [b.sub(a), c.sub(a)];

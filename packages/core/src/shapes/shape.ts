@@ -9,6 +9,8 @@ export interface Shape {
   readonly type: Part["shape"]["type"];
   /** Of curves. */
   readonly form?: keyof CurveForms;
+  /** Whether its vertices move while the shutter is open. */
+  readonly deforms?: boolean;
   /** If not, both sets are the first. */
   readonly hasSecondUv: boolean;
   /** If not, its vertex colour is opaque white. */
@@ -34,4 +36,5 @@ export interface ShapeHit {
 }
 
 /** A point of a triangle, of a sphere in its own space, or along a strand's segment. */
-export type Place = (Uv & { triangle: Int }) | { onSphere: Vec3 } | { instance: Int; knot: Int; u: Float };
+export type Place =
+  (Uv & { triangle: Int; time?: Float }) | { onSphere: Vec3 } | { instance: Int; knot: Int; u: Float };

@@ -16,6 +16,11 @@ export class ImageStore {
 
   constructor(readonly heap: Heap) {}
 
+  /** The same as `keep`, but it drops none. */
+  add(wanted: ReadonlySet<Image>, threads: number): Promise<ReadonlyMap<Image, number>> {
+    return this.keep(new Set([...this.#addresses.keys(), ...wanted]), threads);
+  }
+
   /** Stores these images, decoding `threads` at a time, and drops all others. */
   async keep(wanted: ReadonlySet<Image>, threads: number): Promise<ReadonlyMap<Image, number>> {
     const { heap } = this;

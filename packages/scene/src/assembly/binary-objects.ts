@@ -1,17 +1,19 @@
 import { decodeArrays, type NamedArrays } from "../binary/arrays.js";
 import { curvesOfArrays } from "../binary/curves.js";
 import { meshesOfArrays } from "../binary/meshes.js";
+import { byMoment } from "../cache.js";
 import { segmentCountOf } from "../curves.js";
 import { curveKeys, pointKeys } from "../description/curve-schema.js";
 import type { BinaryMeshEntry, CurvesEntry } from "../description/schema.js";
 import { SceneError } from "../error.js";
-import type { Curves, Material, Matrix, Part } from "../frame.js";
+import type { Curves, Material, Matrix, Mesh, Part } from "../frame.js";
 import { checkLimit, LIMITS } from "../limits.js";
 import { clamp, IDENTITY } from "../math/index.js";
 import { finite } from "../models/mesh.js";
 import type { SceneObject } from "../models/model.js";
 import { PLAIN } from "../models/pbr.js";
 import { writtenCurves } from "./curves.js";
+import { posedAt } from "./deformation.js";
 import type { LoadedFiles } from "./loaded-files.js";
 import type { ResolvedScene } from "./resolve.js";
 
@@ -67,11 +69,17 @@ export async function loadCopies(
     ? loaded.recent(["copies", instances], () => copiesOf(columns, instances.count, labelOf(instances.file)))
     : [{ matrices: object.matrices ?? [IDENTITY] }];
   const [start, end] = span.map((frame) => (frame - 1) / fps);
-  const partsAt = (): Part[] => parts;
+  const shareAt = (seconds: number): number => (end > start ? clamp((seconds - start) / (end - start), 0, 1) : 0);
+  const deforms = parts.some(({ shape }) => shape.type === "mesh" && shape.motion);
+  const partsAt = deforms
+    ? byMoment((seconds) =>
+        parts.map(({ shape, material }) => ({ shape: posedAt(shape as Mesh, shareAt(seconds)), material })),
+      )
+    : (): Part[] => parts;
   return copies.map(({ matrices, attributes }) => ({
     parts: partsAt,
-    transform: (seconds) => blend(matrices, end > start ? clamp((seconds - start) / (end - start), 0, 1) : 0),
-    animated: object.animated || matrices.length > 1,
+    transform: (seconds) => blend(matrices, shareAt(seconds)),
+    animated: object.animated || deforms || matrices.length > 1,
     id: object.id,
     attributes: attributes ? { ...object.attributes, ...attributes } : object.attributes,
   }));

@@ -7,6 +7,7 @@ import { getOrInsert } from "../cache.js";
 import type { SceneOutline } from "../scene.js";
 import { chooseCamera } from "./automatic-camera.js";
 import { hasGround, rigCamera } from "./camera.js";
+import { blurredParts } from "./deformation.js";
 import { letLightThrough } from "./enclosures.js";
 import { loadEnvironment, vanishesInStudio } from "./environment.js";
 import { Extent } from "./extent.js";
@@ -118,10 +119,14 @@ export function instancer(
 ): (seconds: number, shutter: number[]) => Instance[] {
   const still = objects.map((): Instance | null => null);
   const visibleParts = new WeakMap<readonly Part[], readonly Part[]>();
+  /** Copies of one mesh share its motion within a frame. */
+  const blurred = new Map<readonly Part[], readonly Part[]>();
   const instanceOf = (object: SceneObject, id: number, seconds: number, shutter: number[]): Instance | null => {
     const placement = placementOf((moment) => object.transform(moment), seconds, shutter, label);
     if (!placement) return null;
-    const all = object.parts(seconds);
+    const sharp = object.parts(seconds);
+    const all =
+      shutter.length === 0 ? sharp : getOrInsert(blurred, sharp, () => blurredParts(sharp, object.parts, shutter));
     const parts = all.every(isVisible) ? all : getOrInsert(visibleParts, all, () => all.filter(isVisible));
     if (parts.length === 0) return null;
     const instance: Instance = {
@@ -132,14 +137,17 @@ export function instancer(
     };
     if (object.visibleTo) instance.visibleTo = object.visibleTo;
     if (object.holdout) instance.holdout = true;
+    if (object.dicing) instance.dicing = object.dicing;
     if (object.attributes) instance.attributes = object.attributes;
     if (placement.motion) instance.motion = placement.motion;
     return instance;
   };
-  return (seconds, shutter) =>
-    objects
+  return (seconds, shutter) => {
+    blurred.clear();
+    return objects
       .map((object, i) =>
         object.animated ? instanceOf(object, i + 1, seconds, shutter) : (still[i] ??= instanceOf(object, i + 1, 0, [])),
       )
       .filter((instance) => instance !== null);
+  };
 }

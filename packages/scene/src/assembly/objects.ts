@@ -1,6 +1,6 @@
 import type { ModelEntry, ObjectEntry } from "../description/schema.js";
 import { toVector } from "../description/values.js";
-import type { Material, Matrix, Mesh, Part, Vector } from "../frame.js";
+import type { Dicing, Material, Matrix, Mesh, Part, Vector } from "../frame.js";
 import { checkLimit, LIMITS } from "../limits.js";
 import { IDENTITY, multiply, rotation, sameNumbers, scale, scaling, translation } from "../math/index.js";
 import type { SceneObject, ModelCamera, ModelLight, ModelOutline, Animatable } from "../models/model.js";
@@ -31,8 +31,11 @@ export async function loadContents(resolved: ResolvedScene, fps: number, loaded:
     const material = written && (await materials.get(written));
     const pose = poseOf(object, fps);
     const { visibleTo, holdout } = object;
+    const dicing = dicingOf(object, material);
     const add = (item: SceneObject): number =>
-      contents.objects.push(visibleTo || holdout ? { ...item, visibleTo: visibleTo ?? item.visibleTo, holdout } : item);
+      contents.objects.push(
+        visibleTo || holdout || dicing ? { ...item, visibleTo: visibleTo ?? item.visibleTo, holdout, dicing } : item,
+      );
     if ("span" in object) {
       const copies = await loadCopies(object, material, resolved, loaded, fps);
       checkLimit(assets.label(entry), contents.objects.length + copies.length, "instances", LIMITS.instances);
@@ -67,6 +70,15 @@ export async function loadContents(resolved: ResolvedScene, fps: number, loaded:
     if (resolved.modelCamera?.object === object) contents.camera = place(model.cameras[resolved.modelCamera.index]);
   }
   return contents;
+}
+
+/** A sphere, a quad and a box have next to no vertices of their own, so by default they are diced to a pixel. */
+function dicingOf(object: ObjectEntry, material: Material | undefined): Dicing | undefined {
+  if (object.type === "curves" || object.type === "points") return undefined;
+  if (object.edgeLength !== undefined) return { length: object.edgeLength };
+  const isDisplaced = material?.type === "nodes" && (material.displacementMethod ?? "bump") !== "bump";
+  const pixels = object.dicingRate ?? Number(isDisplaced && ["sphere", "quad", "box"].includes(object.type));
+  return pixels > 0 ? { pixels } : undefined;
 }
 
 function posed<Item extends Animatable>(item: Item, pose: Curve<Matrix>): Item {

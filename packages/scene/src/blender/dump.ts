@@ -312,6 +312,13 @@ export interface ObjectDump extends ObjectFlags {
   light?: LightDump;
   /** Absent for an emitter that shows only its hair. Both are absent for a type that is not exported. */
   geometry?: MeshDump | CurvesDump;
+  /** Its mesh's poses from the shutter's opening to its closing, or its vertices' speeds and how long it is open. */
+  deformation?:
+    | { poses: { positions: Blob; normals: AttributeDump | null; corners: number }[]; corners: number }
+    | { velocity: Blob; seconds: number }
+    | null;
+  /** Of adaptive subdivision. */
+  dicing?: { pixels: number } | { length: number } | null;
   hair?: HairDump[];
   /** For each instance: 12 floats, and 12 for each moment of motion blur. */
   matrices: Blob;

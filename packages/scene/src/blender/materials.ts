@@ -85,7 +85,7 @@ export async function exportMaterial(
   }
   entry.displacement = await writer.link(outputs.Displacement);
   if (entry.displacement !== undefined && dump.displacement_method !== "BUMP") {
-    context.warn(`The displacement of ${owner} is rendered as bump.`);
+    entry.displacementMethod = dump.displacement_method === "BOTH" ? "both" : "displacement";
   }
   entry.emissionSampling = dump.cycles.emission_sampling !== "NONE";
   entry.transparentShadow = dump.use_transparent_shadow;

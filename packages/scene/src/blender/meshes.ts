@@ -3,6 +3,7 @@ import { getOrInsert } from "../cache.js";
 import type { Mesh } from "../frame.js";
 import { checkLimit, LIMITS } from "../limits.js";
 import { gather } from "../models/mesh.js";
+import type { DumpedPose } from "./deformation.js";
 import type { AttributeDump, MeshDump, MeshNeeds } from "./dump.js";
 import { floatsOf, integersOf, type Blobs } from "./session.js";
 import { pointiness, randomPerIsland } from "./topology.js";
@@ -36,15 +37,22 @@ interface Weld {
 const welds = new WeakMap<Blobs, Map<string, Weld | undefined>>();
 
 /** `needs` is that of all its materials together. */
-export function convertMesh(dump: MeshDump, needs: MeshNeeds, slots: number, blobs: Blobs, label: string): SlotMesh[] {
+export function convertMesh(
+  dump: MeshDump,
+  needs: MeshNeeds,
+  slots: number,
+  blobs: Blobs,
+  label: string,
+  poses: readonly DumpedPose[] = [],
+): SlotMesh[] {
   if (dump.corner_vertices === null) return [];
-  const channels = channelsOf(dump, needs, blobs);
+  const channels = channelsOf(dump, needs, blobs, poses);
   const { normals, attributes, tangents } = dump;
   const topology = [dump.corner_vertices, dump.triangle_corners, dump.triangle_faces, dump.face_materials, slots];
   const key = JSON.stringify([
     topology,
     [...channels.keys()],
-    normals?.domain === "POINT" || normals,
+    [normals, ...poses.map((pose) => pose.normals)].map((each) => each?.domain === "POINT" || each),
     attributes,
     tangents,
   ]);
@@ -55,14 +63,18 @@ export function convertMesh(dump: MeshDump, needs: MeshNeeds, slots: number, blo
 
   return parts.map(({ slot, indices, items }) => {
     const arrays: Record<string, Float32Array> = {};
+    const posed: Record<string, Float32Array> = {};
     const named: [string, Float32Array][] = [];
     for (const [name, { values, width, domain }] of channels) {
       const picked = gather(values, width, items.get(domain) as Int32Array);
       if (name.startsWith("@")) named.push([name.slice(1), picked]);
-      else arrays[name] = picked;
+      else (name.includes("/") ? posed : arrays)[name] = picked;
     }
     const { positions } = arrays;
-    return { slot, mesh: { type: "mesh", indices, positions, ...arrays, attributes: Object.fromEntries(named) } };
+    const mesh: Mesh = { type: "mesh", indices, positions, ...arrays, attributes: Object.fromEntries(named) };
+    if (poses.length > 0)
+      mesh.motion = poses.map((_, at) => ({ positions: posed[`${at}/positions`], normals: posed[`${at}/normals`] }));
+    return { slot, mesh };
   });
 }
 
@@ -102,8 +114,13 @@ function weldParts(dump: MeshDump, channels: Channel[], slots: number, blobs: Bl
   });
 }
 
-/** By the key of `Mesh`, or `@NAME` for an attribute. */
-function channelsOf(dump: MeshDump, needs: MeshNeeds, blobs: Blobs): Map<string, Channel> {
+/** By the key of `Mesh`, with `K/` before it for a pose, or `@NAME` for an attribute. */
+function channelsOf(
+  dump: MeshDump,
+  needs: MeshNeeds,
+  blobs: Blobs,
+  poses: readonly DumpedPose[],
+): Map<string, Channel> {
   const channels = new Map<string, Channel>();
   const add = (name: string, values: Float32Array, width: number, domain = "POINT"): void =>
     void channels.set(name, { values, width, domain });
@@ -118,6 +135,10 @@ function channelsOf(dump: MeshDump, needs: MeshNeeds, blobs: Blobs): Map<string,
   const positions = floatsOf(blobs, dump.positions);
   add("positions", positions, 3);
   addAttribute("normals", dump.normals);
+  poses.forEach((pose, key) => {
+    add(`${key}/positions`, pose.positions, 3);
+    addAttribute(`${key}/normals`, pose.normals);
+  });
   const uvs = needs.default_uv ? named(dump.default_uv) : undefined;
   if (uvs) {
     const flipped = valuesOf(uvs).slice();

@@ -8,6 +8,7 @@ import type { Matrix } from "../frame.js";
 import { clamp, sameNumbers } from "../math/index.js";
 import { finite } from "../models/mesh.js";
 import type { Store } from "./cache.js";
+import { dicingOf, posesOf } from "./deformation.js";
 import type { MeshDump, ObjectDump, ObjectFlags, Survey } from "./dump.js";
 import { convertCurves, convertHair, strandStyleOf } from "./hair.js";
 import { randomOf, randomOfName, shareOf } from "./hash.js";
@@ -36,6 +37,7 @@ type Slot = [name: string, material: ExportedMaterial];
 interface StoredMesh {
   file: string;
   deformed?: { file: string };
+  isBlurred?: boolean;
   /** For each part. */
   slots: number[];
 }
@@ -87,13 +89,22 @@ export class ObjectExporter {
     const materials = slots.map(([, material]) => material);
     const shapes = this.#strands(object, slots);
     if (geometry?.type === "mesh") {
-      const { slots: used, ...files } = this.#mesh(object, geometry, materials);
+      const { slots: used, isBlurred, ...stored } = this.#mesh(object, geometry, materials);
+      const dicing = dicingOf(object, [...floatsOf(this.blobs, object.matrices).subarray(0, 12)]);
+      const files = { ...stored, ...dicing, ...(isBlurred && { span: context.span }) };
       if (used.length > 0)
         shapes.unshift({ type: "binary-mesh", ...files, materials: used.map((slot) => slots[slot][0]) });
     }
 
-    if (object.motion && object.use_motion_blur && mayDeform(object.name_full, this.survey) && !instancer) {
-      context.warn(`The object "${name}" is blurred as it moves, but not as it deforms.`);
+    const hasStrands = shapes.some(({ type }) => type !== "binary-mesh");
+    if (
+      hasStrands &&
+      object.motion &&
+      object.use_motion_blur &&
+      mayDeform(object.name_full, this.survey) &&
+      !instancer
+    ) {
+      context.warn(`The hair or points of the object "${name}" are blurred as it moves, but not as it deforms.`);
     }
     const isPlain = !object.motion && instancer !== null;
     const matrices = isPlain ? undefined : matricesOf(object, this.blobs);
@@ -165,16 +176,26 @@ export class ObjectExporter {
   #mesh(object: ObjectDump, dump: MeshDump, materials: ExportedMaterial[]): StoredMesh {
     const needs = mergeNeeds(materials.map((material) => material.needs));
     const deforms = mayDeform(object.name_full, this.survey);
-    return getOrInsert(this.#meshes, JSON.stringify([dump, needs, materials.length, deforms]), () => {
-      const parts = convertMesh(dump, needs, materials.length, this.blobs, `The object "${object.name}"`);
-      const arrays = [...arraysOfMeshes(parts.map(({ mesh }) => mesh))];
-      const moves = ([key]: (typeof arrays)[number]): boolean =>
-        deforms && /^\d+\/(positions|normals|tangents|@pointiness|@.*\.tangent)$/.test(key);
-      const slots = parts.map(({ slot }) => slot);
-      if (parts.length === 0) return { file: "", slots };
-      const file = this.#put(new Map(arrays.filter((array) => !moves(array))));
-      return { file, deformed: deforms ? { file: this.#put(new Map(arrays.filter(moves))) } : undefined, slots };
-    });
+    return getOrInsert(
+      this.#meshes,
+      JSON.stringify([dump, needs, materials.length, deforms, object.deformation]),
+      () => {
+        const poses = posesOf(object, dump, this.blobs);
+        const parts = convertMesh(dump, needs, materials.length, this.blobs, `The object "${object.name}"`, poses);
+        const arrays = [...arraysOfMeshes(parts.map(({ mesh }) => mesh))];
+        const moves = ([key]: (typeof arrays)[number]): boolean =>
+          deforms && /^\d+\/(positions|normals|motion\/.*|tangents|@pointiness|@.*\.tangent)$/.test(key);
+        const slots = parts.map(({ slot }) => slot);
+        if (parts.length === 0) return { file: "", slots };
+        const file = this.#put(new Map(arrays.filter((array) => !moves(array))));
+        return {
+          file,
+          deformed: deforms ? { file: this.#put(new Map(arrays.filter(moves))) } : undefined,
+          slots,
+          isBlurred: poses.length > 0,
+        };
+      },
+    );
   }
 
   /** The attributes that differ between instances, if a material reads them. */

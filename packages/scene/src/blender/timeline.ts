@@ -49,6 +49,8 @@ export function isStill(survey: Survey): boolean {
   const objects = Object.values(survey.objects);
   return !(
     survey.has_actions ||
+    // A mesh that stays may still be blurred by its velocities, over each frame's own span.
+    survey.render.use_motion_blur ||
     survey.drivers.length > 0 ||
     survey.markers.length > 0 ||
     survey.rigid_body_cache !== null ||

@@ -28,6 +28,11 @@ const placed = {
   ),
 };
 
+const diced = {
+  dicingRate: optional(amount, "Splits edges to about this many pixels before displacement. 0: not at all."),
+  edgeLength: optional(size, "The same in world units, whatever the camera does."),
+};
+
 const center = preset(vector, [0, 0, 0], "The middle.");
 const index = z.int().check(z.gte(0));
 
@@ -55,6 +60,7 @@ const binaryMesh = z.strictObject({
   file,
   deformed: optional(z.strictObject({ file }), "More arrays of the same parts: those that change between frames."),
   materials: preset(z.array(z.string()), [], "A name from materials for each part."),
+  ...diced,
   ...copied,
 });
 
@@ -62,21 +68,35 @@ const object = z.discriminatedUnion("type", [
   binaryMesh,
   curves,
   points,
-  z.strictObject({ type: z.literal("sphere"), center, radius: preset(size, 1, "In world units."), ...placed }),
+  z.strictObject({
+    type: z.literal("sphere"),
+    center,
+    radius: preset(size, 1, "In world units."),
+    ...diced,
+    ...placed,
+  }),
   z.strictObject({
     type: z.literal("quad"),
     corner: optional(vector, "Where the edges u and v start. Without it, the quad is centred on the origin."),
     u: preset(direction, [1, 0, 0], "The edge along a texture's bottom."),
     v: preset(direction, [0, 0, -1], "The edge up a texture's left side."),
+    ...diced,
     ...placed,
   }),
-  z.strictObject({ type: z.literal("box"), center, size: preset(perAxis, 1, "The edges' lengths."), ...placed }),
+  z.strictObject({
+    type: z.literal("box"),
+    center,
+    size: preset(perAxis, 1, "The edges' lengths."),
+    ...diced,
+    ...placed,
+  }),
   z.strictObject({
     type: z.literal("mesh"),
     positions: z.array(vector),
     triangles: z.array(z.tuple([index, index, index], "It should be three indices into positions.")),
     normals: optional(z.array(vector), "One for each position."),
     uvs: optional(z.array(z.tuple([real, real])), "One for each position, with v = 0 at an image's top."),
+    ...diced,
     ...placed,
   }),
   z.strictObject({
@@ -89,6 +109,7 @@ const object = z.discriminatedUnion("type", [
     variant: optional(z.string(), "The name of one of its material variants."),
     clip: z.optional(timingSchema.shape.clip),
     up: optional(z.enum(["y", "z", "auto"]), "The file's up axis, which is turned to +Y."),
+    ...diced,
     ...placed,
   }),
 ]);

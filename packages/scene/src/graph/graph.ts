@@ -9,8 +9,10 @@ export interface GraphMaterial {
   volume?: Link;
   /** Set by the tracer on a copy whose `surface` is the medium. */
   isVolume?: boolean;
-  /** Tilts the normal as if the surface had been moved by this vector. */
+  /** A vector in the world's space. */
   displacement?: Link;
+  /** `bump` tilts the normal as if the surface had moved, `displacement` moves its vertices. Absent: `bump`. */
+  displacementMethod?: "bump" | "displacement" | "both";
   /** Whether emission is sampled as a light. If not, only scattered rays find it. */
   emissionSampling: boolean;
   /** Whether shadow rays pass where the surface is transparent. */

@@ -65,7 +65,11 @@ export const graphSchema = z.strictObject({
     .check(z.describe("By name. An input links to `name` or `name.output`.")),
   surface: optional(z.string(), "The node that shades the surface."),
   volume: optional(z.string(), "The node that fills the inside."),
-  displacement: optional(z.string(), "The node whose vector bumps the surface."),
+  displacement: optional(z.string(), "The node whose vector bumps or moves the surface."),
+  displacementMethod: optional(
+    z.enum(["bump", "displacement", "both"]),
+    "bump, the default, only tilts normals. displacement moves vertices, and both adds the detail between them as bump.",
+  ),
   emissionSampling: preset(z.boolean(), true, "Whether emission is sampled as a light."),
   transparentShadow: preset(z.boolean(), true, "Whether shadow rays pass where the surface is transparent."),
   bumpMapCorrection: preset(z.boolean(), true, "Softens the terminator and the black rims of tilted normals."),

@@ -9,7 +9,7 @@ export interface Animatable {
 }
 
 /** What becomes one `Instance`. */
-export interface SceneObject extends Animatable, Pick<Instance, "visibleTo" | "holdout"> {
+export interface SceneObject extends Animatable, Pick<Instance, "visibleTo" | "holdout" | "dicing"> {
   parts: (seconds: number) => readonly Part[];
   /** Whether its transform or its vertices ever change. */
   animated: boolean;

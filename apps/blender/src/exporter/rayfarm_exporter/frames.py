@@ -1,11 +1,13 @@
 """Only a render engine is handed the depsgraph at render level, so the export runs as one."""
 
 from collections.abc import Callable
+from functools import partial
 from typing import Any, ClassVar
 
 import bpy
 
 from .channel import Channel, Json
+from .deformation import Deformations, take_over_adaptive_subdivision
 from .objects import Objects, places_in
 from .rna import affine, pick, plain, properties
 from .trees import Trees
@@ -48,6 +50,7 @@ def evaluate(request: Json, work: Callable[[Any, Any], None]) -> None:
             item.hide_render = True
     for layer in scene.view_layers:
         layer.use = layer.name == view_layer
+    take_over_adaptive_subdivision(scene)
     Engine.work = work
     bpy.utils.register_class(Engine)
     render.engine = Engine.bl_idname
@@ -76,15 +79,18 @@ class Frames:
         """All but the geometry. `moments` are the times of motion blur."""
         depsgraph, moments, camera_motion = self._depsgraph, [], []
         camera = request["camera"]
-        for time in request["moments"]:
+        deformations = Deformations(depsgraph, request["moments"], self._channel)
+        for step, time in enumerate(deformations.times):
             self._go_to(time)
-            moments.append(places_in(depsgraph))
-            camera_motion += [self._camera(camera)["matrix"]] if camera else []
+            places = places_in(depsgraph, partial(deformations.take, step=step))
+            if deformations.is_moment(step):
+                moments.append(places)
+                camera_motion += [self._camera(camera)["matrix"]] if camera else []
         self._go_to(request["frame"])
 
         trees = Trees(self._channel, self._packed, self._still_trees)
         objects = self._objects = Objects(depsgraph, trees, self._channel, self._objects)
-        objects.list(moments)
+        objects.list(moments, deformations)
         scene, layer = depsgraph.scene_eval, depsgraph.view_layer_eval
         world = getattr(layer, "world_override", None) or scene.world
         return {

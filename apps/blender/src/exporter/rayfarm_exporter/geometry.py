@@ -52,6 +52,11 @@ def dump_mesh(mesh: Any, needs: Json, channel: Channel) -> Json:
     return result
 
 
+def dump_pose(mesh: Any, channel: Channel) -> Json:
+    """What motion blur needs of another moment."""
+    return {"positions": _positions(mesh, channel), "normals": _normals(mesh, channel), "corners": len(mesh.loops)}
+
+
 def _positions(geometry: Any, channel: Channel) -> str:
     return _builtin(geometry, "position", channel) or channel.store(b"")
 

@@ -7,6 +7,7 @@ from typing import Any
 import bpy
 
 from .channel import Channel, Json
+from .deformation import Deformations, dicing
 from .geometry import dump_mesh
 from .hair import dump_curves, dump_hair, hair_modifiers
 from .instances import Instances, Key, key_of
@@ -44,9 +45,16 @@ def _names_of(instance: Any) -> tuple[Any, ...]:
     return (instance.object.name_full, instance.object.type, instance.parent and instance.parent.name_full)
 
 
-def places_in(depsgraph: Any) -> Places:
+def places_in(depsgraph: Any, take_pose: Callable[[Any], None]) -> Places:
+    """Calls `take_pose` with an instance of each piece of geometry that may deform."""
     names: dict[Key, tuple[Any, ...]] = {}
-    instances = Instances(depsgraph, lambda key, instance: names.update({key: _names_of(instance)}))
+
+    def on_first(key: Key, instance: Any) -> None:
+        names[key] = _names_of(instance)
+        if _is_seen(instance) and not _keeps_its_shape(instance.object):
+            take_pose(instance)
+
+    instances = Instances(depsgraph, on_first)
     places: Places = {}
     for key, name in names.items():
         rows = instances.matrices(key)
@@ -79,7 +87,7 @@ class Objects:
         self._earlier_rigid = earlier._rigid if earlier else {}
         self._systems: dict[Key, Any] = {}
 
-    def list(self, moments: "list[Places]") -> None:
+    def list(self, moments: "list[Places]", deformations: Deformations) -> None:
         """`moments` holds where things are while the shutter is open."""
         names: dict[Key, tuple[Any, ...]] = {}
 
@@ -87,6 +95,7 @@ class Objects:
             if _is_seen(instance):
                 self.entries[key], names[key] = self._describe(instance), _names_of(instance)
                 self._systems[key] = instance.particle_system
+                self.entries[key] |= {"deformation": deformations.of(instance), "dicing": dicing.get(names[key][0])}
 
         instances = self._instances = Instances(self._depsgraph, on_first)
         for key, entry in self.entries.items():

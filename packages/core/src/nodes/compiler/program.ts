@@ -5,7 +5,7 @@ import type { GraphImage, GraphMaterial, GraphNode, Link } from "@rayfarm/scene/
 import { VertexRow } from "../../geometry/layout.js";
 import type { VolumeTraits } from "../../media/volume.js";
 import type { Attachment } from "../../shading/attachment.js";
-import type { AttributeName } from "../../shading/object-record.js";
+import { type AttributeName, UNDISPLACED } from "../../shading/object-record.js";
 import { imageAttachment, type ImageFormat, imageFormatOf } from "../../textures/image-sampler.js";
 import type { NodeTable } from "../node.js";
 import { SHADER_NODES, type Value, VALUE_NODES } from "../registry.js";
@@ -32,6 +32,8 @@ export interface GraphShape {
   nodes: NodeShape[];
   surface?: Link;
   displacement?: Link;
+  /** Set if the vertices have been displaced as well, so that bump goes by the surface as it was. */
+  isDisplaced?: true;
   /** Absent if it needs no record of the object. */
   attributes?: AttributeName[];
   traits: Traits;
@@ -170,6 +172,7 @@ const SAME_THROUGHOUT = /^(object-info|particle-info|light-path)$/;
 export function programOf(material: GraphMaterial): GraphProgram {
   const graph = simplify(material);
   const { surface, displacement } = graph;
+  const isDisplaced = displacement !== undefined && graph.displacementMethod === "both" ? true : undefined;
   const words: GraphProgram["words"] = [0];
   const nodes = graph.nodes.map((node) => nodeShapeOf(node, words));
   for (const link of [surface, displacement, ...graph.nodes.flatMap(({ inputs }) => Object.values(inputs))]) {
@@ -205,7 +208,10 @@ export function programOf(material: GraphMaterial): GraphProgram {
       nodes,
       surface,
       displacement,
-      attributes: attributesOf(nodes) ?? (traits.emission === "sampled" ? [] : undefined),
+      isDisplaced,
+      attributes: isDisplaced
+        ? [...(attributesOf(nodes) ?? []), ...Object.values(UNDISPLACED)]
+        : (attributesOf(nodes) ?? (traits.emission === "sampled" ? [] : undefined)),
       traits,
     },
     words,

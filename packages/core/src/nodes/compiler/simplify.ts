@@ -109,7 +109,8 @@ export function simplify(graph: GraphMaterial): GraphMaterial {
     }
     return { node: indices.get(input.node) as number, output: input.output };
   };
-  const [surface, displacement] = [resolve(graph.surface, "shader"), resolve(graph.displacement, "vector")].map(keep);
+  const bump = graph.displacementMethod === "displacement" ? undefined : graph.displacement;
+  const [surface, displacement] = [resolve(graph.surface, "shader"), resolve(bump, "vector")].map(keep);
   // An even displacement tilts nothing.
   return {
     ...graph,

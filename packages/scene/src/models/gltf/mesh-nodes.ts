@@ -1,7 +1,7 @@
 import type { Material, Matrix, Mesh, Part } from "../../frame.js";
 import { checkLimit, LIMITS } from "../../limits.js";
 import { column, determinant, fromColumns, IDENTITY, invert, multiply, sameNumbers } from "../../math/index.js";
-import { getOrInsert } from "../../cache.js";
+import { byMoment, getOrInsert } from "../../cache.js";
 import { finite } from "../mesh.js";
 import type { SceneObject } from "../model.js";
 import type { Accessors } from "./accessors.js";
@@ -105,9 +105,8 @@ export class MeshNodes {
     checkLimit(this.file.label, this.deformedTriangles, "skinned or morphed triangles", LIMITS.triangles);
 
     const rigs = primitives.map((primitive, i) => this.rig(primitive, resting[i].shape.positions.length / 3, skeleton));
-    let last: { seconds: number; pose: number[]; parts: Part[] } | undefined;
-    return (seconds) => {
-      if (last?.seconds === seconds) return last.parts;
+    let last: { pose: number[]; parts: Part[] } | undefined;
+    return byMoment((seconds) => {
       const [weights, joints] = [weightsAt(seconds), skeleton?.jointMatrices(seconds)];
       const pose = [weights, joints ?? []].flat(2);
       if (last && sameNumbers(last.pose, pose)) return last.parts;
@@ -116,9 +115,9 @@ export class MeshNodes {
         const morphed = targets.length > 0 && weights.some(Boolean) ? morph(shape, targets, weights) : shape;
         return { shape: joints ? skin(morphed, influences, joints) : morphed, material };
       });
-      last = { seconds, pose, parts };
+      last = { pose, parts };
       return parts;
-    };
+    });
   }
 
   private rig(
@@ -182,12 +181,12 @@ export class MeshNodes {
 function withMaterials(partsAt: SceneObject["parts"], materials: readonly MaterialTrack[]): SceneObject["parts"] {
   if (!materials.some(({ varies }) => varies)) return partsAt;
   const latest = new WeakMap<readonly Part[], Part[]>();
-  return (seconds) => {
+  return byMoment((seconds) => {
     const plain = partsAt(seconds);
     const parts = plain.map(({ shape }, i) => ({ shape, material: materials[i].at(seconds) }));
     const known = latest.get(plain);
     if (known?.every(({ material }, i) => material === parts[i].material)) return known;
     latest.set(plain, parts);
     return parts;
-  };
+  });
 }

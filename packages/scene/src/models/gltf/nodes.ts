@@ -1,7 +1,7 @@
 import type { Matrix } from "../../frame.js";
 import { checkLimit, LIMITS } from "../../limits.js";
 import { IDENTITY, multiply } from "../../math/index.js";
-import { getOrInsert } from "../../cache.js";
+import { byMoment, getOrInsert } from "../../cache.js";
 import type { Accessors } from "./accessors.js";
 import type { Channel } from "./clips.js";
 import type { GltfFile } from "./file.js";
@@ -96,15 +96,12 @@ export function fromColumnMajor(m: ArrayLike<number>): Matrix {
 
 type Tracks = Partial<Record<string, Track>>;
 
-/** More than a frame's motion blur asks about. */
-const MOMENTS_KEPT = 12;
-
 /** Where each node is, and how its morph targets are weighted, at any time. */
 export class Poses {
   private readonly tracks = new Map<number, Tracks>();
   private readonly moving = new Map<number, boolean>();
   private readonly still = new Map<number, Matrix>();
-  private readonly moments = new Map<number, Map<number, Matrix>>();
+  private readonly moment = byMoment(() => new Map<number, Matrix>());
 
   constructor(
     private readonly file: GltfFile,
@@ -138,14 +135,6 @@ export class Poses {
       const parent = this.parents[node];
       return parent < 0 ? this.local(node, seconds) : multiply(this.world(parent, seconds), this.local(node, seconds));
     });
-  }
-
-  private moment(seconds: number): Map<number, Matrix> {
-    if (!this.moments.has(seconds) && this.moments.size >= MOMENTS_KEPT) {
-      const [oldest] = this.moments.keys();
-      this.moments.delete(oldest);
-    }
-    return getOrInsert(this.moments, seconds, () => new Map());
   }
 
   private local(index: number, seconds: number): Matrix {

@@ -1,0 +1,64 @@
+/** Motion blur of meshes whose vertices move. */
+import type { Mesh, Part, Pose } from "../frame.js";
+import type { SceneObject } from "../models/model.js";
+
+/** Each interval between two poses takes a tree of its own. So the larger a mesh, the fewer it gets, down to two. */
+const MOST_POSED_TRIANGLES = 400_000;
+
+/** A pose is left out if no vertex is further from where its neighbours would put it than this share of the longest way. */
+const TOLERANCE = 0.01;
+
+const isPoseOf = (mesh: Part["shape"], other: Part["shape"] | undefined): other is Mesh =>
+  mesh.type === "mesh" &&
+  other?.type === "mesh" &&
+  other.indices === mesh.indices &&
+  other.positions.length === mesh.positions.length;
+
+/** The parts in mid-shutter, with their `motion` if they deform. `shutter` has a power of two of intervals. */
+export function blurredParts(
+  parts: readonly Part[],
+  partsAt: SceneObject["parts"],
+  shutter: readonly number[],
+): readonly Part[] {
+  const triangles = parts.reduce((sum, { shape }) => sum + (shape.type === "mesh" ? shape.indices.length / 3 : 0), 0);
+  let times = shutter;
+  while (times.length > 3 && (times.length - 1) * triangles > MOST_POSED_TRIANGLES) times = everyOther(times);
+  const moments = times.map((seconds) => partsAt(seconds));
+  if (moments.every((others) => others === parts)) return parts;
+  if (!moments.every((others) => parts.every(({ shape }, i) => isPoseOf(shape, others.at(i)?.shape)))) return parts;
+
+  let poses = moments.map((others) => others.map(({ shape }) => shape as Mesh));
+  const travel = Math.max(...poses.slice(1).map((pose) => farthest(pose, poses[0], poses[0])));
+  if (travel === 0) return parts;
+  const isBetweenNeighbours = (pose: Mesh[], at: number): boolean =>
+    at % 2 === 0 || farthest(pose, poses[at - 1], poses[at + 1]) <= TOLERANCE * travel;
+  while (poses.length > 2 && poses.every(isBetweenNeighbours)) poses = everyOther(poses);
+  return parts.map(({ shape, material }, i) => {
+    const motion = poses.map((pose): Pose => ({ positions: pose[i].positions, normals: pose[i].normals }));
+    return { shape: { ...(shape as Mesh), motion }, material };
+  });
+}
+
+const everyOther = <Item>(items: readonly Item[]): Item[] => items.filter((_, at) => at % 2 === 0);
+
+/** The most by which any coordinate differs from the mean of those in two other poses. */
+function farthest(pose: Mesh[], before: Mesh[], after: Mesh[]): number {
+  let most = 0;
+  pose.forEach(({ positions }, part) => {
+    const [a, b] = [before[part].positions, after[part].positions];
+    for (let i = 0; i < positions.length; i++) most = Math.max(most, Math.abs(positions[i] - (a[i] + b[i]) / 2));
+  });
+  return most;
+}
+
+/** A mesh without its `motion`, as it is at a share of the time that its poses span. */
+export function posedAt({ motion, ...mesh }: Mesh, share: number): Mesh {
+  if (!motion) return mesh;
+  const position = share * (motion.length - 1);
+  // Times are rounded on their way from frames to seconds.
+  if (Math.abs(position - Math.round(position)) < 1e-6) return { ...mesh, ...motion[Math.round(position)] };
+  const [from, to] = [motion[Math.floor(position)], motion[Math.ceil(position)]];
+  const blend = (a: Float32Array, b: Float32Array): Float32Array => a.map((x, i) => x + (b[i] - x) * (position % 1));
+  const normals = from.normals && to.normals ? blend(from.normals, to.normals) : mesh.normals;
+  return { ...mesh, positions: blend(from.positions, to.positions), normals };
+}
