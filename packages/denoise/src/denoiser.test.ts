@@ -28,9 +28,8 @@ const settingsFor = ({ rect }: Tile, changes: Partial<DenoiseSettings> = {}): De
 
 const denoise = (tile: Tile, changes?: Partial<DenoiseSettings>) =>
   denoiser.denoise(tile, tile.rect, settingsFor(tile, changes));
-const pixelAt = ({ rect, pixels }: Tile, x: number, y: number) => [
-  ...pixels.subarray(4 * (y * rect.width + x)).slice(0, 4),
-];
+const pixelAt = ({ rect, pixels }: Tile, x: number, y: number) =>
+  Array.from(pixels.subarray(4 * (y * rect.width + x)).slice(0, 4));
 const bytesOf = ({ pixels }: Tile) => Buffer.from(pixels.buffer);
 
 /** Noisy checks, whose three colours lie on different parts of the transfer curve. */
@@ -157,6 +156,24 @@ test("a background stays as traced only where its guides are all zero", async ()
   expect(await denoise(noisy)).toEqual(stitch(noisy.rect, 4, [noisy]));
   const blurred = paint(32, 32, () => [next(), 0.5, 0.5, 1, 1e-6, 1e-6, 1e-6, 0, 0, 0]);
   expect(pixelAt(await denoise(blurred), 16, 16)[0]).toBeCloseTo(0.5, 1);
+});
+
+test("lamps of a few pixels keep their light, and a firefly does not", async () => {
+  const next = random(4);
+  const isLamp = (x: number, y: number) => x % 12 > 9 && y % 12 > 9 && x < 40;
+  const noisy = paint(64, 48, (x, y) => {
+    const light = isLamp(x, y) ? 150 : x === 54 && y === 20 ? 150 : 0.2 * next();
+    return [
+      light,
+      light / 6,
+      light / 2,
+      1,
+      ...(isLamp(x, y) ? [1, 1, 1, next() - 0.5, 0, 0.8] : [0.4, 0.4, 0.4, 0, 1, 0]),
+    ];
+  });
+  const clean = await denoise(noisy);
+  expect([10, 11, 22, 35].map((x) => pixelAt(clean, x, 22)[0])).toEqual([150, 150, 150, 150]);
+  expect(pixelAt(clean, 54, 20)[0]).toBeLessThan(8);
 });
 
 test("a sun keeps its light, and spoils no pixel around it", async () => {

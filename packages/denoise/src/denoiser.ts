@@ -2,10 +2,10 @@ import type { Threads } from "@rayfarm/core/runtime";
 import type { Rect, Tile } from "@rayfarm/core/tile";
 import { areaOf, channelCountOf, intersect, type Size, stitch } from "@rayfarm/image";
 import { findNoisyAlpha } from "./alpha.js";
+import { staysAsTracedIn } from "./as-traced.js";
 import { type Block, NATIVE_BLOCK } from "./convolution.js";
 import { denoiseSource } from "./footprint.js";
 import { GUIDE_CHANNELS, Network } from "./network.js";
-import { BRIGHTEST } from "./transfer.js";
 import type { WeightsName } from "./weights.js";
 
 /** All that the result depends on, besides the pixels. It is the same for every part of a frame. */
@@ -39,9 +39,9 @@ export class Denoiser {
   async denoise(noisy: Tile, rect: Rect, settings: DenoiseSettings, options: DenoiseOptions = {}): Promise<Tile> {
     const { picture, weights, scale } = settings;
     const { signal, onProgress } = options;
-    const source = denoiseSource(rect, picture);
+    const needed = denoiseSource(rect, picture);
     const stride = channelCountOf(noisy);
-    if (areaOf(intersect(source, noisy.rect)) < areaOf(source) || stride < 4 + GUIDE_CHANNELS) {
+    if (areaOf(intersect(needed, noisy.rect)) < areaOf(needed) || stride < 4 + GUIDE_CHANNELS) {
       throw new RangeError("Denoising needs the guides, and the pixels around the rectangle.");
     }
     const resultStride = stride - GUIDE_CHANNELS;
@@ -49,12 +49,17 @@ export class Denoiser {
     const [traced, finished] = [noisy.pixels, result.pixels];
     const indexIn = ({ rect }: Tile, x: number, y: number): number => (y - rect.y) * rect.width + x - rect.x;
 
+    const staysAsTraced = staysAsTracedIn(noisy, scale);
+    const source = { noisy, picture, signal };
     await this.#network.infer(rect, {
-      ...{ noisy, picture, weights, scale, signal, isAlpha: false },
+      ...source,
+      weights,
+      scale,
+      isAlpha: false,
       onRow(x, y, clean) {
         let [from, to] = [indexIn(noisy, x, y) * stride, indexIn(result, x, y) * resultStride];
         for (let i = 0; i < clean.length; i += 4, from += stride, to += resultStride) {
-          const isKept = staysAsTraced(traced, from, stride, scale);
+          const isKept = staysAsTraced(x + i / 4, y, Math.max(clean[i], clean[i + 1], clean[i + 2]));
           for (let c = 0; c < resultStride; c++) finished[to + c] = c < 3 && !isKept ? clean[i + c] : traced[from + c];
         }
         onProgress?.(clean.length / 4);
@@ -64,7 +69,10 @@ export class Denoiser {
     const noisyAlpha = settings.transparent ? findNoisyAlpha(noisy, rect) : undefined;
     if (noisyAlpha === undefined) return result;
     await this.#network.infer(noisyAlpha.bounds, {
-      ...{ noisy, picture, weights: "small", scale: 1, signal, isAlpha: true },
+      ...source,
+      weights: "small",
+      scale: 1,
+      isAlpha: true,
       onRow(x, y, clean) {
         for (let i = 0; i < clean.length; i += 4, x++) {
           const grey = (clean[i] + clean[i + 1] + clean[i + 2]) / 3;
@@ -74,12 +82,4 @@ export class Denoiser {
     });
     return result;
   }
-}
-
-/** For the pixel at `at`: whether it shows an exact background, nothing at all, or more light than the network knows. */
-function staysAsTraced(pixels: Float32Array, at: number, stride: number, scale: number): boolean {
-  const brightest = Math.max(pixels[at], pixels[at + 1], pixels[at + 2]);
-  if (brightest * scale > BRIGHTEST || (brightest === 0 && pixels[at + 3] === 0)) return true;
-  for (let guide = stride - GUIDE_CHANNELS; guide < stride; guide++) if (pixels[at + guide] !== 0) return false;
-  return true;
 }

@@ -120,7 +120,7 @@ export class Network {
   #convolve(
     arena: Arena,
     layer: Layer,
-    { outputChannels: _, ...weights }: LayerWeights,
+    { upsampledChannels, inputChannels, places, biases }: LayerWeights,
     tensors: Record<string, Tensor>,
     rows: Span,
     signal?: AbortSignal,
@@ -132,7 +132,10 @@ export class Network {
     const tileCount = tilesAcross * (down.end - down.start);
     const batchTiles = batchTilesFor(tileCount, this.pool.threads, this.block);
     const job = record(arena, ConvolutionJob, {
-      ...weights,
+      upsampledChannels,
+      inputChannels,
+      places,
+      biases,
       workspaces: this.#workspaces,
       upsampled: upsampled === undefined ? 0 : tensors[upsampled].view(arena, scaled(read, 1 / 2), "read"),
       input: tensors[input].view(arena, read, "read"),

@@ -12,7 +12,7 @@ const FIRST_PIXEL = 2;
 export type Access = keyof typeof OUTSIDE;
 
 /** A band of a tensor, for a kernel. `rows` lists the address of each row from `firstRow` on. */
-export const View = struct({ rows: "int", firstRow: "int", firstColumn: "int", width: "int", pixelBytes: "int" });
+const View = struct({ rows: "int", firstRow: "int", firstColumn: "int", width: "int", pixelBytes: "int" });
 
 /** Staged. A pixel's address is that of its row plus the offset of its column. */
 export interface StagedView {

@@ -23,7 +23,7 @@ export interface LayerWeights {
   biases: number;
 }
 
-export async function readWeights(name: WeightsName): Promise<Record<string, StoredTensor>> {
+async function readWeights(name: WeightsName): Promise<Record<string, StoredTensor>> {
   return readTza(await readFile(new URL(`../dist/weights/${FILES[name]}`, import.meta.url)));
 }
 

@@ -66,9 +66,8 @@ test("the guides show a mirror and what it reflects, and the passes only the mir
     }),
   );
   const { pixels } = await tracer.trace(scene, 1, { x: 24, y: 16, width: 1, height: 1 });
-  const from = (first: "albedo.R" | "guide.R") => [
-    ...pixels.subarray(channelsOf(scene.render).indexOf(first)).slice(0, 6),
-  ];
+  const from = (first: "albedo.R" | "guide.R") =>
+    Array.from(pixels.subarray(channelsOf(scene.render).indexOf(first)).slice(0, 6));
   const near = (values: number[]) => values.map((value) => expect.closeTo(value, 4));
   expect(from("albedo.R")).toEqual(near([1, 0.5, 1, 0, 1, 0]));
   expect(from("guide.R")).toEqual(near([0.6, 0.45, 0.8, 0, 0.5, 0.5]));
