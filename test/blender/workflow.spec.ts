@@ -184,3 +184,14 @@ animate(cone, 'location', {1: (0, 0, 0), 4: (1, 0, 0)}); bpy.ops.export_scene.fb
     Array.from({ length: 48 }, (_, x) => at(x, y)).filter(([r, g, , a]) => a > 128 && r > g).length;
   expect(widthAt(36)).toBeGreaterThan(2 * widthAt(12));
 });
+
+test("--view keeps Blender's Z up", async () => {
+  const sandbox = blenderSandbox();
+  await makeShot(sandbox, "shape('cube', (0, 0, 1), glow(1, 0, 0)); shape('cube', (0, 0, -1), glow(0, 1, 0))");
+  await sandbox.run("render shot.blend --view front --samples 1 -o a.png");
+  const { at } = readPng(sandbox.read("a.png"));
+  expect([at(32, 14), at(32, 34)]).toEqual([
+    [255, 0, 0, 255],
+    [0, 255, 0, 255],
+  ]);
+});

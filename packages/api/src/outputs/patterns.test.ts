@@ -12,6 +12,8 @@ test.each([
 test.each([
   ["models/chair.v2.GLB", "chair.v2"],
   ["C:\\models\\é.obj", "é"],
+  ["shot.blend", "shot"],
+  ["shot.blend.json", "shot"],
   ["Shot 1.5", "Shot 1.5"],
   ["../../up", "up"],
   ["..", "_"],

@@ -50,7 +50,7 @@ export async function resolveScene({
 
   for (const warning of exportedFrom?.warnings ?? []) assets.warn(warning);
 
-  description.camera = withOverrides(description.camera, overrides);
+  description.camera = withOverrides(description.camera, overrides, description.up);
   const { environment } = overrides;
   if (environment !== undefined) {
     description.environment = undefined;
@@ -107,9 +107,20 @@ export async function resolveScene({
 }
 
 /** A view or a camera that is asked for takes the place of the scene file's position and aim. */
-export function withOverrides(camera: Description["camera"], { view, camera: name }: Overrides): Description["camera"] {
+export function withOverrides(
+  camera: Description["camera"],
+  { view, camera: name }: Overrides,
+  up: Description["up"],
+): Description["camera"] {
   if (view === undefined && name === undefined) return camera;
-  return { ...camera, name, position: undefined, lookAt: undefined, keyframes: undefined, up: undefined };
+  return {
+    ...camera,
+    name,
+    position: undefined,
+    lookAt: undefined,
+    keyframes: undefined,
+    up: up === "z" ? [0, 0, 1] : undefined,
+  };
 }
 
 /** A scene can be rendered without a model or a picture, but not without its other files. */

@@ -25,7 +25,8 @@ function withSnapshot(resolved: ResolvedScene, { seed, environment, ...snapshot 
     description: {
       ...description,
       ...snapshot,
-      ...(snapshot.camera && overrides.view !== undefined && { camera: withOverrides(snapshot.camera, overrides) }),
+      ...(snapshot.camera &&
+        overrides.view !== undefined && { camera: withOverrides(snapshot.camera, overrides, description.up) }),
       render: seed === undefined ? description.render : { ...description.render, seed },
       materials: { ...description.materials, ...snapshot.materials },
       objects: [...description.objects, ...snapshot.objects],

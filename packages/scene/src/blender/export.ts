@@ -132,7 +132,7 @@ class ExportRun {
       blender: session.version.join("."),
       settings: this.#isBare
         ? { bare: true, output: { toneMap: "neutral" }, animation }
-        : { render: renderOf(survey, this.#layer), output: await this.#output(), animation },
+        : { up: "z", render: renderOf(survey, this.#layer), output: await this.#output(), animation },
       range: {
         start: survey.frame_start,
         end: survey.frame_end,

@@ -8,7 +8,7 @@ import type { FindingsRecord } from "./findings.js";
 
 export interface FileRecord extends FindingsRecord {
   blender: string;
-  settings: Pick<SceneDescription, "render" | "output" | "animation" | "bare">;
+  settings: Pick<SceneDescription, "render" | "output" | "animation" | "bare" | "up">;
   range: { start: number; end: number; step: number; current: number };
   /** Whether the current frame stands for all. */
   isStill: boolean;

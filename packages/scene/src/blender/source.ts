@@ -106,7 +106,12 @@ function wantedFrames(
 /** Framing and metering go by certain frames, whichever are asked for. */
 function neededFrames(file: FileRecord, options: ExportOptions, overrides: Overrides): number[] {
   const { start, end } = file.range;
-  const extra = file.isFramed ? framedFrames(start, end) : overrides.exposure === "auto" ? [start] : [];
+  const extra =
+    file.isFramed || overrides.view !== undefined
+      ? framedFrames(start, end)
+      : overrides.exposure === "auto"
+        ? [start]
+        : [];
   return [...new Set([...wantedFrames(file, options, overrides), ...extra])].sort((a, b) => a - b);
 }
 

@@ -154,6 +154,7 @@ export const sceneSchema = z.strictObject({
   render: optional(z.partial(renderSettingsSchema), "What is traced."),
   output: optional(z.partial(z.extend(outputSettingsSchema, { lut })), "Shapes PNG and video. EXR is always linear."),
   animation: optional(z.partial(animation), "Frame rate, frames and motion blur."),
+  up: optional(z.enum(["y", "z"]), "The axis that --view keeps upright; y by default."),
   bare: preset(z.boolean(), false, "Treats the objects as a bare model, which a turntable stands on a ground."),
   camera: optional(cameraSchema, "Absent: the first model's camera, else a view of everything."),
   environment: optional(environmentSchema, "Absent: black if the scene has a light, else a studio."),
