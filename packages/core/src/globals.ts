@@ -63,6 +63,13 @@ export const Globals = struct({
   sky: "int",
   backdrop: "int",
 
+  /** The guiding field of each stage of samples, and that of the training paths. 0 is none. */
+  field0: "int",
+  field1: "int",
+  field2: "int",
+  field3: "int",
+  trainingField: "int",
+
   workspaces: "int",
   workspaceSize: "int",
 });

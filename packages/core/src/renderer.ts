@@ -4,9 +4,11 @@ import { estimateMemory } from "./estimate.js";
 import { FrameLoader } from "./frame-loader.js";
 import { Globals } from "./globals.js";
 import { tracerModule } from "./wavefront/kernel.js";
-import { keyOf, type Strategy } from "./integrator/features.js";
+import { mayGuide, trainFields } from "./integrator/guiding/training.js";
+import { type KernelFeatures, keyOf, type Strategy } from "./integrator/features.js";
 import { MAX_RESOLUTION } from "./media/majorants.js";
 import { GLOBALS_ADDRESS, Heap, MEMORY_LIMIT, OutOfMemory } from "./runtime/heap.js";
+import type { Kernel } from "./runtime/job.js";
 import { Memo } from "./runtime/memo.js";
 import { compileKernel, Pool, type Threads } from "./runtime/pool.js";
 import { type LoadedFrame, TileTrace } from "./tile-trace.js";
@@ -39,11 +41,18 @@ export function createRenderer({ threads, strategy = "both" }: { threads: number
 /** Two buckets of the usual size. */
 const PIXELS_IN_FLIGHT = 2 * 256 * 256;
 
+interface TracerKernel extends Omit<LoadedFrame, "settings"> {
+  memory: { workspaces: number; workspaceSize: number };
+}
+
 class ThreadedRenderer implements Renderer {
   readonly #heap = new Heap();
   readonly #pool: Pool;
   #loader: FrameLoader;
-  #kernel = new Memo<Omit<LoadedFrame, "settings">>(this.#heap);
+  #kernel = new Memo<TracerKernel>(this.#heap);
+  #guidedKernel = new Memo<TracerKernel>(this.#heap);
+  /** Whether the frame is guided. */
+  #fields = new Memo<boolean>(this.#heap);
   #isEmpty = true;
   /** The `most` of the last large frame that was loaded into empty memory. */
   #provenBytes = 0;
@@ -91,7 +100,11 @@ class ThreadedRenderer implements Renderer {
       }
       this.#heap.clear();
       this.#loader = new FrameLoader(this.#heap, this.#pool);
-      this.#kernel = new Memo(this.#heap);
+      [this.#kernel, this.#guidedKernel, this.#fields] = [
+        new Memo(this.#heap),
+        new Memo(this.#heap),
+        new Memo(this.#heap),
+      ];
     }
     this.#isEmpty = false;
     const loaded = await this.#loadChanges(frame);
@@ -107,13 +120,9 @@ class ThreadedRenderer implements Renderer {
 
   async #loadChanges(frame: Frame): Promise<LoadedFrame> {
     const features = await this.#loader.load(frame, this.strategy);
-    const { kernel, sumsBytes } = await this.#kernel.get([keyOf(features)], (arena) => {
-      const { module, workspaceSize, sumsBytes } = tracerModule(features);
-      const workspaces = arena.allocate(this.#pool.threads * workspaceSize);
-      Globals.write(this.#heap, GLOBALS_ADDRESS, { workspaces, workspaceSize });
-      return { kernel: compileKernel(module), sumsBytes };
-    });
     const { settings } = frame;
+    const guiding = mayGuide(settings) ? "trial" : undefined;
+    let { kernel, sumsBytes } = await this.#useKernel(this.#kernel, { ...features, guiding });
     const bucketPixels = Math.min(settings.width * settings.height, PIXELS_IN_FLIGHT);
     // A frame that leaves no room for its buckets does not fit.
     const sums = 2 * sumsBytes({ samples: 1, hasGuides: settings.denoise });
@@ -123,7 +132,29 @@ class ThreadedRenderer implements Renderer {
       const layers = Globals.read(this.#heap, GLOBALS_ADDRESS, "mediumCount") * MAX_RESOLUTION;
       await this.#pool.run(kernel, "boundMedia", 0, layers);
     }
+    const guidedKernel = async (): Promise<Kernel> =>
+      (await this.#useKernel(this.#guidedKernel, { ...features, guiding: "guided" })).kernel;
+    const trainer = { pool: this.#pool, settings, trialKernel: kernel, guidedKernel };
+    const isGuided = await this.#fields.get(
+      [frame],
+      async (arena) => guiding !== undefined && trainFields(arena, trainer),
+    );
+    ({ kernel, sumsBytes } = await this.#useKernel(isGuided ? this.#guidedKernel : this.#kernel, {
+      ...features,
+      guiding: isGuided ? "guided" : guiding,
+    }));
     return { kernel, sumsBytes, settings };
+  }
+
+  /** Compiles it unless `memo` has it, and gives the threads its workspaces. */
+  async #useKernel(memo: Memo<TracerKernel>, features: KernelFeatures): Promise<TracerKernel> {
+    const compiled = await memo.get([keyOf(features)], (arena) => {
+      const { module, workspaceSize, sumsBytes } = tracerModule(features);
+      const workspaces = arena.allocate(this.#pool.threads * workspaceSize);
+      return { kernel: compileKernel(module), sumsBytes, memory: { workspaces, workspaceSize } };
+    });
+    Globals.write(this.#heap, GLOBALS_ADDRESS, compiled.memory);
+    return compiled;
   }
 
   trace(rect: Rect, options: TraceOptions = {}): Promise<TracedTile> {

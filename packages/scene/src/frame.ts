@@ -43,6 +43,8 @@ export interface RenderSettings {
   filterGlossy?: number;
   /** Where false, shader graphs do not reflect or refract a ray that a diffuse surface sent. */
   caustics?: { reflective?: boolean; refractive?: boolean };
+  /** Path guiding. Absent: where a trial finds that it pays. */
+  guiding?: boolean;
   /** An unsigned 32-bit integer. */
   seed: number;
   /** `smooth` is a quadratic B-spline. The last two are Blender's. */

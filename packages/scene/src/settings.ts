@@ -79,6 +79,9 @@ export const renderSettingsSchema = z.strictObject({
       .partial(z.strictObject({ reflective: z.boolean(), refractive: z.boolean() }))
       .check(z.describe("False switches those caustics of shader graphs off.")),
   ),
+  guiding: z.optional(
+    z.boolean().check(z.describe("Learns where light comes from. By default, where a trial finds that it pays.")),
+  ),
   seed: whole(0, 0xffff_ffff).check(z.describe("Another seed gives other noise.")),
   filter: z.enum(["box", "smooth", "blackman-harris", "gaussian"]).check(z.describe("The pixel filter.")),
   filterWidth: z.optional(

@@ -21,6 +21,13 @@ import { addLight } from "./add-light.js";
 import { isBlind } from "./camera.js";
 import { sampleLights, traceShadowRays, weighLightSamples } from "./direct-light.js";
 import { backdropRadiance, crossedRadiance, emissionMisWeight, rememberReceiver, skyRadiance } from "./emission.js";
+import {
+  isGuided,
+  resampleDirection,
+  rouletteScaleOf,
+  sampleField,
+  weighFieldSample,
+} from "./guiding/guided-sample.js";
 import { recordFirstHitOf } from "./first-hit.js";
 import { bounceOnGlass, outsideIorAt } from "./glass.js";
 import { loseGuidesOf, recordGuidesOf } from "./guides.js";
@@ -99,7 +106,10 @@ function lightAndScatter(steps: Steps, variant: ShaderVariant, flags: number): v
   const { allDelta, transmits } = steps.inspect(scatter, variant);
   const samplesLights = !allDelta && steps.scene.lightGroups.length > 0;
   if (samplesLights) steps.run(sampleLights, transmits, false);
+  const guided = !allDelta && isGuided(steps.scene, variant);
+  if (guided) steps.run(sampleField);
   steps.run(scatter, variant);
+  if (guided) steps.run(resampleDirection);
   if (samplesLights) steps.run(traceShadowRays, flags, Radiance);
 }
 
@@ -135,7 +145,8 @@ function scatter(path: Path, variant: ShaderVariant): Pick<Bsdf, "allDelta" | "t
     outsideIor: outsideIorAt(path, variant.flags),
     wavelength: spectrum?.wavelength,
   };
-  const { bsdf, toLocal, toWorld } = bsdfAt(path, variant, surroundings);
+  const local = bsdfAt(path, variant, surroundings);
+  const { bsdf, toLocal, toWorld } = local;
   const { allDelta, transmits } = bsdf;
 
   if (!allDelta) {
@@ -163,6 +174,7 @@ function scatter(path: Path, variant: ShaderVariant): Pick<Bsdf, "allDelta" | "t
     roulette: u.w,
   });
   if (variant.code.shader.emergence !== undefined) recordEntry(path, sample.subsurface);
+  if (!allDelta && isGuided(path.scene, variant)) weighFieldSample(path, local, sample.wi);
   return { allDelta, transmits };
 }
 
@@ -186,6 +198,7 @@ function continuePath(path: Path, flags: number): void {
   const throughput = finite(path.read(Vertex).throughput.mul(sample.weight));
   const chance = throughput
     .maxComponent()
+    .mul(rouletteScaleOf(path))
     .mul(1 / ROULETTE_BELOW)
     .min(1);
   const survives = sample.roulette.lt(chance).and(sample.direction.lengthSquared().gt(0.5));

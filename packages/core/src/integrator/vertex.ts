@@ -127,6 +127,7 @@ export function shadingFrameAt(
 /** A vertex's BSDF, with the maps between its shading frame and the world. */
 export interface LocalBsdf {
   bsdf: Bsdf;
+  frame: Basis;
   toLocal(direction: Vec3): Vec3;
   /** For a sampled direction, which it keeps on the side of the surface that the BSDF meant. */
   toWorld(wi: Vec3): Vec3;
@@ -144,6 +145,7 @@ export function bsdfAt(path: Path, variant: ShaderVariant, surroundings: Partial
   const bsdf = shader.bsdf?.(Object.assign(point, { wo, frontFace, fromTangentSpace, toShadingFrame }, surroundings));
   return {
     bsdf: bsdf as Bsdf,
+    frame,
     toLocal: toShadingFrame,
     toWorld(wi) {
       const onward = frame.toWorld(wi);

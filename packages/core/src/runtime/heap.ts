@@ -120,6 +120,11 @@ export class Arena {
     return address;
   }
 
+  /** Takes over what the other holds. */
+  adopt(other: Arena): void {
+    this.#blocks.push(...other.#blocks.splice(0));
+  }
+
   free(): void {
     for (const address of this.#blocks.splice(0)) this.heap.free(address);
   }

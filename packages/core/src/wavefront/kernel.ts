@@ -24,6 +24,7 @@ import { BatchMemory } from "./batch-memory.js";
 import { type Batch, CellFilm } from "./cell-film.js";
 import { assignSample, defineCameraStage, definePathLoop } from "./path-loop.js";
 import { RECORD_BYTES } from "./records.js";
+import { defineTrainingJob, DepartureLog } from "./training-job.js";
 
 /** A rectangle to trace, and where its channels go. The job's items are the cells that it touches, row by row. */
 export const TileJob = struct({
@@ -139,12 +140,23 @@ export function tracerModule(features: KernelFeatures): TracerModule {
   if (scene.mixtureAt !== undefined && features.media?.varies === true) defineMajorantJob(module, scene.mixtureAt);
 
   // Each of these keeps only what those before it use.
-  const tracePaths = definePathLoop(module, scene, memory);
+  const log = features.guiding && new DepartureLog(memory, features.guiding === "guided");
+  const tracePaths = definePathLoop(module, scene, memory, log);
   const resolve = module.define("resolve", ["int", "int", "int"], (...args) => writeCell(film, features, color, args));
   const stopConverged = features.adaptive
     ? module.define("stopConverged", ["int", "int", "int"], (...args) => [film.stopConverged(...args, color)])
     : undefined;
   const startPaths = defineCameraStage(module, scene, memory);
+
+  if (log !== undefined) {
+    defineTrainingJob(module, log, {
+      assignSample,
+      trace(workspace) {
+        startPaths(workspace);
+        tracePaths(workspace, int(0));
+      },
+    });
+  }
 
   const progressOffset = memory.layout.reserve(CellProgress.size);
 
@@ -159,6 +171,7 @@ export function tracerModule(features: KernelFeatures): TracerModule {
     when(step.eq(0), () => {
       const { source, samples, hasGuides } = CellJob.at(cellJob).read();
       film.load(workspace, { address: source, samples, hasGuides: hasGuides.ne(0) });
+      log?.header(workspace).write({ end: 0 });
       progress.write({ reached: samples, guided: samples.mul(hasGuides), traced: 0 });
     });
 

@@ -18,6 +18,7 @@ import { defineMediumLoop } from "./medium-loop.js";
 import { defineShadowLoop } from "./shadow-loop.js";
 import { Stages } from "./stages.js";
 import { defineSubsurfaceLoop } from "./subsurface-loop.js";
+import type { DepartureLog } from "./training-job.js";
 
 /** Drops the shadow rays, and the paths that have found the denoiser's guides. */
 function keepGuideSeekers(memory: BatchMemory, workspace: Int): void {
@@ -39,6 +40,7 @@ export function definePathLoop(
   module: Module,
   scene: StagedScene,
   memory: BatchMemory,
+  log: DepartureLog | undefined,
 ): (workspace: Int, guidesOnly: Int) => void {
   const stages = new Stages(module, scene, memory);
   const traversal = intersectors(module, scene, memory);
@@ -68,6 +70,7 @@ export function definePathLoop(
         when(guidesOnly.ne(0), () => keepGuideSeekers(memory, workspace));
         traceShadows(workspace);
         walkBeneath?.(workspace, depth.get());
+        log?.note(workspace, depth.get());
         depth.update((count) => count.add(1));
       },
     );

@@ -49,6 +49,7 @@ export function outlineOf(resolved: ResolvedScene, files: Files): SceneOutline {
 const OPTIONAL_SETTINGS = [
   "filterWidth",
   "noise",
+  "guiding",
   "glassBounces",
   "bounces",
   "clamp",

@@ -1,0 +1,53 @@
+/** How a guiding field, and the samples that it is fitted to, lie in the shared memory. */
+import { struct } from "@rayfarm/jit";
+
+/** A field starts with a tree's root for each of these, by the axis that a surface's normal is nearest to. */
+export const FACINGS = 6;
+
+export const LOBES = 8;
+
+/** A node of a k-d tree. Its children lie side by side. In a leaf, `axis` is `LEAF`, and `next` a `Region` or 0. */
+export const FieldNode = struct({ split: "float", axis: "int", next: "int" });
+export const LEAF = 3;
+
+/** One region's mixture. Its `FieldLobe`s follow, and then their `FieldShapes`. */
+export const Region = struct({ center: "vec3" });
+
+/** At `center` + x it points along `axis` − `parallax` · x: toward a point at the distance 1 / `parallax`. */
+export const FieldLobe = struct({ axis: "vec3", parallax: "float" });
+
+/** Of two lobes. */
+export const FieldShapes = struct({ sharpness0: "float", weight0: "float", sharpness1: "float", weight1: "float" });
+
+export const SHAPES_OFFSET = Region.size + LOBES * FieldLobe.size;
+export const REGION_BYTES = SHAPES_OFFSET + (LOBES / 2) * FieldShapes.size;
+
+/** Light that came to a vertex from one direction, weighted by what it added to the picture. */
+export const TrainingSample = struct({ position: "vec3", weight: "float", direction: "vec3", facing: "float" });
+
+/** Of one pixel's training paths: their mean luminance with and without the brightest, and the mean square of the indirect part. */
+export const TrainingPixel = struct({ mean: "float", trimmedMean: "float", indirectSquare: "float" });
+export const TRAINING_PIXELS = 64;
+
+/** What one batch of training paths found. Its pixels follow, and then up to `BATCH_CAPACITY` samples. */
+export const TrainingBatch = struct({
+  count: "int",
+  /** Of all samples, kept or not. */
+  weight: "float",
+});
+export const SAMPLES_OFFSET = TrainingBatch.size + TRAINING_PIXELS * TrainingPixel.size;
+export const BATCH_CAPACITY = 1024;
+export const TRAINING_BATCH_BYTES = SAMPLES_OFFSET + BATCH_CAPACITY * TrainingSample.size;
+
+export const TrainingJob = struct({
+  /** The number of its first batch, which chooses the pixels. */
+  first: "int",
+  batches: "int",
+  /** About the picture's mean luminance. */
+  luminance: "float",
+  /** Lighter samples are kept by chance, and then weigh this much. */
+  threshold: "float",
+});
+
+/** Samples from each of these on use a field of their own. Below the first, none is guided. */
+export const STAGE_STARTS = [8, 32, 128, 512] as const;
