@@ -181,7 +181,7 @@ export type Pose = Pick<Mesh, "positions" | "normals">;
 /** Strands that follow Catmull-Rom splines through their points, or a cloud of spheres. It has at least one. */
 export interface Curves {
   type: "curves";
-  /** A ribbon is flat and faces each ray. `round` is swept by a sphere, and `tube` is that with open ends. */
+  /** A ribbon is flat and faces each ray. `round` is swept by a sphere, and `tube` is that with flat ends. */
   form: "ribbon" | "round" | "tube" | "spheres";
   /** xyz and a radius per point, none negative. */
   points: Float32Array;

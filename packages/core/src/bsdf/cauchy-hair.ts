@@ -44,7 +44,7 @@ const LEAST_COS = 1e-3;
 /** Blender's Hair BSDF: one lobe, in front of the fibre or behind it, whose value is its density times a colour. */
 export class CauchyHair implements Lobe {
   readonly allDelta = false;
-  readonly transmits: boolean;
+  readonly transmits = true;
   readonly share: Float;
   readonly #frame: FiberFrame;
   /** The half angle's offset is half the inclination plus this. */
@@ -56,7 +56,6 @@ export class CauchyHair implements Lobe {
     wo: Vec3,
     readonly fiber: CauchyFiber,
   ) {
-    this.transmits = fiber.transmits;
     this.share = shareOf(fiber.color);
     this.#frame = new FiberFrame(wo, fiber.tangent);
     this.#middle = asin(this.#frame.outgoing.sin).mul(0.5).sub(fiber.shift);
@@ -68,25 +67,30 @@ export class CauchyHair implements Lobe {
   evaluate(wi: Vec3): BsdfValue {
     const angles = this.#frame.anglesOf(wi);
     const [azimuth, { width }] = [angles.azimuth.abs(), this.#around];
-    const around = this.transmits
-      ? this.#around.pdf(azimuth.sub(Math.PI))
-      : cos(azimuth.div(width).min(Math.PI).mul(0.5)).max(0).div(width.mul(4));
+    const around = this.fiber.transmits
+      ? azimuth.ge(Math.PI / 2).select(this.#around.pdf(azimuth.sub(Math.PI)), 0)
+      : azimuth.lt(width.mul(Math.PI)).select(cos(azimuth.div(width).mul(0.5)).max(0).div(width.mul(4)), 0);
     const along = this.#along.pdf(asin(angles.sin).mul(0.5).add(this.#middle)).div(angles.cos.max(LEAST_COS).mul(2));
-    const isOnItsSide = this.transmits
-      ? wi.z.lt(0).and(azimuth.ge(Math.PI / 2))
-      : wi.z.gt(0).and(azimuth.le(Math.PI / 2));
-    const pdf = isOnItsSide.select(along.mul(around), 0);
+    const pdf = along.mul(around);
     return { value: this.fiber.color.mul(pdf), pdf };
   }
 
   sample(u: Vec3): LobeSample {
     const inclination = sinCos(this.#along.sample(u.x).sub(this.#middle).mul(2));
-    const azimuth = this.transmits
+    const azimuth = this.fiber.transmits
       ? this.#around.sample(u.y).add(Math.PI)
       : asin(u.y.mul(2).sub(1)).mul(2).mul(this.#around.width);
     const wi = this.#frame.directionAt(inclination, azimuth);
     const { pdf } = this.evaluate(wi);
     const valid = pdf.gt(0);
-    return { wi, weight: this.fiber.color.where(valid, 0), pdf, isDelta: bool(false), isDiffuse: bool(false), valid };
+    return {
+      wi,
+      weight: this.fiber.color.where(valid, 0),
+      pdf,
+      isDelta: bool(false),
+      isDiffuse: bool(false),
+      isTransmission: bool(this.fiber.transmits),
+      valid,
+    };
   }
 }

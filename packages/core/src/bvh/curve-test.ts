@@ -71,8 +71,8 @@ function testStrand(knot: Int, space: Int, isRibbon: boolean, found: OnHits): vo
   const [{ flags, strand }, left] = [Knot.at(knot).read(), jit.loadInt(space, RaySpace.offsets.skip)];
   const { origin, scale } = rayIn(space);
   const frame = Basis.around(CurveRay.at(space, CURVE_RAY_OFFSET).get("direction"));
-  const [x, y, z, radii] = jit.transpose(controlsOf(knot, flags).map((at) => loadFloats(at, Knot.offsets.position)));
-  const rows = [...frame.toLocal(vec3(x, y, z).sub(origin)).components, radii];
+  const [xs, ys, zs, radii] = jit.transpose(controlsOf(knot, flags).map((at) => loadFloats(at, Knot.offsets.position)));
+  const rows = [...frame.toLocal(vec3(xs, ys, zs).sub(origin)).components, radii];
   const spline = new Spline(rows.map((row) => jit.eachLane((index) => broadcast(row, index))));
 
   const isOwn = left.ne(0).and(Knot.at(left).get("strand").eq(strand));
@@ -84,39 +84,56 @@ function testStrand(knot: Int, space: Int, isRibbon: boolean, found: OnHits): vo
   const clearance = isOwn.select(float(OWN_CLEARANCE), isRibbon ? RIBBON_CLEARANCE : 0);
   const steps = flags.and(STEPS_MASK);
   const size = steps.toFloat().reciprocal();
-  const isOpen = (end: number): Bool => flags.and(end | KnotFlag.capped).eq(end);
-  const [lowest, highest] = [isOpen(KnotFlag.first).select(0, -Infinity), isOpen(KnotFlag.last).select(1, Infinity)];
 
   jit.forRange(0, isSkipped.select(int(0), steps), jit.LANES, (first) => {
     const step = jit.intLanes(0, 1, 2, 3).add(first).min(steps.sub(1)).toFloat();
-    const [a, b] = [step, step.add(1)].map((corner) => spline.ballAt(corner.mul(size)));
+    const corners = [step, step.add(1)].map((corner) => corner.mul(size));
+    const [a, b] = corners.map((corner) => spline.ballAt(corner));
     const edge = b.position.sub(a.position);
-    const free = isRibbon ? closestShare(a, edge) : entryShare(a, b, edge);
-    const { position, radius } = mixBalls(a, b, free.clamp(0, 1));
+    const share = (isRibbon ? closestShare(a, edge) : entryShare(a, b, edge)).clamp(0, 1);
+    const { position, radius } = mixBalls(a, b, share);
     const inside = radius.square().sub(position.x.square()).sub(position.y.square());
     const depth = isRibbon ? position.z : position.z.sub(inside.sqrt());
-    const u = step.add(free.clamp(0, 1)).mul(size);
-    const isPastEnd = free
-      .lt(0)
-      .and(u.le(lowest))
-      .or(free.gt(1).and(u.ge(highest)));
+    // Unless it is capped, a step ends at planes across the spline.
+    const [before, after] = [a, b].map(({ position: { x, y, z } }, end) =>
+      vec3(x, y, isRibbon ? 0 : z.sub(depth)).dot(spline.derivativeAt(corners[end])),
+    );
+    const isWithin = before.le(0).and(after.ge(0)).or(hasFlag(flags, KnotFlag.capped).and(!isRibbon));
     const hits = inside
       .gt(0)
       .and(depth.gt(radius.mul(clearance)))
-      .and(isPastEnd.not());
-    found(depth.mul(scale).bits().or(jit.maskBits(hits.not())), u);
+      .and(isWithin);
+    found(depth.mul(scale).bits().or(jit.maskBits(hits.not())), step.add(share).mul(size));
   });
+  if (isRibbon) return;
+
+  // A tube ends in flat discs.
+  jit.when(
+    hasFlag(flags, KnotFlag.first | KnotFlag.last).and(hasFlag(flags, KnotFlag.capped).or(isSkipped).not()),
+    () => {
+      const u = jit.floatLanes(0, 1, 0, 1);
+      const [{ position, radius }, normal] = [spline.ballAt(u), spline.derivativeAt(u)];
+      const depth = position.dot(normal).div(normal.z);
+      const isEnd = u.eq(0).select(hasFlag(flags, KnotFlag.first), hasFlag(flags, KnotFlag.last));
+      const isOnDisc = position
+        .sub(vec3(0, 0, depth))
+        .lengthSquared()
+        .lt(radius.square());
+      const hits = isEnd.and(isOnDisc).and(depth.gt(radius.mul(clearance)));
+      found(depth.mul(scale).bits().or(jit.maskBits(hits.not())), u);
+    },
+  );
 }
 
-/** Without `selfShadow` a sphere has no inside, as in Cycles. */
 function testSphere(knot: Int, space: Int, found: OnHits): void {
   const { position, radius, flags } = Knot.at(knot).read();
   const { direction, scale } = CurveRay.at(space, CURVE_RAY_OFFSET).read();
   const [x, y, z] = [0, 1, 2].map((axis) => jit.loadFloat(space, RaySpace.offsets.origin + axis * jit.ROW));
   const startsOnIt = jit.loadInt(space, RaySpace.offsets.skip).eq(knot);
   const [near, far] = sphereDistances(vec3(x, y, z).sub(position).div(radius), direction, startsOnIt);
-  const distance = near.gt(0).or(hasFlag(flags, KnotFlag.selfShadow).not()).select(near, far).mul(radius).mul(scale);
-  found(distance.gt(0).select(distance.bits(), -1).spread(), float(0).spread());
+  const distance = near.gt(0).select(near, far).mul(radius).mul(scale);
+  const isMet = startsOnIt.not().or(hasFlag(flags, KnotFlag.selfShadow));
+  found(distance.gt(0).and(isMet).select(distance.bits(), -1).spread(), float(0).spread());
 }
 
 /** Calls `found` with four candidates at a time. */

@@ -187,8 +187,20 @@ class Walk {
     });
   }
 
+  /**
+   * WebAssembly has no prefetch, so this loads both cache lines of each ray's node. The loop is short enough for many
+   * misses to overlap. It pays among strands, whose rays scatter over a tree that is far larger than the cache.
+   */
+  #fetch({ start, end }: Queue): void {
+    jit.forRange(start, end, WORD, (entry) => {
+      const { target } = this.#linkOf(loadInt(entry));
+      store(entry, loadInt(target).or(loadInt(target, Node.size / 2)), FINDINGS);
+    });
+  }
+
   #visitNodes(queue: Queue, { offsets }: { offsets: { links: number } }, test: typeof testBoxes): void {
     const { start, end } = queue;
+    if (this.features.curves !== undefined) this.#fetch(queue);
     this.#pass(start, end, 1, (entry, step) => {
       const ray = loadInt(entry);
       const { target, space } = this.#linkOf(ray);

@@ -2,6 +2,7 @@
 import { type Bool, bool, type Float, forRange, type Int, int, type Vec3, vec3 } from "@rayfarm/jit";
 import { candidatesAt, type LightSample } from "../lights/light.js";
 import { visibilityOf } from "../lights/visibility.js";
+import { hash, unitOf } from "../sampler/sampler.js";
 import { bouncesOf } from "./history.js";
 import { Candidate, resampleLights } from "./resampling.js";
 import { sendShadowRay } from "./shadow-ray.js";
@@ -48,10 +49,25 @@ export function sampleLights(path: Path, transmits: boolean, lampsOnly: boolean)
   });
 }
 
+/** Of the throughput times f |cos θ| and the MIS weight. A white matte surface that faces the light has 1 / π. */
+const SHADOW_ROULETTE_BELOW = 0.03;
+
+/**
+ * Russian roulette on a light sample, which gives its factor. Among strands a shadow ray costs far more than shading,
+ * and most samples miss a fibre's narrow lobes.
+ */
+export function shadowRoulette(importance: Vec3, random: Float): Float {
+  const chance = importance
+    .maxComponent()
+    .mul(1 / SHADOW_ROULETTE_BELOW)
+    .min(1);
+  return unitOf(hash(random.bits())).lt(chance).select(chance.reciprocal(), 0);
+}
+
 /** Replaces each candidate's weight by the light that it would add. */
 export function weighLightSamples(
   path: Path,
-  weigh: (sample: LightSample) => { light: Vec3; transmitted: Bool },
+  weigh: (sample: LightSample & { random: Float }) => { light: Vec3; transmitted: Bool },
 ): void {
   forRange(0, candidateBounds(path)[path.scene.lightGroups.length], 1, (index) => {
     const visibility = hasRestrictedLights(path) && path.readCandidate(CandidateVisibility, index);

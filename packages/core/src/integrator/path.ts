@@ -19,7 +19,7 @@ import { visiblePart } from "../lights/visibility.js";
 import type { ShaderVariant } from "../shading/variants.js";
 import { addLight } from "./add-light.js";
 import { isBlind } from "./camera.js";
-import { sampleLights, traceShadowRays, weighLightSamples } from "./direct-light.js";
+import { sampleLights, shadowRoulette, traceShadowRays, weighLightSamples } from "./direct-light.js";
 import { backdropRadiance, crossedRadiance, emissionMisWeight, rememberReceiver, skyRadiance } from "./emission.js";
 import {
   isGuided,
@@ -63,7 +63,7 @@ export function onRay(steps: Steps): void {
 export function onMediumScatter(steps: Steps): void {
   steps.run(scatterInMedium);
   loseGuidesOf(steps);
-  steps.run(continuePath, 0);
+  steps.run(continuePath, 0, false);
 }
 
 /** The path's ray has left the scene. */
@@ -88,7 +88,8 @@ export function onHit(steps: Steps, variant: ShaderVariant): void {
     if (shader.bsdf !== undefined) lightAndScatter(steps, variant, flags);
     if (shader.transparent !== undefined) steps.run(passThrough, variant);
     if (shader.emergence !== undefined) steps.run(enterSubsurface);
-    if (shader.bsdf !== undefined || shader.transparent !== undefined) steps.run(continuePath, flags);
+    if (shader.bsdf !== undefined || shader.transparent !== undefined)
+      steps.run(continuePath, flags, variant.shape.type === "curves");
   });
   recordFirstHitOf(steps, variant);
   when(depth.le(lastDepth(scene)), () => recordGuidesOf(steps, variant));
@@ -99,7 +100,7 @@ export function onEmerge(steps: Steps, variant: ShaderVariant): void {
   findVertexOf(steps, variant);
   steps.run(markEmerged);
   lightAndScatter(steps, variant, 0);
-  steps.run(continuePath, 0);
+  steps.run(continuePath, 0, false);
 }
 
 function lightAndScatter(steps: Steps, variant: ShaderVariant, flags: number): void {
@@ -141,6 +142,7 @@ function addEmission(path: Path, variant: ShaderVariant): void {
 function scatter(path: Path, variant: ShaderVariant): Pick<Bsdf, "allDelta" | "transmits"> {
   const spectrum = variant.code.shader.disperses === true ? spectrumAt(path) : undefined;
   const surroundings = {
+    isThin: variant.shape.type === "curves" && variant.shape.form !== "spheres",
     ...causticsAt(path),
     outsideIor: outsideIorAt(path, variant.flags),
     wavelength: spectrum?.wavelength,
@@ -156,7 +158,9 @@ function scatter(path: Path, variant: ShaderVariant): Pick<Bsdf, "allDelta" | "t
       const value = visiblePart(scattered, wi, light).mul(spectrum?.filter(wi.z.lt(0)) ?? 1);
       const misWeight = lightMisWeight(path.scene, light.pdf, scattered.pdf);
       const { throughput } = path.read(Vertex);
-      return { light: throughput.mul(value).mul(light.weight.mul(misWeight)), transmitted: wi.z.lt(0) };
+      const survival =
+        variant.shape.type === "curves" ? shadowRoulette(throughput.mul(value).mul(misWeight), light.random) : 1;
+      return { light: throughput.mul(value).mul(light.weight.mul(misWeight)).mul(survival), transmitted: wi.z.lt(0) };
     });
   }
 
@@ -181,8 +185,11 @@ function scatter(path: Path, variant: ShaderVariant): Pick<Bsdf, "allDelta" | "t
 /** A path goes on for sure while its throughput is above this; below, with the chance that brings it back up to this. */
 const ROULETTE_BELOW = 1 / 8;
 
+/** On curves, among which a ray costs several times as much. */
+const ROULETTE_BELOW_AMONG_CURVES = 1 / 3;
+
 /** Russian roulette, and the ray of the BSDF sample. `flags` are those that the vertex's part may have. */
-function continuePath(path: Path, flags: number): void {
+function continuePath(path: Path, flags: number, amongCurves: boolean): void {
   const sample = path.read(Scattered);
   const passes = (flags & PartFlag.transparent) === 0 ? bool(false) : sample.isTransparent;
   const isTransparent = passes.and(flagsOf(path.read(Vertex).part, flags)(PartFlag.boundary).not());
@@ -199,7 +206,7 @@ function continuePath(path: Path, flags: number): void {
   const chance = throughput
     .maxComponent()
     .mul(rouletteScaleOf(path))
-    .mul(1 / ROULETTE_BELOW)
+    .mul(1 / (amongCurves ? ROULETTE_BELOW_AMONG_CURVES : ROULETTE_BELOW))
     .min(1);
   const survives = sample.roulette.lt(chance).and(sample.direction.lengthSquared().gt(0.5));
   path.write(Transport, { throughput: throughput.div(chance), bsdfPdf: bounce.pdf });

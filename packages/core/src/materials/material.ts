@@ -69,6 +69,8 @@ export interface ScatteringPoint extends SurfacePoint {
   readonly wavelength?: Float;
   /** For `sharedBsdf`: present while code is only being compared. */
   standIn?(make: unknown, parameters: object): Bsdf;
+  /** Set on strands, which have no inside to walk through: there subsurface scattering is matte. */
+  readonly isThin?: boolean;
   /** The least alpha (roughness squared) of microfacet lobes, which blurs caustics. Shader graphs obey it. */
   readonly minAlpha?: Float;
   /** Where false, shader graphs leave out their glossy reflection, or their refraction. Absent: true. */

@@ -74,7 +74,10 @@ export function pbr(given: PbrMaterial, inputs: MaterialInputs): Shader {
           specular: specular(point),
           specularColor: specularColor(point),
           transmission: transmission?.(point) ?? float(0),
-          subsurface: subsurface && { weight: subsurface.weight(point), radius: subsurface.radius(point) },
+          subsurface: subsurface && {
+            weight: subsurface.weight(point),
+            radius: subsurface.radius(point).mul(point.isThin ? 0 : 1),
+          },
           solid: isSolid ? { entering: point.frontFace } : undefined,
         },
       }),

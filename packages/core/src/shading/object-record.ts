@@ -45,6 +45,9 @@ export const AttributeSlot = struct({
 
 const objectBytesOf = (names: readonly AttributeName[]): number => OBJECT_SLOTS + names.length * AttributeSlot.size;
 
+/** The generated coordinates of curves are those of their own space, as in Cycles. */
+const UNIT_BOX: Box = { low: [0, 0, 0], high: [1, 1, 1] };
+
 function slotOf({ shape, object }: PlacedPart, qualified: AttributeName): Parameters<typeof AttributeSlot.write>[2] {
   const name = qualified.slice(qualified.indexOf(" ") + 1);
   const stored =
@@ -80,7 +83,10 @@ export function storeObjects(
     if (names === undefined) return 0;
     const [address, { object, shape }] = [next, part];
     next += objectBytesOf(names);
-    const box = bounds.get(object.parts) ?? object.parts.map((each) => localBounds(each.shape)).reduce(union);
+    const box =
+      bounds.get(object.parts) ??
+      (shape.type === "curves" ? UNIT_BOX : undefined) ??
+      object.parts.map((each) => localBounds(each.shape)).reduce(union);
     bounds.set(object.parts, box);
     // A flat object lies in the middle of a box two units thick, as in Blender.
     const size = subtract(box.high, box.low);

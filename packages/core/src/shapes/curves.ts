@@ -4,9 +4,9 @@ import { Basis } from "../basis.js";
 import type { CurveForms } from "../bvh/features.js";
 import { toLocalAt, toWorldAt } from "../geometry/affine.js";
 import type { Attributes } from "../geometry/attributes.js";
-import { FIXED_TABLES, Knot } from "../geometry/curve-layout.js";
+import { FIXED_TABLES, Knot, KnotFlag } from "../geometry/curve-layout.js";
 import { Instance } from "../geometry/layout.js";
-import { interceptAt, locate, readTable, strandRandomOf } from "../geometry/segment.js";
+import { hasFlag, interceptAt, locate, readTable, strandRandomOf } from "../geometry/segment.js";
 import type { Shape } from "./shape.js";
 import { mappedUncertainty, negatedWhere, unitOr } from "./surface.js";
 
@@ -52,7 +52,7 @@ const SURFACES: Record<CurveFormat["form"], (knot: Int, near: Vec3, direction: V
     const outward = unitOr(near.sub(position), direction.normalize().neg());
     const straight = unitOr(axis, Basis.around(outward).x);
     const tangent = unitOr(along, straight);
-    const slope = outward.dot(straight);
+    const slope = hasFlag(Knot.at(knot).get("flags"), KnotFlag.capped).select(outward.dot(straight), 0);
     const radial = unitOr(outward.sub(tangent.mul(outward.dot(tangent))), outward);
     const normal = radial.mul(slope.square().oneMinus().max(0).sqrt()).add(tangent.mul(slope));
     return { position: position.add(outward.mul(radius)), outward, normal, tangent, u };
@@ -84,15 +84,16 @@ export function curveShape(format: CurveFormat): Shape & CurveFormat {
       const heading = toLocal.direction(direction);
       const local = SURFACES[format.form](knot, toLocal.point(origin).add(heading.mul(distance)), heading);
       const [outward, smooth] = [local.outward, local.normal].map((each) => toLocal.transposed(each).normalize());
-      const frontFace = outward
+      const isBehind = outward
         .dot(direction)
-        .lt(0)
-        .or(format.form !== "spheres");
-      const [normal, tangent] = [negatedWhere(smooth, frontFace.not()), toWorld.direction(local.tangent).normalize()];
+        .gt(0)
+        .and(format.form !== "ribbon");
+      const frontFace = isBehind.not().or(format.form !== "spheres");
+      const [normal, tangent] = [negatedWhere(smooth, isBehind), toWorld.direction(local.tangent).normalize()];
       return {
         ...attributesOf(instance, knot, local.u),
         position: toWorld.point(local.position),
-        geometricNormal: negatedWhere(outward, frontFace.not()),
+        geometricNormal: negatedWhere(outward, isBehind),
         normal,
         tangent,
         bitangent: unitOr(normal.cross(tangent), Basis.around(normal).y),

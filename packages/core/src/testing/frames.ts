@@ -1,6 +1,6 @@
 /** Small frames, built by hand. */
 import type { Camera, Color, Environment, Frame, Instance, Light, Material, Matrix } from "@rayfarm/scene/frame";
-import type { Mesh, RenderSettings, Sphere, Vector } from "@rayfarm/scene/frame";
+import type { Part, RenderSettings, Vector } from "@rayfarm/scene/frame";
 import { IDENTITY, lookAlong, multiply, normalize, scaling, subtract, translation } from "@rayfarm/scene/math";
 import { SQUARE } from "./shapes.js";
 
@@ -17,7 +17,7 @@ export const evenSky = (color: number | Color): Environment => ({ type: "color",
 export const chain = (...maps: Matrix[]): Matrix => maps.reduce(multiply, IDENTITY);
 export const at = (position: Vector, size = 1): Matrix => chain(translation(position), scaling([size, size, size]));
 
-export function place(shape: Mesh | Sphere, material: Material, transform = IDENTITY, changes?: Partial<Instance>) {
+export function place(shape: Part["shape"], material: Material, transform = IDENTITY, changes?: Partial<Instance>) {
   return { parts: [{ shape, material }], transform, id: 1, animated: false, ...changes } satisfies Instance;
 }
 

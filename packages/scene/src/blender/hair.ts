@@ -41,8 +41,6 @@ export function convertCurves(dump: CurvesDump, needs: MeshNeeds, blobs: Blobs, 
     points[4 * point + 3] = radii?.[radius?.perPoint ? point : strand] ?? DEFAULT_RADIUS[dump.type];
   }
   const attributes = [...tables].filter(([name]) => needs.attributes.includes(name));
-  // Cycles has no generated coordinates here, and takes those of the object.
-  if (needs.generated && position) attributes.push(["generated", position]);
   const uvs = needs.default_uv && starts ? uvsOf(tables.get(dump.default_uv ?? ""), starts.length - 1) : undefined;
   return { points, starts, uvs, attributes: Object.fromEntries(attributes) };
 }

@@ -34,7 +34,7 @@ export const curveKeys = {
   form: preset(
     z.enum(["round", "tube", "ribbon"]),
     "round",
-    "A tube has open ends. A ribbon is flat, and faces each ray.",
+    "A tube has flat ends. A ribbon is flat, and faces each ray.",
   ),
   steps: optional(
     z.literal([1, 2, 4, 8, 16, 32, 64, 128]),

@@ -145,7 +145,10 @@ function baseLobes(inputs: Inputs, properties: Properties, frame: LobeFrame, wei
   const method = properties.subsurfaceMethod;
   const ior =
     method === "random-walk-skin" ? inputs.subsurfaceIor : specularIndex(indexOf(inputs.ior), inputs.specularIorLevel);
-  const [radius, entering] = [inputs.subsurfaceRadius.mul(inputs.subsurfaceScale), color.min(1).mul(weight).mul(share)];
+  const [radius, entering] = [
+    inputs.subsurfaceRadius.mul(frame.point.isThin ? 0 : inputs.subsurfaceScale),
+    color.min(1).mul(weight).mul(share),
+  ];
   return [
     around.place(matte(whole.mul(share.oneMinus()).add(unscattered(entering, radius)))),
     entryLobe(frame, normal, entering, { method, color, radius, anisotropy, ior, roughness }),

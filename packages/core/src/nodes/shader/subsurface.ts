@@ -14,7 +14,7 @@ export const subsurface: ShaderNode<"subsurface-scattering"> = {
   albedo: ({ color }) => color,
   lobes(inputs, { falloff: method }, frame) {
     const { anisotropy, ior, normal } = inputs;
-    const [color, radius] = [inputs.color.max(0), inputs.radius.mul(inputs.scale)];
+    const [color, radius] = [inputs.color.max(0), inputs.radius.mul(frame.point.isThin ? 0 : inputs.scale)];
     // Cycles takes this input as alpha, and does not square it.
     const roughness = inputs.roughness.max(0).sqrt();
     return [
