@@ -10,14 +10,11 @@ export function getOrInsert<Key, Value>(cache: Cache<Key, Value>, key: Key, make
   return value;
 }
 
-/** More than a frame's motion blur asks about. */
-const MOMENTS_KEPT = 10;
-
-/** Keeps what `make` gave for the last few times. */
-export function byMoment<Value>(make: (seconds: number) => Value): (seconds: number) => Value {
+/** Keeps what `make` gave for the last `count` times. */
+export function byMoment<Value>(make: (seconds: number) => Value, count = 1): (seconds: number) => Value {
   const moments = new Map<number, Value>();
   return (seconds) => {
-    if (!moments.has(seconds) && moments.size >= MOMENTS_KEPT) moments.delete([...moments.keys()][0]);
+    if (!moments.has(seconds) && moments.size >= count) moments.delete([...moments.keys()][0]);
     return getOrInsert(moments, seconds, () => make(seconds));
   };
 }

@@ -1,4 +1,5 @@
 /** Motion blur of meshes whose vertices move. */
+import { getOrInsert } from "../cache.js";
 import type { Mesh, Part, Pose } from "../frame.js";
 import type { SceneObject } from "../models/model.js";
 
@@ -14,8 +15,20 @@ const isPoseOf = (mesh: Part["shape"], other: Part["shape"] | undefined): other 
   other.indices === mesh.indices &&
   other.positions.length === mesh.positions.length;
 
+/** The parts of each animated object. A mesh keeps only its last pose, so all its copies are asked for one time first. */
+export function blurAll(
+  objects: readonly SceneObject[],
+  seconds: number,
+  shutter: readonly number[],
+): (readonly Part[] | undefined)[] {
+  const known = new Map<readonly Part[], readonly Part[]>();
+  return objects
+    .map(({ animated, parts }) => (animated ? parts(seconds) : undefined))
+    .map((parts, i) => parts && getOrInsert(known, parts, () => blurredParts(parts, objects[i].parts, shutter)));
+}
+
 /** The parts in mid-shutter, with their `motion` if they deform. `shutter` has a power of two of intervals. */
-export function blurredParts(
+function blurredParts(
   parts: readonly Part[],
   partsAt: SceneObject["parts"],
   shutter: readonly number[],
@@ -23,7 +36,7 @@ export function blurredParts(
   const triangles = parts.reduce((sum, { shape }) => sum + (shape.type === "mesh" ? shape.indices.length / 3 : 0), 0);
   let times = shutter;
   while (times.length > 3 && (times.length - 1) * triangles > MOST_POSED_TRIANGLES) times = everyOther(times);
-  const moments = times.map((seconds) => partsAt(seconds));
+  const moments = times.map((seconds, at) => (2 * at + 1 === times.length ? parts : partsAt(seconds)));
   if (moments.every((others) => others === parts)) return parts;
   if (!moments.every((others) => parts.every(({ shape }, i) => isPoseOf(shape, others.at(i)?.shape)))) return parts;
 

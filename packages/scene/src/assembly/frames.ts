@@ -7,7 +7,7 @@ import { getOrInsert } from "../cache.js";
 import type { SceneOutline } from "../scene.js";
 import { chooseCamera } from "./automatic-camera.js";
 import { hasGround, rigCamera } from "./camera.js";
-import { blurredParts } from "./deformation.js";
+import { blurAll } from "./deformation.js";
 import { letLightThrough } from "./enclosures.js";
 import { loadEnvironment, vanishesInStudio } from "./environment.js";
 import { Extent } from "./extent.js";
@@ -119,14 +119,16 @@ export function instancer(
 ): (seconds: number, shutter: number[]) => Instance[] {
   const still = objects.map((): Instance | null => null);
   const visibleParts = new WeakMap<readonly Part[], readonly Part[]>();
-  /** Copies of one mesh share its motion within a frame. */
-  const blurred = new Map<readonly Part[], readonly Part[]>();
-  const instanceOf = (object: SceneObject, id: number, seconds: number, shutter: number[]): Instance | null => {
+  const instanceOf = (
+    object: SceneObject,
+    id: number,
+    seconds: number,
+    shutter: number[],
+    blurred?: readonly Part[],
+  ): Instance | null => {
     const placement = placementOf((moment) => object.transform(moment), seconds, shutter, label);
     if (!placement) return null;
-    const sharp = object.parts(seconds);
-    const all =
-      shutter.length === 0 ? sharp : getOrInsert(blurred, sharp, () => blurredParts(sharp, object.parts, shutter));
+    const all = blurred ?? object.parts(seconds);
     const parts = all.every(isVisible) ? all : getOrInsert(visibleParts, all, () => all.filter(isVisible));
     if (parts.length === 0) return null;
     const instance: Instance = {
@@ -143,10 +145,12 @@ export function instancer(
     return instance;
   };
   return (seconds, shutter) => {
-    blurred.clear();
+    const blurred = shutter.length > 0 ? blurAll(objects, seconds, shutter) : [];
     return objects
       .map((object, i) =>
-        object.animated ? instanceOf(object, i + 1, seconds, shutter) : (still[i] ??= instanceOf(object, i + 1, 0, [])),
+        object.animated
+          ? instanceOf(object, i + 1, seconds, shutter, blurred[i])
+          : (still[i] ??= instanceOf(object, i + 1, 0, [])),
       )
       .filter((instance) => instance !== null);
   };

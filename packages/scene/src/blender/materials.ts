@@ -86,6 +86,7 @@ export async function exportMaterial(
   entry.displacement = await writer.link(outputs.Displacement);
   if (entry.displacement !== undefined && dump.displacement_method !== "BUMP") {
     entry.displacementMethod = dump.displacement_method === "BOTH" ? "both" : "displacement";
+    if (dump.displacement_method === "BOTH") entry.objectSpaceBump = true;
   }
   entry.emissionSampling = dump.cycles.emission_sampling !== "NONE";
   entry.transparentShadow = dump.use_transparent_shadow;

@@ -13,6 +13,8 @@ export interface GraphMaterial {
   displacement?: Link;
   /** `bump` tilts the normal as if the surface had moved, `displacement` moves its vertices. Absent: `bump`. */
   displacementMethod?: "bump" | "displacement" | "both";
+  /** With `both`: slopes are heights of the world over lengths of the object, so its scale changes them. Cycles does so. */
+  objectSpaceBump?: boolean;
   /** Whether emission is sampled as a light. If not, only scattered rays find it. */
   emissionSampling: boolean;
   /** Whether shadow rays pass where the surface is transparent. */

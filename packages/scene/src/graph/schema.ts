@@ -70,6 +70,7 @@ export const graphSchema = z.strictObject({
     z.enum(["bump", "displacement", "both"]),
     "bump, the default, only tilts normals. displacement moves vertices, and both adds the detail between them as bump.",
   ),
+  objectSpaceBump: optional(z.boolean(), "With both: the object's scale also scales the bump, as in Cycles."),
   emissionSampling: preset(z.boolean(), true, "Whether emission is sampled as a light."),
   transparentShadow: preset(z.boolean(), true, "Whether shadow rays pass where the surface is transparent."),
   bumpMapCorrection: preset(z.boolean(), true, "Softens the terminator and the black rims of tilted normals."),

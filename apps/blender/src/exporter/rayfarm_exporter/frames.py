@@ -93,8 +93,7 @@ class Frames:
         objects.list(moments, deformations)
         scene, layer = depsgraph.scene_eval, depsgraph.view_layer_eval
         world = getattr(layer, "world_override", None) or scene.world
-        return {
-            "camera": camera and {**self._camera(camera), "motion": camera_motion},
+        result: Json = {
             "world": world and self._world(world.original.evaluated_get(depsgraph), trees),
             "material_override": objects.add_material(layer.material_override),
             "materials": objects.materials,
@@ -103,6 +102,13 @@ class Frames:
             "seed": scene.cycles.seed,
             "view": pick(scene.view_settings, "exposure gamma"),
         }
+        # Cycles takes materials at the frame, and objects in mid-shutter.
+        if moments and request["moments"][1] != request["frame"]:
+            self._go_to(request["moments"][1])
+            self._objects = Objects(depsgraph, trees, self._channel, objects)
+            self._objects.materials = objects.materials
+            self._objects.list(moments, deformations)
+        return {**result, "camera": camera and {**self._camera(camera), "motion": camera_motion}}
 
     def objects(self, request: Json) -> Json:
         """Those of the last frame. `needs` says what each material reads of a mesh."""

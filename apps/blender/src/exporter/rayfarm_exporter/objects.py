@@ -84,7 +84,7 @@ class Objects:
         self._trees = trees
         self._channel = channel
         self._rigid: dict[tuple[str, str], Json] = {}
-        self._earlier_rigid = earlier._rigid if earlier else {}
+        self._earlier_rigid: dict[tuple[str, str], Json] = (earlier._rigid or earlier._earlier_rigid) if earlier else {}
         self._systems: dict[Key, Any] = {}
 
     def list(self, moments: "list[Places]", deformations: Deformations) -> None:

@@ -102,12 +102,18 @@ export function closuresOf(shape: GraphShape, words: readonly Int[], site: Site)
   let evaluation = new Evaluation(shape, words, SurfaceGeometry.at(site, shape.attributes ?? []));
   const { displacement } = shape;
   if (displacement !== undefined) {
-    const flat = shape.isDisplaced ? new Evaluation(shape, words, evaluation.surface.undisplaced) : evaluation;
+    const flat = shape.undisplaced ? new Evaluation(shape, words, evaluation.surface.undisplaced) : evaluation;
     const { surface } = flat;
     const offset = vec3(flat.follow(displacement, "vector"));
     const rise = (at: SurfaceGeometry): Float =>
       vec3(flat.beside(at).follow(displacement, "vector")).sub(offset).dot(surface.normal);
-    const normal = bumpedNormal(surface, surface.normal, float(DISPLACEMENT_FILTER_WIDTH), rise);
+    const normal = bumpedNormal(
+      surface,
+      surface.normal,
+      float(DISPLACEMENT_FILTER_WIDTH),
+      rise,
+      shape.undisplaced === "object",
+    );
     evaluation = new Evaluation(shape, words, evaluation.surface.withNormal(normal));
   }
   const weights = shaderWeights(shape, (index) => (evaluation.inputsOf(index).fac as Float).clamp(0, 1));

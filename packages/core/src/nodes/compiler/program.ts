@@ -32,8 +32,8 @@ export interface GraphShape {
   nodes: NodeShape[];
   surface?: Link;
   displacement?: Link;
-  /** Set if the vertices have been displaced as well, so that bump goes by the surface as it was. */
-  isDisplaced?: true;
+  /** Set if the vertices have been displaced as well, so that bump goes by the surface as it was, in this space. */
+  undisplaced?: "world" | "object";
   /** Absent if it needs no record of the object. */
   attributes?: AttributeName[];
   traits: Traits;
@@ -172,7 +172,7 @@ const SAME_THROUGHOUT = /^(object-info|particle-info|light-path)$/;
 export function programOf(material: GraphMaterial): GraphProgram {
   const graph = simplify(material);
   const { surface, displacement } = graph;
-  const isDisplaced = displacement !== undefined && graph.displacementMethod === "both" ? true : undefined;
+  const isDisplaced = displacement !== undefined && graph.displacementMethod === "both";
   const words: GraphProgram["words"] = [0];
   const nodes = graph.nodes.map((node) => nodeShapeOf(node, words));
   for (const link of [surface, displacement, ...graph.nodes.flatMap(({ inputs }) => Object.values(inputs))]) {
@@ -208,7 +208,7 @@ export function programOf(material: GraphMaterial): GraphProgram {
       nodes,
       surface,
       displacement,
-      isDisplaced,
+      undisplaced: !isDisplaced ? undefined : graph.objectSpaceBump === true ? "object" : "world",
       attributes: isDisplaced
         ? [...(attributesOf(nodes) ?? []), ...Object.values(UNDISPLACED)]
         : (attributesOf(nodes) ?? (traits.emission === "sampled" ? [] : undefined)),

@@ -9,17 +9,21 @@ import type { SurfaceNode } from "../surface-node.js";
  */
 export function bumpedNormal(
   surface: SurfaceGeometry,
-  normal: Vec3,
+  given: Vec3,
   width: Float,
   rise: (at: SurfaceGeometry) => Float,
+  inObjectSpace = false,
 ): Vec3 {
   const length = surface.footprint.mul(width.max(1e-3));
   const steps = surface.steps(length);
-  const [x, y] = steps.map((step) => step.div(length));
+  const toObject = inObjectSpace ? surface.worldToObject : undefined;
+  const normal = inObjectSpace ? surface.objectToWorld.transposed(given).normalize() : given;
+  const [x, y] = steps.map((step) => (toObject?.direction(step) ?? step).div(length));
   const [riseX, riseY] = steps.map((step) => rise(surface.moved(step)));
   const area = x.dot(y.cross(normal));
   const gradient = y.cross(normal).mul(riseX).add(normal.cross(x).mul(riseY)).div(length);
-  return unitOr(normal.mul(area.abs()).sub(gradient.mul(area.lt(0).select(-1, 1))), normal);
+  const tilted = normal.mul(area.abs()).sub(gradient.mul(area.lt(0).select(-1, 1)));
+  return unitOr(toObject?.transposed(tilted) ?? tilted, given);
 }
 
 export const bump: SurfaceNode<"bump"> = {

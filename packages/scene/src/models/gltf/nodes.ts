@@ -96,12 +96,15 @@ export function fromColumnMajor(m: ArrayLike<number>): Matrix {
 
 type Tracks = Partial<Record<string, Track>>;
 
+/** More than a frame's motion blur asks about. */
+const MOMENTS_KEPT = 12;
+
 /** Where each node is, and how its morph targets are weighted, at any time. */
 export class Poses {
   private readonly tracks = new Map<number, Tracks>();
   private readonly moving = new Map<number, boolean>();
   private readonly still = new Map<number, Matrix>();
-  private readonly moment = byMoment(() => new Map<number, Matrix>());
+  private readonly moment = byMoment(() => new Map<number, Matrix>(), MOMENTS_KEPT);
 
   constructor(
     private readonly file: GltfFile,
