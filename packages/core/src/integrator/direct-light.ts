@@ -3,6 +3,7 @@ import { type Bool, bool, type Float, forRange, type Int, int, type Vec3, vec3 }
 import { candidatesAt, type LightSample } from "../lights/light.js";
 import { visibilityOf } from "../lights/visibility.js";
 import { hash, unitOf } from "../sampler/sampler.js";
+import { clamped } from "./clamp.js";
 import { bouncesOf } from "./history.js";
 import { Candidate, resampleLights } from "./resampling.js";
 import { sendShadowRay } from "./shadow-ray.js";
@@ -76,10 +77,20 @@ export function weighLightSamples(
   });
 }
 
+/** A clamp takes more from one sample than from the mean of several. Cycles draws one, so each is judged as if alone. */
+function clampCandidates(path: Path, first: Int, end: Int): void {
+  const count = end.sub(first).toFloat();
+  forRange(first, end, 1, (index) => {
+    const alone = path.readCandidate(Candidate, index).weight.mul(count);
+    path.writeCandidate(Candidate, index, { weight: clamped(path, alone, bouncesOf(path).add(1)).div(count) });
+  });
+}
+
 /** Gives the light that each ray carries to `target`, if nothing blocks it. `flags` are those that the part may have. */
 export function traceShadowRays(path: Path, flags: number, target: State): Vec3[] {
   const bounds = candidateBounds(path);
   return path.scene.lightGroups.map((group, index) => {
+    if (path.scene.features.clamps) clampCandidates(path, bounds[index], bounds[index + 1]);
     const { pdf, ...sample } = resampleLights(path, bounds[index], bounds[index + 1]);
     const toLamp = group.distant ? bool(group === path.scene.distantLights) : pdf.eq(Infinity);
     return sendShadowRay(path, flags, index, { ...sample, aimed: !group.distant, toLamp }, target);
