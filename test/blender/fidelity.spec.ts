@@ -1,18 +1,6 @@
 import { expect, test } from "vitest";
-import { readExr } from "../cli/helpers.js";
 import { blenderSandbox, makeShot } from "./helpers.js";
-
-const [WIDTH, HEIGHT, BLOCK] = [64, 48, 4];
-
-/** The mean of each block's channels, in 8-bit levels through a soft curve. */
-function levelsOf(exr: Buffer): number[] {
-  const sums = Array.from({ length: (3 * WIDTH * HEIGHT) / BLOCK ** 2 }, () => 0);
-  readExr(exr).forEach((value, i) => {
-    const [x, y] = [Math.floor(i / 3) % WIDTH, Math.floor(i / 3 / WIDTH)].map((at) => Math.floor(at / BLOCK));
-    sums[3 * ((y * WIDTH) / BLOCK + x) + (i % 3)] += Math.max(value, 0) / BLOCK ** 2;
-  });
-  return sums.map((light) => 255 * Math.sqrt((light + 0.02) / (1 + light)));
-}
+import { levelsOf } from "./levels.js";
 
 test.each([
   ["mesh_attributes()", ""],
@@ -38,6 +26,11 @@ test.each([
   ["point_clouds()", ""],
   ["hair_shaders()", ""],
   ["hair_shaders('THICK')", ""],
+  ["spot_in_fog()", ""],
+  ["milk()", ""],
+  ["cloud()", ""],
+  ["skin('RANDOM_WALK')", ""],
+  ["skin('RANDOM_WALK_SKIN', anisotropy=0.8)", ""],
   ["area_lights()", ""],
   ["point_and_spot_lights()", ""],
   ["light_switches()", ""],

@@ -29,7 +29,7 @@ export function writeProgram(sandbox: CliSandbox, name: string, script: string):
 
 /** Runs Python in Blender, with all this folder's scenes at hand, and gives what it prints. */
 export async function inBlender(sandbox: CliSandbox, python: string): Promise<string> {
-  const prelude = `import sys; sys.dont_write_bytecode = True; sys.path.insert(0, ${JSON.stringify(HERE)})\nfrom kit import *\nfrom scenes import *\nfrom lighting import *\nfrom deforming import *\nfrom strands import *\n`;
+  const prelude = `import sys; sys.dont_write_bytecode = True; sys.path.insert(0, ${JSON.stringify(HERE)})\nfrom kit import *\nfrom scenes import *\nfrom lighting import *\nfrom deforming import *\nfrom strands import *\nfrom media import *\n`;
   const args = ["-b", "--factory-startup", "-t", "1", "--python-exit-code", "1", "--python-expr", prelude + python];
   const env = { ...sandbox.env, BLENDER_USER_RESOURCES: sandbox.path("profile") };
   return (await promisify(execFile)(BLENDER, args, { cwd: sandbox.folder, env })).stdout;

@@ -12,3 +12,6 @@ export interface Image {
   /** From the top row down, with alpha as the file has it. Decoded on demand, so that only the tracer holds pixels. */
   decode(): Promise<{ channels: 3 | 4; pixels: Uint8Array | Uint16Array | Float32Array }>;
 }
+
+/** An affine map as 12 numbers: three rows of four, with the translation last in each row. */
+export type Matrix = readonly number[];

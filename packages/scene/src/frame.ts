@@ -1,7 +1,7 @@
-import type { Image, Vector } from "./frame-values.js";
+import type { Image, Matrix, Vector } from "./frame-values.js";
 import type { GraphMaterial } from "./graph/graph.js";
 
-export type { Image, Vector };
+export type { Image, Matrix, Vector };
 
 /**
  * One frame of a scene as plain data: all that the tracer is told.
@@ -22,9 +22,6 @@ export interface Frame {
 
 export type Pair = readonly [number, number];
 export type Color = readonly [r: number, g: number, b: number];
-
-/** An affine map as 12 numbers: three rows of four, with the translation last in each row. */
-export type Matrix = readonly number[];
 
 export interface RenderSettings {
   width: number;

@@ -19,6 +19,9 @@ export const LIMITS = {
   graphNodes: 10_000,
   graphDepth: 500,
   texturePixels: 16_384 * 16_384,
+  /** The numbers in one grid's leaves, and the voxels of the box around them. */
+  voxels: 256 * 1024 * 1024,
+  voxelBox: 2048 * 2048 * 2048,
   imageChannels: 1024,
   environmentPixels: 16_384 * 8192,
   /** Entries along each axis of a 3D LUT. */

@@ -9,7 +9,7 @@ import { isAmong, RAY_TYPES } from "../lights/visibility.js";
 import type { Shader } from "../materials/material.js";
 import { isBlind } from "./camera.js";
 import { ignoresLamps } from "./glass.js";
-import { bounceDepthOf, bouncesOf, rayKindOf } from "./history.js";
+import { bounceDepthOf, bouncesOf, isCameraRay, rayKindOf } from "./history.js";
 import { Interior, transmittanceWithin } from "./interior.js";
 import { mediumRayOf } from "./medium-stack.js";
 import { bsdfMisWeight } from "./mis.js";
@@ -106,7 +106,9 @@ export function crossedRadiance(path: Path): Vec3 {
   const ray = { receiver: { ...last, position }, direction, type: lights.restricted ? rayTypeOf(path) : undefined };
   const candidates = candidatesAt(lights, bounceDepthOf(path)).toFloat();
   const interior = scene.features.absorbs ? path.read(Interior) : undefined;
-  return lights.crossed(ray, [start, start.add(distance)], candidates, (along, pdf) => {
+  // A camera ray that has passed a transparent surface or a medium's boundary is still one.
+  const reach = lights.seenByCamera || !scene.tracksHistory ? distance : isCameraRay(path).select(0, distance);
+  return lights.crossed(ray, [start, start.add(reach)], candidates, (along, pdf) => {
     const transmittance = interior === undefined ? vec3(1) : transmittanceWithin(interior, along.sub(start));
     const throughMedia = scene.media?.transmittance(
       mediumRayOf(path, { ...path.intersection(), distance: along.sub(start).clamp(0, distance) }),

@@ -124,6 +124,7 @@ function describeRay(
     isSingular: isAnyOf(RayKind.delta),
     isReflection: isAnyOf(RayKind.diffuse | RayKind.glossy),
     isTransmission: isAnyOf(RayKind.transmission),
+    isVolumeScatter: isAnyOf(RayKind.volume),
     depth: counts.bounces.toFloat(),
     diffuseDepth: counts.diffuse.toFloat(),
     glossyDepth: counts.glossy.toFloat(),

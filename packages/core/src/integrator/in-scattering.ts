@@ -3,13 +3,14 @@
  * equiangularly about one of those; the balance heuristic joins the two. Each point draws a light sample, and one of
  * all these candidates is resampled for a shadow ray.
  */
-import { bool, callShared, type Float, float, forRange, variable, type Vec3, vec3 } from "@rayfarm/jit";
+import { bool, callShared, type Float, float, forRange, type Int, variable, type Vec3, vec3, when } from "@rayfarm/jit";
 import { Radiance } from "../film/radiance.js";
+import { FewLamps } from "../lights/groups.js";
 import { candidatesAt, type LightGroup, type LightSample } from "../lights/light.js";
 import { isAmong, RAY_TYPES, visibilityOf } from "../lights/visibility.js";
 import { Equiangular } from "../media/equiangular.js";
 import { HenyeyGreenstein } from "../media/henyey-greenstein.js";
-import type { InScattering, MediumRay, Segment } from "../media/segment.js";
+import type { InScattering, MediumRay, MediumSampler, Segment } from "../media/segment.js";
 import { bouncesOf } from "./history.js";
 import { lightMisWeight } from "./mis.js";
 import { sendShadowRay } from "./shadow-ray.js";
@@ -29,9 +30,11 @@ function lightSampleAt(
   { direction, time }: MediumRay,
   position: Vec3,
   u: Vec3,
+  lamp?: Int,
 ): LightSample {
   const { lightGroups, features } = path.scene;
-  const args = [...position.components, ...direction.components, ...u.components, time, bouncesOf(path).toFloat()];
+  const choice = lamp === undefined ? u.z : lamp.toFloat().add(0.5).div(lightGroups[index].candidates[0]);
+  const args = [...position.components, ...direction.components, u.x, u.y, choice, time, bouncesOf(path).toFloat()];
   const results = callShared(`lightInMedium ${index}`, args, (x, y, z, dx, dy, dz, ux, uy, uz, moment, bounces) => {
     const receiver = {
       position: vec3(x, y, z),
@@ -54,7 +57,7 @@ function sampleGroup(
   path: Path,
   ray: MediumRay,
   segment: Segment,
-  rounds: number,
+  sampler: MediumSampler,
   group: LightGroup,
   index: number,
 ): void {
@@ -71,8 +74,8 @@ function sampleGroup(
   const [light, total, random] = [variable(vec3(0)), variable(float(0)), variable(forLights.w)];
 
   /** Weighted reservoir sampling. `scale` holds the point's MIS weight, and its density if `weight` does not. */
-  const offer = (point: InScattering, scale: Float, u: Vec3): void => {
-    const sample = lightSampleAt(path, index, ray, pointAt(point.distance), u);
+  const offer = (point: InScattering, scale: Float, u: Vec3, lamp?: Int): void => {
+    const sample = lightSampleAt(path, index, ray, pointAt(point.distance), u, lamp);
     const phase = new HenyeyGreenstein(ray.direction, point.anisotropy).evaluate(sample.direction);
     // The path's own ray weighs what it finds as if the light samples were a surface's.
     const misWeight = lightMisWeight(path.scene, sample.pdf.mul(candidatesAt(group, path.depth).toFloat()), phase);
@@ -89,21 +92,28 @@ function sampleGroup(
     kept.pdf.update((old) => taken.select(sample.pdf, old));
   };
 
+  // Each of a few lamps has a round of its own, in which it is the pivot and the light sample.
+  const isByLamp = group instanceof FewLamps && group.candidates[0] > 1;
+  const rounds = isByLamp ? group.candidates[0] : sampler.inScatteringSamples;
   forRange(0, rounds, 1, (round) => {
     const nth = round.toFloat();
-    const stratum = (u: Float): Float => u.add(nth).div(rounds);
+    const lamp = isByLamp ? round : undefined;
+    const stratum = (u: Float): Float => (isByLamp ? u : u.add(nth).div(rounds));
     const byDistance = segment.sampleInScattering(stratum(forPoints.x));
     if (group.distant) return offer(byDistance, float(1 / rounds), stepped(uLight, nth));
 
     const lookout = pointAt(segment.typicalDistance(stratum(forPoints.z)));
-    const pivot = lightSampleAt(path, index, ray, lookout, vec3(0.5, 0.5, stratum(forPoints.w)));
+    const pivot = lightSampleAt(path, index, ray, lookout, vec3(0.5, 0.5, stratum(forPoints.w)), lamp);
     const offset = lookout.sub(ray.origin).add(pivot.direction.mul(pivot.distance));
-    const equiangular = new Equiangular(offset, ray.direction, [ray.start, ray.end]);
-    const byAngle = segment.inScatteringAt(equiangular.sample(stratum(forPoints.y)));
+    const equiangular = new Equiangular(offset, ray.direction, [ray.start, ray.end], sampler.leastLampAngle);
     const bothPdfs = ({ distance, pdf }: InScattering): Float => pdf.add(equiangular.pdf(distance)).mul(rounds);
-    offer(byDistance, byDistance.pdf.div(bothPdfs(byDistance)), stepped(uLight, nth.mul(2)));
-    const isDrawn = equiangular.pdf(byAngle.distance).gt(0);
-    offer(byAngle, isDrawn.select(bothPdfs(byAngle).reciprocal(), 0), stepped(uLight, nth.mul(2).add(1)));
+    offer(byDistance, byDistance.pdf.div(bothPdfs(byDistance)), stepped(uLight, nth.mul(2)), lamp);
+    const distance = equiangular.sample(stratum(forPoints.y));
+    const isDrawn = equiangular.pdf(distance).gt(0);
+    when(isDrawn.any(), () => {
+      const byAngle = segment.inScatteringAt(isDrawn.select(distance, ray.start));
+      offer(byAngle, isDrawn.select(bothPdfs(byAngle).reciprocal(), 0), stepped(uLight, nth.mul(2).add(1)), lamp);
+    });
   });
 
   path.write(Vertex, vertexInSpace(path.intersection(), pointAt(kept.at.get())));
@@ -118,7 +128,7 @@ function sampleGroup(
   sendShadowRay(path, 0, index, shadow, Radiance);
 }
 
-/** Sends a shadow ray for each group of lights. Each draws its points in so many `rounds`. */
-export function sampleInScattering(path: Path, ray: MediumRay, segment: Segment, rounds: number): void {
-  path.scene.lightGroups.forEach((group, index) => sampleGroup(path, ray, segment, rounds, group, index));
+/** Sends a shadow ray for each group of lights. */
+export function sampleInScattering(path: Path, ray: MediumRay, segment: Segment, sampler: MediumSampler): void {
+  path.scene.lightGroups.forEach((group, index) => sampleGroup(path, ray, segment, sampler, group, index));
 }

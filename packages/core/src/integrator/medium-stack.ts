@@ -6,7 +6,7 @@ import { flagsOf, PartFlag } from "../geometry/part-flags.js";
 import { globals } from "../globals.js";
 import type { MediumRay } from "../media/segment.js";
 import { hash } from "../sampler/sampler.js";
-import { type Path, pathState, type SampleId, type Values } from "./state.js";
+import { type Path, pathState, type Ray, type SampleId, type Values } from "./state.js";
 import { Vertex } from "./vertex.js";
 
 /** Handles of `Medium` records, with any zeros last. The fog is not among them. */
@@ -15,6 +15,13 @@ export const MediumStack = pathState({ first: "int", second: "int", third: "int"
   return { first: cameraMedium0, second: cameraMedium1, third: cameraMedium2, fourth: cameraMedium3 };
 });
 
+function isInside(path: Path, part: Int): Bool {
+  const medium = Part.at(part).get("interior");
+  return Object.values(path.read(MediumStack))
+    .map((entry) => entry.eq(medium))
+    .reduce((any, one) => any.or(one));
+}
+
 /** The media around a ray that leaves the vertex, whose part may have these `flags`. */
 export function mediaAfter(path: Path, flags: number, transmitted: Bool): Values<typeof MediumStack.fields> {
   const stack = path.read(MediumStack);
@@ -22,7 +29,7 @@ export function mediaAfter(path: Path, flags: number, transmitted: Bool): Values
   const { part, frontFace } = path.read(Vertex);
   const medium = Part.at(part).get("interior");
   const entries = Object.values(stack);
-  const isKnown = entries.map((entry) => entry.eq(medium)).reduce((any, one) => any.or(one));
+  const isKnown = isInside(path, part);
   const crosses = transmitted.and(flagsOf(part, flags)(PartFlag.volume));
   const [enters, leaves] = [crosses.and(frontFace).and(isKnown.not()), crosses.and(frontFace.not())];
   let removed = leaves.and(false);
@@ -32,6 +39,19 @@ export function mediaAfter(path: Path, flags: number, transmitted: Bool): Values
     return enters.select(level === 0 ? medium : entries[level - 1], kept);
   });
   return { first, second, third, fourth };
+}
+
+/**
+ * A ray that leaves a medium starts just before its boundary, and skips that triangle. If it started beyond, it would
+ * miss a floor that the medium's box rests on. Call it while the path is still in the medium.
+ */
+export function besideBoundary(path: Path, flags: number, ray: Ray): Ray {
+  if ((flags & PartFlag.boundary) === 0) return ray;
+  const { part, position, geometricNormal, uncertainty, frontFace } = path.read(Vertex);
+  // Along an edge it then meets the next triangle too, but is no longer inside.
+  const leaves = flagsOf(part, flags)(PartFlag.boundary).and(frontFace.not()).and(isInside(path, part));
+  const canSkip = ray.from?.triangle.ne(0) ?? false;
+  return { ...ray, origin: position.add(geometricNormal.mul(uncertainty)).where(leaves.and(canSkip), ray.origin) };
 }
 
 /** Where a ray is inside the fog's box, as the slab test gives it. */

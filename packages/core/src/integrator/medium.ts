@@ -30,7 +30,7 @@ export function crossMedia(path: Path, sampler: MediumSampler): void {
   const segment = sampler.follow(ray, throughput, mayScatter, vec3(u.x, u.y, u.z));
 
   addLight(path, throughput.mul(segment.emission));
-  if (canScatter) sampleInScattering(path, ray, segment, sampler.inScatteringSamples);
+  if (canScatter) sampleInScattering(path, ray, segment, sampler);
   path.write(Transport, { throughput: finite(throughput.mul(segment.weight)), bsdfPdf });
   if (canScatter)
     path.write(MediumEvent, {

@@ -33,7 +33,7 @@ import { bounceOnGlass, outsideIorAt } from "./glass.js";
 import { loseGuidesOf, recordGuidesOf } from "./guides.js";
 import { causticsAt, isCameraRay, recordBounce } from "./history.js";
 import { scatterInMedium } from "./medium.js";
-import { mediaAfter, MediumStack } from "./medium-stack.js";
+import { besideBoundary, mediaAfter, MediumStack } from "./medium-stack.js";
 import { lightMisWeight } from "./mis.js";
 import type { StagedScene } from "./scene.js";
 import { catchShadows, isShadowCatcher } from "./shadow-catcher.js";
@@ -200,6 +200,7 @@ function continuePath(path: Path, flags: number, amongCurves: boolean): void {
   const bounce = bounceOnGlass(path, flags, plain, crosses);
   const { kind, allowed } = recordBounce(path, bounce);
   rememberReceiver(path, sample.transmits, bounce.passes);
+  const ray = besideBoundary(path, flags, spawnRay(path, sample, kind));
   if ((flags & PartFlag.volume) !== 0) path.write(MediumStack, mediaAfter(path, flags, crosses));
 
   const throughput = finite(path.read(Vertex).throughput.mul(sample.weight));
@@ -210,7 +211,6 @@ function continuePath(path: Path, flags: number, amongCurves: boolean): void {
     .min(1);
   const survives = sample.roulette.lt(chance).and(sample.direction.lengthSquared().gt(0.5));
   path.write(Transport, { throughput: throughput.div(chance), bsdfPdf: bounce.pdf });
-  const ray = spawnRay(path, sample, kind);
   if (enters.constant === 0) path.extend(ray, survives.and(allowed));
   else extendOrWalk(path, ray, survives.and(allowed), enters);
 }

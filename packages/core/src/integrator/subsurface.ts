@@ -36,7 +36,7 @@ const LEAST_ALBEDO = 0.2;
 const SHORTEST_STEP = 128;
 
 /** Russian roulette, when no more than this share of the light is left. */
-const ROULETTE_BELOW = 0.3;
+const ROULETTE_BELOW = 0.1;
 
 const Entry = vertexState({
   enters: "bool",
@@ -89,7 +89,10 @@ export function enterSubsurface(path: Path): void {
   const shortest = vertex.uncertainty.mul(SHORTEST_STEP).max(1e-16);
   const extinction = meanFreePath.map((length) => length.clamp(shortest, 1e16).reciprocal());
 
-  const importance = finite(vertex.throughput.mul(path.read(Scattered).weight)).add(1e-20);
+  // The root gives a dark channel more walks than its share of the light, since its noise shows as colour.
+  const importance = finite(vertex.throughput.mul(path.read(Scattered).weight)).map((channel) =>
+    channel.sqrt().add(1e-20),
+  );
   const shares = importance.div(importance.sum());
   const hero = entry.random
     .ge(shares.x)

@@ -47,6 +47,7 @@ export interface RayHistory {
   isSingular: Bool;
   isReflection: Bool;
   isTransmission: Bool;
+  isVolumeScatter: Bool;
   depth: Float;
   diffuseDepth: Float;
   glossyDepth: Float;

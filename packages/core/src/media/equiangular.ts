@@ -15,6 +15,8 @@ export class Equiangular {
     offset: Vec3,
     direction: Vec3,
     readonly range: readonly [start: Float, end: Float],
+    /** Where the range spans no more than this, as seen from the point, nothing is drawn. Rounding needs 1e-4. */
+    readonly leastAngle: number,
   ) {
     this.#along = offset.dot(direction).clamp(-1e15, 1e15);
     this.#across = offset.sub(direction.mul(this.#along)).length().clamp(this.#along.abs().mul(1e-4).add(1e-12), 1e15);
@@ -30,10 +32,9 @@ export class Equiangular {
   pdf(distance: Float): Float {
     const [first, last] = this.#angles;
     const squared = distance.sub(this.#along).square().add(this.#across.square());
-    // Where rounding leaves no angle, the other way of drawing distances has it all.
     return last
       .sub(first)
-      .gt(1e-4)
+      .gt(this.leastAngle)
       .select(this.#across.div(last.sub(first).mul(squared)), 0);
   }
 }

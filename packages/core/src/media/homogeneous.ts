@@ -48,6 +48,7 @@ const sharesOf = (weights: Vec3): Vec3 => weights.add(1e-20).div(weights.add(1e-
 export function homogeneousSampler(mixtureAt: MixtureAt): MediumSampler {
   return {
     inScatteringSamples: 2,
+    leastLampAngle: 0.5,
     transmittance: (ray) => decay(mixtureAt(ray, ray.start, float(0)).extinction, ray.end.sub(ray.start)),
 
     follow(ray, throughput, mayScatter, u) {

@@ -1,32 +1,52 @@
 /**
  * The majorant grids. A shader graph has no bounds that could be derived, so each cell takes the most that a lattice of
- * samples finds, with a margin. Tracking stays unbiased where that is too low; it only gets noisier.
+ * samples finds, with a margin. The lattice is as fine as any voxels. Tracking stays unbiased where that is too low; it only gets noisier.
  */
 import * as jit from "@rayfarm/jit";
-import { type Float, float, forRange, type Int, int, type Module, variable, vec3, when, WORD } from "@rayfarm/jit";
+import {
+  type Float,
+  float,
+  forRange,
+  type Int,
+  int,
+  type Module,
+  variable,
+  type Vec3,
+  vec3,
+  when,
+  WORD,
+} from "@rayfarm/jit";
 import { globals } from "../globals.js";
 import { Medium } from "./medium-record.js";
 import type { MediumRay, MixtureAt } from "./segment.js";
 
-/** Where a cell is sampled along each axis, as shares of its side. */
-const LATTICE = [0, 1 / 3, 2 / 3, 1] as const;
 const MARGIN = 1.25;
 
 /** The job `boundMedia` has this many items for each medium: a layer of cells each. */
-export const MAX_RESOLUTION = 32;
+export const MAX_RESOLUTION = 16;
+
+/** From 0 to 1 along each axis, four at a time. */
+function forEachLatticePoint(count: Int, visit: (point: Vec3) => void): void {
+  const step = count.sub(1).toFloat().reciprocal();
+  forRange(0, count, 1, (z) =>
+    forRange(0, count, 1, (y) =>
+      forRange(0, count, jit.LANES, (x) =>
+        visit(vec3(jit.floatLanes(0, 1, 2, 3).add(x.toFloat()), y.toFloat(), z.toFloat()).mul(step)),
+      ),
+    ),
+  );
+}
 
 export function defineMajorantJob(module: Module, mixtureAt: MixtureAt): void {
   module.define("boundMedia", ["int", "int", "int", "int"], (_thread, _argument, item) => {
     const medium = globals()
       .get("media")
       .add(item.shr(Math.log2(MAX_RESOLUTION)).mul(Medium.size));
-    const { low, cellSize, resolution, majorants, floor } = Medium.at(medium).read();
+    const { low, cellSize, resolution, majorants, floor, lattice } = Medium.at(medium).read();
     const z = item.and(MAX_RESOLUTION - 1);
     const boundCell = (x: Int, y: Int): Float => {
       const most = variable(floor);
-      forRange(0, LATTICE.length ** 2, 1, (index) => {
-        const [row, layer] = [index.and(3), index.shr(2)].map((step) => step.toFloat().mul(LATTICE[1]));
-        const within = vec3(jit.floatLanes(...LATTICE), row, layer);
+      forEachLatticePoint(lattice, (within) => {
         const origin = low.add(vec3(x.toFloat(), y.toFloat(), z.toFloat()).add(within).mul(cellSize));
         const [zero, none] = [float(0), int(0)];
         const ray = {

@@ -1,8 +1,9 @@
-import { openScene, storedFiles } from "@rayfarm/scene";
+import { readFileSync } from "node:fs";
 import type { Color, Material, Vector } from "@rayfarm/scene/frame";
 import { scaling, translation } from "@rayfarm/scene/math";
 import { bool, compileColumns, float, vec3 } from "@rayfarm/jit";
-import { describe, expect, test } from "vitest";
+import { describe, expect, onTestFinished, test } from "vitest";
+import { createRenderer } from "../renderer.js";
 import { assertFollowsDensity } from "../testing/chi-square.js";
 import {
   at,
@@ -10,15 +11,19 @@ import {
   colorOf,
   evenSky,
   FLOOR,
+  frameOf,
   glowing,
   lamp,
   onFloor,
+  pinhole,
   place,
   probe,
   sun,
   unlit,
 } from "../testing/frames.js";
+import { graphMaterial } from "../testing/graph-material.js";
 import { latticePoints } from "../testing/lattice.js";
+import { sphereLight } from "../testing/lights.js";
 import { average, deviation, expectAlike, expectColor, integral, useRenderer } from "../testing/pictures.js";
 import { cube, SPHERE, SQUARE } from "../testing/shapes.js";
 import { HenyeyGreenstein } from "./henyey-greenstein.js";
@@ -37,12 +42,7 @@ const medium = (density: number, color: number | Color, anisotropy = 0, emission
   emission: colorOf(emission),
 });
 
-async function graph(nodes: object, outputs: object = { volume: "out" }): Promise<Material> {
-  const description = { objects: [{ type: "sphere", material: { type: "nodes", nodes, ...outputs } }] };
-  const files = storedFiles(["a.json"], async () => Buffer.from(JSON.stringify(description)));
-  const scene = await openScene({ entry: "a.json", files, overrides: {} });
-  return (await scene.frame(1)).instances[0].parts[0].material;
-}
+const graph = (nodes: object, outputs: object = { volume: "out" }) => graphMaterial(nodes, outputs);
 
 /** Its density is `rate` times the height. */
 const rising = (rate: number, inputs: object) =>
@@ -182,4 +182,82 @@ test.each([
   const instances = [FLOOR, lampSheet, slab(await make(), 0.5, 3), slab(medium(0.2, 0.8, -0.5), 1, 2)];
   const scene = { ...DOWN, instances, lights: [sun([1, 1, 1], 1, 0.5)], maxBounces: 2, samples: 2048 };
   expectAlike(await render(scene), await byScattering(scene), 1);
+});
+
+test("a medium's box may rest on the floor", async () => {
+  const camera = probe([-32, 0, 2], [-29.99, 0, 0]);
+  const picture = await render({
+    camera,
+    instances: [FLOOR, slab(medium(1e-6, 0), 0, 2)],
+    lights: [sun([0, 0, 1], 1)],
+  });
+  expectColor(picture, onFloor(1));
+});
+
+test("the camera does not see a lamp through a medium", async () => {
+  const lights = [sphereLight([0, 0, -0.5], 0.4)];
+  expectColor(await render({ ...DOWN, instances: [slab(medium(0.1, 0), 0, 2)], lights }), 0, { scale: 1e-9 });
+});
+
+describe("voxels", () => {
+  // 1 + x / 2 + y / 4 + z / 8 from -1 to 1, at 21 by 11 by 9 points.
+  const files = { "ramp.vdb": readFileSync(new URL("../../../scene/src/voxels/fixtures/ramp.vdb", import.meta.url)) };
+  const smoke = (lookUp: object, inputs: object = { type: "volume-absorption", color: 0 }) =>
+    graphMaterial(
+      {
+        at: { type: "tex-coord" },
+        grid: { type: "voxel-grid", file: "ramp.vdb", ...lookUp },
+        out: { ...inputs, density: "grid" },
+      },
+      { volume: "out" },
+      files,
+    );
+  const inPlace = { fit: false, vector: "at.object" };
+  const camera = probe([0.43, -0.27, 5], [0.43, -0.27, 0]);
+
+  test("are blended, and fade to 0 over one voxel beyond the last", async () => {
+    const instances = [BEHIND, place(CUBE, await smoke(inPlace), at([0, 0, 1.5], 1))];
+    const column = 1 + 0.43 / 2 - 0.27 / 4;
+    expectColor(await render({ camera, samples: 1024, instances }), Math.exp(-2 * column));
+    const world = await smoke({ fit: false, vector: "at.generated" });
+    const fog = await render({
+      camera,
+      samples: 1024,
+      instances: [place(SQUARE, unlit(1), at([0, 0, -2], 9))],
+      fog: { material: world },
+    });
+    expectColor(fog, Math.exp(-2.25 * column));
+  });
+
+  test("fill their object's box unless they are placed", async () => {
+    const instances = [BEHIND, place(CUBE, await smoke({}), at([0, 0, 1], 0.5))];
+    // The outer half voxel at each end fades toward 0, and so holds three eighths.
+    const column = 1 + (0.86 * 21) / 20 / 2 - (0.54 * 11) / 10 / 4;
+    expectColor(await render({ camera, samples: 1024, instances }), Math.exp((-column * 8.75) / 9));
+  });
+
+  test("fog and subsurface walks give the same bytes on any threads and buckets", async () => {
+    const wax = await graphMaterial({ out: { type: "subsurface-scattering" } });
+    const cloud = place(CUBE, await smoke(inPlace, { type: "volume-scatter" }), at([0, 0, 1.5]));
+    const frame = frameOf({
+      camera: pinhole([0, -1, 6], [0, 0, 0]),
+      instances: [FLOOR, cloud, place(SPHERE, wax, at([1, 0, 0.5]), { id: 2 })],
+      lights: [lamp([1, 1, 2], 3), lamp([-2, 0, 1], 3)],
+      fog: { material: medium(0.1, 0.8) },
+      width: 21,
+      height: 12,
+      samples: 8,
+      maxBounces: 4,
+    });
+    const rowsOn = async (threads: number, tops: number[]) => {
+      const renderer = createRenderer({ threads });
+      onTestFinished(() => renderer.close());
+      await renderer.load(frame);
+      const bands = tops.map((y, i) => renderer.trace({ x: 0, y, width: 21, height: (tops[i + 1] ?? 12) - y }));
+      return (await Promise.all(bands)).flatMap(({ pixels }) => [...pixels]);
+    };
+    const whole = await rowsOn(1, [0]);
+    expect(new Set(whole).size).toBeGreaterThan(200);
+    expect(await rowsOn(3, [0, 1, 7])).toEqual(whole);
+  });
 });

@@ -12,4 +12,6 @@ export const Medium = struct({
   majorants: "int",
   /** The least that any cell gets, so that what the grid's samples missed can still be found. */
   floor: "float",
+  /** How many samples bound a cell along each axis: a multiple of 4. */
+  lattice: "int",
 });

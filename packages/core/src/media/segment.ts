@@ -56,6 +56,8 @@ export interface Segment {
 export interface MediumSampler {
   /** How often a segment's `sampleInScattering` gives something new. */
   readonly inScatteringSamples: number;
+  /** How wide a segment must look from a lamp, in radians, for `inScatteringAt` to be worth its cost. */
+  readonly leastLampAngle: number;
   /** `u.x` is for the distance. Where the path may not scatter, it gets the transmittance as its weight. */
   follow(ray: MediumRay, throughput: Vec3, mayScatter: Bool, u: Vec3): Segment;
   transmittance(ray: MediumRay): Vec3;

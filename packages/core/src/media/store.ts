@@ -1,5 +1,5 @@
 /** Puts a frame's media into the shared memory. */
-import { type HostFields, WORD } from "@rayfarm/jit";
+import { type HostFields, LANES, WORD } from "@rayfarm/jit";
 import type { Frame, Vector } from "@rayfarm/scene/frame";
 import { scale, subtract, translation } from "@rayfarm/scene/math";
 import { type Box, boxAround, boxOf, centerOf, diagonalOf, placedBounds, union } from "../geometry/box.js";
@@ -10,7 +10,7 @@ import type { PlacedPart, World } from "../geometry/world.js";
 import type { Globals } from "../globals.js";
 import type { Arena } from "../runtime/heap.js";
 import type { MaterialCode, RecordedMaterial } from "../shading/material-table.js";
-import { storeObjects } from "../shading/object-record.js";
+import { type AttributeName, storeObjects } from "../shading/object-record.js";
 import { fogMaterialOf } from "./fillings.js";
 import { MAX_RESOLUTION } from "./majorants.js";
 import { Medium } from "./medium-record.js";
@@ -49,7 +49,8 @@ function fogPartOf({ frame, shift }: MediaInput): PlacedPart | undefined {
   const medium = fogMaterialOf(frame);
   if (medium === undefined) return undefined;
   const part = { shape: { type: "sphere" }, material: medium, medium } as const;
-  const object = { parts: [part], transform: translation(shift), id: 0, animated: false, visibleTo: 0 };
+  const attributes = { "generated.low": [0, 0, 0], "generated.high": [1, 1, 1] };
+  const object = { parts: [part], attributes, transform: translation(shift), id: 0, animated: false, visibleTo: 0 };
   return { ...part, object, flags: 0, offset: 0, instance: 0, firstTriangle: 0 };
 }
 
@@ -59,11 +60,21 @@ function fogBoxOf({ frame, world, landmarks }: MediaInput): Box {
   return frame.fog?.endless === true ? boxAround(centerOf(box), [reach, reach, reach]) : box;
 }
 
-/** All grids together have no more cells than the finest one has alone, while they can be coarser. */
+/** Up to eight grids are as fine as can be. More share as many cells, while they can be coarser. */
 function resolutionFor(grids: number): number {
   let resolution = MAX_RESOLUTION;
-  while (resolution > 4 && grids * resolution * resolution * resolution > MAX_RESOLUTION ** 3) resolution /= 2;
+  while (resolution > 4 && grids * resolution * resolution * resolution > 8 * MAX_RESOLUTION ** 3) resolution /= 2;
   return resolution;
+}
+
+/** The most samples that bound the voxels of all media together. */
+const LATTICE_BUDGET = 1 << 26;
+
+/** A sample for each voxel, and one more for the cell's far side. */
+function latticeFor(voxels: number, cells: number, grids: number): number {
+  let lattice = LANES * Math.ceil((voxels / cells + 1) / LANES);
+  while (lattice > LANES && grids * (lattice * cells) ** 3 > LATTICE_BUDGET) lattice -= LANES;
+  return lattice;
 }
 
 export function storeMedia(arena: Arena, input: MediaInput): StoredMedia {
@@ -76,7 +87,10 @@ export function storeMedia(arena: Arena, input: MediaInput): StoredMedia {
   const recordedOf = ({ medium }: PlacedPart): RecordedMaterial => input.materials(medium as ObjectMaterial);
   const varying = new Set(all.filter((part) => recordedOf(part).volumeTraits?.varies));
   const codes = [...new Set(all.map((part) => recordedOf(part).code))];
-  const objects = storeObjects(arena, all, (part) => recordedOf(part).attributes, { shift, identity: world.identity });
+  // No vertex lies inside a shape, so all that a medium can read is its object's.
+  const namesOf = (part: PlacedPart): AttributeName[] | undefined =>
+    recordedOf(part).attributes?.map((name) => name.replace(/^vertex/, "object") as AttributeName);
+  const objects = storeObjects(arena, all, namesOf, { shift, identity: world.identity });
   const fogBox = fog === undefined ? boxOf(landmarks) : fogBoxOf(input);
   const [media, parts] = [arena.allocate(all.length * Medium.size), arena.allocate(all.length * Part.size)];
   const addresses = new Map(all.map((part, index) => [part, media + index * Medium.size]));
@@ -98,6 +112,7 @@ export function storeMedia(arena: Arena, input: MediaInput): StoredMedia {
       resolution: cells,
       majorants: varying.size > 0 ? arena.allocate(cells * cells * cells * WORD) : 0,
       floor: FLOOR_DEPTH / diagonal,
+      lattice: latticeFor(recordedOf(part).volumeTraits?.voxels ?? 0, cells, varying.size),
     });
   });
 

@@ -7,6 +7,7 @@ import {
   float,
   forRange,
   type Int,
+  polynomial,
   pow,
   variable,
   type Vec3,
@@ -36,18 +37,15 @@ export interface SubsurfaceMedium {
 
 export const isMethod = (method: Int, name: SubsurfaceMethod): Bool => method.eq(SUBSURFACE_METHODS.indexOf(name));
 
-const polynomial = (x: Float, ...terms: number[]): Float =>
-  terms.reduceRight((sum, term) => sum.mul(x).add(term), float(0));
-
 /** Van de Hulst's albedo of a half-space, inverted: d'Eon, "A Hitchhiker's Guide to Multiple Scattering", 53.7. */
 function vanDeHulstAlbedo(color: Float, g: Float): Float {
-  const similarity = polynomial(color, 4.09712, 4.20863).sub(polynomial(color, 9.59217, 41.6808, 17.7126).sqrt());
+  const similarity = polynomial(color, [4.09712, 4.20863]).sub(polynomial(color, [9.59217, 41.6808, 17.7126]).sqrt());
   return similarity.square().oneMinus().div(similarity.square().mul(g).oneMinus());
 }
 
 /** The fit of Wrenninge, Villemin and Hery 2017, "Path Traced Subsurface Scattering using Anisotropic Phase Functions". */
 function fittedAlbedo(color: Vec3, g: Float): Vec3 {
-  const of = (...terms: number[]): Float => polynomial(g, ...terms);
+  const of = (...terms: number[]): Float => polynomial(g, terms);
   const dark = {
     scale: of(1.8260524, -1.2845106, -1.7990463, 9.1939329, -22.821559, 32.023487, -23.62648, 7.21067),
     slope: exp(of(0, 31.149158, -201.84702, 841.57602, -2018.0929, 2731.7156, -1935.4142, 559.00905))
@@ -72,7 +70,7 @@ function fittedAlbedo(color: Vec3, g: Float): Vec3 {
 
 /** The mean free path over the diffusion length, by bisection of the dipole's albedo (Jensen and Buhler 2002). */
 function dipoleScale(color: Vec3, ior: Float): Vec3 {
-  const reflectance = polynomial(ior.reciprocal(), 0.668, 0.71, -1.44).add(ior.mul(0.0636));
+  const reflectance = polynomial(ior.reciprocal(), [0.668, 0.71, -1.44]).add(ior.mul(0.0636));
   const boundary = reflectance
     .add(1)
     .div(reflectance.oneMinus())

@@ -4,7 +4,7 @@
  */
 import { type Bool, bool, callShared, type Float, float, type Int, log, repeatWhile, variable } from "@rayfarm/jit";
 import { type Vec3, vec3, when } from "@rayfarm/jit";
-import { hash } from "../sampler/sampler.js";
+import { hash, unitOf } from "../sampler/sampler.js";
 import { majorantAt } from "./majorants.js";
 import { packRay, unpackRay } from "./ray-arguments.js";
 import type { InScattering, MediumRay, MediumSampler, MixtureAt } from "./segment.js";
@@ -13,7 +13,7 @@ import type { InScattering, MediumRay, MediumSampler, MixtureAt } from "./segmen
 const MAX_STEPS = 1 << 14;
 
 /** Russian roulette, below this share of the weight that the ray began with. */
-const ROULETTE_BELOW = 0.05;
+const ROULETTE_BELOW = 0.15;
 
 interface Flight {
   weight: Vec3;
@@ -31,10 +31,7 @@ function randomStream(seed: Int): () => Float {
   const state = variable(seed);
   return () => {
     state.update((old) => old.add(0x9e3779b9));
-    return hash(state.get())
-      .shr(8)
-      .toFloat()
-      .mul(1 / (1 << 24));
+    return unitOf(hash(state.get()));
   };
 }
 
@@ -117,19 +114,12 @@ export function trackingSampler(mixtureAt: MixtureAt): MediumSampler {
 
   function transmittance(ray: MediumRay): Vec3 {
     const seed = hash(ray.seed.add(ray.end.bits()));
-    return fly(
-      { ...ray, seed },
-      vec3(1),
-      bool(false),
-      seed
-        .shr(8)
-        .toFloat()
-        .mul(1 / (1 << 24)),
-    ).weight;
+    return fly({ ...ray, seed }, vec3(1), bool(false), unitOf(seed)).weight;
   }
 
   return {
     inScatteringSamples: 1,
+    leastLampAngle: 1.6,
     transmittance,
     follow(ray, throughput, mayScatter, u) {
       const flight = fly(ray, throughput.div(throughput.maxComponent().max(1e-30)), mayScatter, u.x);

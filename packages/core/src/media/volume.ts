@@ -15,4 +15,6 @@ export interface VolumeTraits {
   varies: boolean;
   /** If not, it only absorbs and emits. */
   scatters: boolean;
+  /** Along the longest side of its finest grid. */
+  voxels?: number;
 }

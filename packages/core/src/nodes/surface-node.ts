@@ -2,6 +2,7 @@ import type { NodeTypeName, NodeTypes } from "@rayfarm/scene/graph";
 import type { SurfaceGeometry } from "../shading/geometry.js";
 import type { AttributeName } from "../shading/object-record.js";
 import type { ImageSampler } from "../textures/image-sampler.js";
+import type { VoxelSampler } from "../textures/voxels.js";
 import type { InputsOf, OutputsOf, PropertiesOf } from "./node.js";
 
 type Output<Type extends NodeTypeName> = keyof NodeTypes[Type]["outputs"];
@@ -12,6 +13,8 @@ export interface SurfaceContext<Type extends NodeTypeName> {
   surface: SurfaceGeometry;
   /** Of a node with an `image` property. */
   image: ImageSampler;
+  /** Of a node with a `voxels` property. */
+  voxels: VoxelSampler;
   /** The node's inputs at a point nearby. */
   inputsAt(surface: SurfaceGeometry): InputsOf<Type>;
 }

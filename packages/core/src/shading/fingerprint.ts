@@ -39,6 +39,7 @@ export function shaderFingerprint(shader: Shader, wordCount: number): string {
       isSingular: flag(),
       isReflection: flag(),
       isTransmission: flag(),
+      isVolumeScatter: flag(),
       depth: unknown(),
       diffuseDepth: unknown(),
       glossyDepth: unknown(),

@@ -64,6 +64,14 @@ function slotOf({ shape, object }: PlacedPart, qualified: AttributeName): Parame
   return { offset: 0, width: numbers.length, xyz: [x, y, z], w };
 }
 
+/** The box that generated coordinates span, if the object states one. */
+function statedBox(attributes: PlacedPart["object"]["attributes"]): Box | undefined {
+  const [low, high] = [attributes?.["generated.low"], attributes?.["generated.high"]];
+  return low?.length === 3 && high?.length === 3
+    ? { low: [low[0], low[1], low[2]], high: [high[0], high[1], high[2]] }
+    : undefined;
+}
+
 /**
  * Gives the address of each part's record, or 0 if `namesOf` says that it needs none. `shift` has been added to
  * every position, and `identity` is the instance of the world's own space.
@@ -83,11 +91,12 @@ export function storeObjects(
     if (names === undefined) return 0;
     const [address, { object, shape }] = [next, part];
     next += objectBytesOf(names);
-    const box =
+    const whole =
       bounds.get(object.parts) ??
       (shape.type === "curves" ? UNIT_BOX : undefined) ??
       object.parts.map((each) => localBounds(each.shape)).reduce(union);
-    bounds.set(object.parts, box);
+    bounds.set(object.parts, whole);
+    const box = statedBox(object.attributes) ?? whole;
     // A flat object lies in the middle of a box two units thick, as in Blender.
     const size = subtract(box.high, box.low);
     ObjectRecord.write(heap, address, {

@@ -1,4 +1,5 @@
 import { getOrInsert } from "../cache.js";
+import { IDENTITY } from "../math/index.js";
 import type { Model, ModelOutline } from "../models/model.js";
 import { Materials } from "./materials.js";
 import type { ResolvedScene } from "./resolve.js";
@@ -11,7 +12,20 @@ export class LoadedFiles {
   #previous = new Map<string, unknown>();
 
   constructor({ assets, entry }: ResolvedScene) {
-    this.materials = new Materials((file) => assets.image(assets.nameOf(entry, file)));
+    this.materials = new Materials(
+      (file) => assets.image(assets.nameOf(entry, file)),
+      ({ file, grid, fit }) =>
+        this.recent(["voxels", file, grid, fit], async () => {
+          const name = assets.nameOf(entry, file);
+          const [{ brickGrid }, { readGrid }] = await Promise.all([
+            import("../voxels/bricks.js"),
+            import("../voxels/file.js"),
+          ]);
+          const label = assets.label(name);
+          if (assets.isMissing(name)) return brickGrid({ channels: 1, toObject: IDENTITY, leaves: [] }, fit, label);
+          return brickGrid(readGrid(await assets.read(name), grid, label), fit, label);
+        }),
+    );
   }
 
   /** Kept for as long as one snapshot after another asks for it. */

@@ -2,7 +2,7 @@ import type { NumberInputEntry, MaterialEntry, ColorInputEntry, TextureEntry } f
 import { toColor } from "../description/values.js";
 import { PLACEHOLDER } from "../files/assets.js";
 import type { ColorInput, Material, NumberInput, PbrMaterial, Texture } from "../frame.js";
-import { convertGraph } from "../graph/convert.js";
+import { convertGraph, type GraphFiles } from "../graph/convert.js";
 import type { TextureImage } from "../images/texture.js";
 import { cosDegrees, sinDegrees } from "../math/index.js";
 import { imageTexture, ranged, volumeOf } from "../models/pbr.js";
@@ -12,14 +12,20 @@ const CHANNELS = { r: 0, g: 1, b: 2, a: 3 } as const;
 
 /** Turns a scene file's materials into the tracer's. Those that are written alike become one object. */
 export class Materials {
-  private readonly byEntry = new Map<MaterialEntry, Promise<Material>>();
+  private readonly byEntry = new WeakMap<MaterialEntry, Promise<Material>>();
   private readonly byText = new Map<string, Promise<Material>>();
 
-  constructor(private readonly imageAt: (file: string) => Promise<TextureImage>) {}
+  constructor(
+    private readonly imageAt: (file: string) => Promise<TextureImage>,
+    private readonly voxelsAt: GraphFiles["voxels"],
+  ) {}
 
   get(entry: MaterialEntry): Promise<Material> {
+    // Each frame of a simulation has a material of its own, which must not keep that frame's voxels.
+    const hasVoxels = (): boolean =>
+      entry.type === "nodes" && Object.values(entry.nodes).some(({ type }) => type === "voxel-grid");
     return getOrInsert(this.byEntry, entry, () =>
-      getOrInsert(this.byText, JSON.stringify(entry), () => this.convert(entry)),
+      hasVoxels() ? this.convert(entry) : getOrInsert(this.byText, JSON.stringify(entry), () => this.convert(entry)),
     );
   }
 
@@ -52,7 +58,7 @@ export class Materials {
       case "pbr":
         return this.pbr(entry);
       case "nodes":
-        return convertGraph(entry, this.imageAt);
+        return convertGraph(entry, { image: this.imageAt, voxels: this.voxelsAt });
     }
   }
 

@@ -50,6 +50,7 @@ export interface Survey {
   drivers: { owner: string; path: string; type: string; is_simple_expression: boolean; is_valid: boolean }[];
   has_actions: boolean;
   node_types: string[];
+  has_volume_sequences: boolean;
   image_sources: string[];
   rigid_body_cache: PointCache | null;
   /** By `name_full`, as are all references to data-blocks. */
@@ -311,7 +312,7 @@ export interface ObjectDump extends ObjectFlags {
   instancer: ObjectFlags | null;
   light?: LightDump;
   /** Absent for an emitter that shows only its hair. Both are absent for a type that is not exported. */
-  geometry?: MeshDump | CurvesDump;
+  geometry?: MeshDump | CurvesDump | VoxelDump;
   /** Its mesh's poses from the shutter's opening to its closing, or its vertices' speeds and how long it is open. */
   deformation?:
     | { poses: { positions: Blob; normals: AttributeDump | null; corners: number }[]; corners: number }
@@ -389,6 +390,17 @@ export interface HairDump {
   uv_maps: Record<string, AttributeDump>;
   colors: Record<string, AttributeDump>;
 }
+
+export type VoxelDump = {
+  type: "voxels";
+  /** Those that Blender has read the grids from, or has looked for. */
+  files: string[];
+  /** Why there are no grids, as the end of a sentence about the object. */
+  problem: string | null;
+} & (
+  | { kind: "smoke"; resolution: Vector; texture_space: [Vector, Vector]; grids: Record<string, Blob> }
+  | { kind: "volume"; vdb: Blob | null; object_space: boolean }
+);
 
 export interface MeshDump {
   type: "mesh";

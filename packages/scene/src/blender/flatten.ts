@@ -12,6 +12,8 @@ export interface FlatNode extends Omit<NodeDump, "inputs"> {
   name: string;
   /** By identifier. Absent: left to its default, such as the surface's normal. */
   inputs: Record<string, Source | undefined>;
+  /** The inputs that hold text. */
+  texts?: Record<string, string>;
 }
 
 export interface FlatLink {
@@ -147,7 +149,13 @@ export function flatten(
     }
     const flat = getOrInsert(scope.nodes, name, () => {
       count++;
-      return { ...node, name: scope.prefix + name, inputs: inputsOf(scope, node, depth) };
+      const texts = node.inputs.flatMap(({ id, value }) => (typeof value === "string" ? [[id, value] as const] : []));
+      return {
+        ...node,
+        name: scope.prefix + name,
+        inputs: inputsOf(scope, node, depth),
+        texts: Object.fromEntries(texts),
+      };
     });
     return { node: flat, output, type: socket.type };
   }

@@ -10,7 +10,14 @@ import { Findings } from "./findings.js";
 import { ImageExporter } from "./images.js";
 import { patternOf } from "./light-nodes.js";
 import { exportLight, type LightDescription } from "./lights.js";
-import { defaultMaterial, exportFog, exportMaterial, type ExportedMaterial, type ShadingContext } from "./materials.js";
+import {
+  DEFAULT_MATERIAL,
+  defaultMaterial,
+  exportFog,
+  exportMaterial,
+  type ExportedMaterial,
+  type ShadingContext,
+} from "./materials.js";
 import { materialNamesOf, matricesOf, ObjectExporter, type ObjectDescription } from "./objects.js";
 import type { BlenderSession } from "./session.js";
 import { BLACK, planWorld, type WorldPlan } from "./world.js";
@@ -29,8 +36,7 @@ export interface TranslatedFrame {
   findings: Findings;
 }
 
-/** No name of Blender's is empty, or has a line break. */
-const DEFAULT_MATERIAL = "";
+/** No name of Blender's has a line break. */
 const FOG_MATERIAL = "\nworld";
 
 /** The share of a frame that is exposed. A longer exposure is fitted into one frame's time. */
@@ -94,6 +100,7 @@ export class FrameExporter {
       const name = override ?? own ?? DEFAULT_MATERIAL;
       return [name, getOrInsert(materials, name, () => defaultMaterial(session.version))];
     };
+    const addMaterial = (name: string, material: ExportedMaterial): void => void materials.set(name, material);
     const upright = (matrix: Matrix): Matrix => (isBare ? multiply(rotation([1, 0, 0], -90), matrix) : matrix);
     const [entries, lights]: [ObjectDescription[], LightDescription[]] = [[], []];
     for (const object of objects.sort(byName)) {
@@ -107,7 +114,7 @@ export class FrameExporter {
         for (const [matrix] of places)
           lights.push(...[exportLight(object, light, upright(matrix), context, material) ?? []].flat());
       } else if (layer.use_solid) {
-        entries.push(...this.#objects.export(object, { frame, span, materialOf, warn }));
+        entries.push(...this.#objects.export(object, { frame, span, materialOf, addMaterial, findings, warn }));
       }
     }
     this.#dropOldBlobs(objects);

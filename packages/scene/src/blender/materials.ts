@@ -25,6 +25,8 @@ export interface ExportedMaterial {
   reads: Set<string>;
   /** The custom properties that it reads of an object or its instancer. */
   properties: Set<string>;
+  /** For each Principled Volume by its name: the voxel grids that multiply its inputs, where the object has them. */
+  gridInputs: Map<string, Record<string, string>>;
 }
 
 const wordsOf = (name: string): string[] =>
@@ -43,11 +45,23 @@ const LEFT_OUT: Record<string, string> = {
   "ambient-occlusion": "The Ambient Occlusion node does not darken",
 };
 
+/** No name of Blender's is empty. */
+export const DEFAULT_MATERIAL = "";
+
 /** What Cycles puts on a mesh without a material. */
 export function defaultMaterial(version: readonly number[]): ExportedMaterial {
   const material = emptyMaterial();
   material.entry.nodes.surface = { type: isOlder(version, [5, 0]) ? "bsdf-diffuse" : "bsdf-principled" };
   material.entry.surface = "surface";
+  return material;
+}
+
+/** The same on smoke or a volume object. */
+export function defaultVolume(): ExportedMaterial {
+  const material = emptyMaterial();
+  material.entry.nodes.volume = { type: "volume-principled" };
+  material.entry.volume = "volume";
+  material.gridInputs.set("volume", { density: "density" });
   return material;
 }
 
@@ -65,6 +79,7 @@ const emptyMaterial = (): ExportedMaterial => ({
   },
   reads: new Set(),
   properties: new Set(),
+  gridInputs: new Map(),
 });
 
 export async function exportMaterial(
@@ -120,6 +135,11 @@ class GraphWriter {
   async link(source: Source | undefined): Promise<string | undefined> {
     if (!isLinked(source)) return undefined;
     const { node } = source;
+    if (node.type === "ShaderNodeVolumeInfo") {
+      const output: [string, string] = source.output === "Color" ? ["Color", "RGBA"] : ["Fac", "VALUE"];
+      const keys = { attribute_type: "GEOMETRY", attribute_name: source.output.toLowerCase() };
+      return this.link(linkTo("Attribute", {}, output, keys));
+    }
     const type = kebab(node.type.replace(/^ShaderNode/, "")) as NodeTypeName;
     const output = camel(source.output);
     if (!Object.hasOwn(NODE_TYPES, type) || !Object.hasOwn(NODE_TYPES[type].outputs, output)) {
@@ -134,6 +154,7 @@ class GraphWriter {
       name = `${node.name.replaceAll(".", "_")} ${this.#names.size + 1}`;
       this.#names.set(node, name);
       this.material.entry.nodes[name] = await this.#entryOf(node, type);
+      if (type === "volume-principled") this.material.gridInputs.set(name, gridInputsOf(node));
     }
     this.material.reads.add(`${type}.${output}`);
     return `${name}.${output}`;
@@ -226,6 +247,11 @@ export function mappedVector({ texture_mapping: mapping, inputs }: FlatNode, imp
   return { Vector: linkTo("Mapping", operands, ["Vector", "VECTOR"], { vector_type }) };
 }
 
+function gridInputsOf({ texts = {} }: FlatNode): Record<string, string> {
+  const named = Object.entries(texts).filter(([, grid]) => grid !== "");
+  return Object.fromEntries(named.map(([id, grid]) => [camel(id.replace(" Attribute", "")), grid]));
+}
+
 function amplified({ type, inputs }: FlatNode, gain: number): FlatNode["inputs"] {
   const key = type === "ShaderNodeEmission" ? "Strength" : "Emission Strength";
   const strength = inputs[key];
@@ -257,7 +283,8 @@ export function mergeNeeds(all: MeshNeeds[]): MeshNeeds {
   return merged;
 }
 
-function noteNeeds({ entry, needs, reads, properties }: ExportedMaterial): void {
+function noteNeeds({ entry, needs, reads, properties, gridInputs }: ExportedMaterial): void {
+  needs.attributes.push(...[...gridInputs.values()].flatMap((grids) => Object.values(grids)));
   needs.generated = reads.has("tex-coord.generated") || reads.has("new-geometry.tangent");
   needs.default_uv = reads.has("tex-coord.uv");
   needs.pointiness = reads.has("new-geometry.pointiness");

@@ -1,22 +1,25 @@
 /** Turns dumped objects into `binary-mesh`, `curves` and `points` entries and their files. */
+import { createHash } from "node:crypto";
 import { encodeArrays, type NamedArrays } from "../binary/arrays.js";
 import { arraysOfCurves } from "../binary/curves.js";
 import { arraysOfMeshes } from "../binary/meshes.js";
 import { getOrInsert } from "../cache.js";
 import type { SnapshotDescription } from "../description/schema.js";
 import type { Matrix } from "../frame.js";
-import { clamp, sameNumbers } from "../math/index.js";
+import { add, clamp, sameNumbers, subtract } from "../math/index.js";
 import { finite } from "../models/mesh.js";
 import type { Store } from "./cache.js";
 import { dicingOf, posesOf } from "./deformation.js";
-import type { MeshDump, ObjectDump, ObjectFlags, Survey } from "./dump.js";
+import type { MeshDump, ObjectDump, ObjectFlags, Survey, VoxelDump } from "./dump.js";
+import type { Findings } from "./findings.js";
 import { convertCurves, convertHair, strandStyleOf } from "./hair.js";
 import { randomOf, randomOfName, shareOf } from "./hash.js";
-import { mergeNeeds, type ExportedMaterial } from "./materials.js";
+import { DEFAULT_MATERIAL, defaultVolume, mergeNeeds, type ExportedMaterial } from "./materials.js";
 import { convertMesh } from "./meshes.js";
 import { subdivide, turns } from "./motion.js";
 import { floatsOf, integersOf, type Blobs } from "./session.js";
 import { isAnimated, mayDeform } from "./timeline.js";
+import { exportVoxels } from "./voxels.js";
 
 export type ObjectDescription = NonNullable<SnapshotDescription["objects"]>[number];
 
@@ -26,6 +29,9 @@ export interface ObjectContext {
   span: [number, number];
   /** The name in the scene file of what a slot holds, and the material. */
   materialOf(name: string | null): [string, ExportedMaterial];
+  /** Adds a material that only this object has. */
+  addMaterial(name: string, material: ExportedMaterial): void;
+  findings: Findings;
   warn(message: string): void;
 }
 
@@ -43,7 +49,6 @@ interface StoredMesh {
 }
 
 const RAYS = ["camera", "diffuse", "glossy", "transmission", "volume", "shadow"] as const;
-const LEFT_OUT: Record<string, string> = { VOLUME: "volume" };
 
 /** The matrices of each instance: one, or several if any instance moves while the shutter is open. */
 export function matricesOf(object: ObjectDump, blobs: Blobs): Matrix[][] {
@@ -82,7 +87,7 @@ export class ObjectExporter {
   export(object: ObjectDump, context: ObjectContext): ObjectDescription[] {
     const { geometry, instancer, name } = object;
     if (!geometry && !object.hair) {
-      context.warn(`The ${LEFT_OUT[object.type] ?? object.type.toLowerCase()} of the object "${name}" is left out.`);
+      context.warn(`The ${object.type.toLowerCase()} of the object "${name}" is left out.`);
       return [];
     }
     const slots = (object.materials.length > 0 ? object.materials : [null]).map((each) => context.materialOf(each));
@@ -95,6 +100,7 @@ export class ObjectExporter {
       if (used.length > 0)
         shapes.unshift({ type: "binary-mesh", ...files, materials: used.map((slot) => slots[slot][0]) });
     }
+    if (geometry?.type === "voxels") shapes.push(...this.#voxels(object, geometry, slots[0], context));
 
     const hasStrands = shapes.some(({ type }) => type !== "binary-mesh");
     if (
@@ -120,6 +126,7 @@ export class ObjectExporter {
         index: [object.pass_index],
         random: [randomOfName(name)],
       }),
+      ...(geometry?.type === "mesh" && textureSpace(geometry, materials)),
       ...customProperties([object, instancer], materials),
     };
     const instances = (): ObjectDescription["instances"] => ({
@@ -143,6 +150,22 @@ export class ObjectExporter {
     return shapes.map((shape) => ({ ...shape, ...placing }));
   }
 
+  #voxels(
+    object: ObjectDump,
+    dump: VoxelDump,
+    [slot, given]: [string, ExportedMaterial],
+    context: ObjectContext,
+  ): { type: "binary-mesh"; file: string; materials: string[] }[] {
+    const material = slot === DEFAULT_MATERIAL ? defaultVolume() : given;
+    const transform = [...floatsOf(this.blobs, object.matrices).subarray(0, 12)];
+    const sources = { blobs: this.blobs, store: this.store, findings: context.findings };
+    const filled = exportVoxels({ name: object.name, dump, material, transform }, sources);
+    if (filled === undefined) return [];
+    const name = `${slot}\n${createHash("sha256").update(JSON.stringify(filled.entry)).digest("hex").slice(0, 16)}`;
+    context.addMaterial(name, { ...material, entry: filled.entry });
+    return [{ type: "binary-mesh", file: this.#put(arraysOfMeshes([filled.box])), materials: [name] }];
+  }
+
   #put(arrays: NamedArrays): string {
     return this.store.put(encodeArrays(arrays), ".bin");
   }
@@ -151,7 +174,7 @@ export class ObjectExporter {
   #strands({ geometry, hair = [], name }: ObjectDump, slots: Slot[]): ObjectDescription[] {
     const [label, style] = [`The object "${name}"`, strandStyleOf(this.survey)];
     let firstStrand = 0;
-    return [...(geometry && geometry.type !== "mesh" ? [geometry] : []), ...hair]
+    return [...(geometry && geometry.type !== "mesh" && geometry.type !== "voxels" ? [geometry] : []), ...hair]
       .map((dump) => {
         const [material, { needs }] = slots["type" in dump ? 0 : clamp(dump.material - 1, 0, slots.length - 1)];
         const { file, strands } = getOrInsert(this.#curves, JSON.stringify([dump, needs]), () => {
@@ -239,6 +262,15 @@ export class ObjectExporter {
     }
     return columns;
   }
+}
+
+/** Inside a mesh, no vertices give the generated coordinates. */
+function textureSpace(
+  { texture_space: [center, half] }: MeshDump,
+  materials: ExportedMaterial[],
+): Record<string, number[]> {
+  if (!materials.some(({ entry, needs }) => entry.volume !== undefined && needs.generated)) return {};
+  return { "generated.low": [...subtract(center, half)], "generated.high": [...add(center, half)] };
 }
 
 /** A later owner's value rules. */

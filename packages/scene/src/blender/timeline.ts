@@ -55,6 +55,7 @@ export function isStill(survey: Survey): boolean {
     survey.markers.length > 0 ||
     survey.rigid_body_cache !== null ||
     survey.cycles.use_animated_seed ||
+    survey.has_volume_sequences ||
     survey.image_sources.some((source) => source === "SEQUENCE" || source === "MOVIE") ||
     TIMED_NODES.some((node) => survey.node_types.includes(node)) ||
     objects.some(({ is_keyed, has_constraints, modifiers }) => is_keyed || has_constraints || modifiers.some(isTimed))

@@ -1,12 +1,23 @@
 import { toColor, toVector } from "../description/values.js";
 import type { Image, Vector } from "../frame.js";
-import type { GraphImage, GraphMaterial, GraphNode, Link } from "./graph.js";
+import type { GraphImage, GraphMaterial, GraphNode, Link, VoxelGrid } from "./graph.js";
 import { NODE_TYPES } from "./index.js";
 import { isLink, splitLink } from "./links.js";
 import type { InputSocket } from "./node-type.js";
 import type { GraphEntry, NodeEntry } from "./schema.js";
 
 type OpenImage = (file: string) => Promise<Image>;
+
+export interface VoxelKeys {
+  file: string;
+  grid: string;
+  fit: boolean;
+}
+
+export interface GraphFiles {
+  image: OpenImage;
+  voxels(keys: VoxelKeys): Promise<VoxelGrid>;
+}
 
 interface ImageKeys extends Partial<Pick<GraphImage, "colorSpace">>, Pick<GraphImage, "alphaMode"> {
   file?: string;
@@ -21,10 +32,11 @@ async function imageOf({ file, tiles = {}, colorSpace, alphaMode }: ImageKeys, o
   return { tiles: images, colorSpace: colorSpace ?? (holdsFloats ? "linear" : "srgb"), alphaMode };
 }
 
-async function propertiesOf(entry: NodeEntry, open: OpenImage): Promise<GraphNode["properties"]> {
+async function propertiesOf(entry: NodeEntry, files: GraphFiles): Promise<GraphNode["properties"]> {
   const properties: Record<string, GraphNode["properties"][string]> = {};
   for (const [key, property] of Object.entries(NODE_TYPES[entry.type].properties ?? {})) {
-    if (property.kind === "image") properties[key] = await imageOf(entry as unknown as ImageKeys, open);
+    if (property.kind === "image") properties[key] = await imageOf(entry as unknown as ImageKeys, files.image);
+    else if (property.kind === "voxels") properties[key] = await files.voxels(entry as unknown as VoxelKeys);
     else if (property.kind === "table") properties[key] = property.rows(entry[key] as never, entry as never);
     else properties[key] = entry[key] as string | boolean;
   }
@@ -32,7 +44,7 @@ async function propertiesOf(entry: NodeEntry, open: OpenImage): Promise<GraphNod
 }
 
 /** Numbers the nodes of a checked graph in the order that its outputs reach them, so that their names do not matter. */
-export async function convertGraph(graph: GraphEntry, open: OpenImage): Promise<GraphMaterial> {
+export async function convertGraph(graph: GraphEntry, files: GraphFiles): Promise<GraphMaterial> {
   const reached: { entry: NodeEntry; inputs: GraphNode["inputs"] }[] = [];
   const indices = new Map<string, number>();
 
@@ -61,6 +73,6 @@ export async function convertGraph(graph: GraphEntry, open: OpenImage): Promise<
   );
   const nodes: GraphNode[] = [];
   for (const { entry, inputs } of reached)
-    nodes.push({ type: entry.type, inputs, properties: await propertiesOf(entry, open) });
+    nodes.push({ type: entry.type, inputs, properties: await propertiesOf(entry, files) });
   return { ...graph, nodes, surface, volume, displacement };
 }

@@ -1,5 +1,5 @@
 /** A shader graph as the tracer is told it. */
-import type { Image, Vector } from "../frame-values.js";
+import type { Image, Matrix, Vector } from "../frame-values.js";
 
 export interface GraphMaterial {
   type: "nodes";
@@ -28,13 +28,25 @@ export interface GraphNode {
   type: string;
   /** A number for a float, and three for a vector or a colour. Absent: an implicit input, or no shader. */
   inputs: Readonly<Record<string, number | Vector | Link | undefined>>;
-  properties: Readonly<Record<string, string | boolean | Float32Array | GraphImage>>;
+  properties: Readonly<Record<string, string | boolean | Float32Array | GraphImage | VoxelGrid>>;
 }
 
 /** An output of the node with this index. Its type may differ from the input's, unless it is a shader. */
 export interface Link {
   node: number;
   output: string;
+}
+
+/** Voxels in bricks of nine a side, of which neighbours share a layer. In a brick, z runs fastest after the channels. */
+export interface VoxelGrid {
+  channels: 1 | 3;
+  /** To voxels from the first brick's corner. */
+  toIndex: Matrix;
+  /** In bricks. */
+  size: Vector;
+  /** The number of the brick at each place, with z running fastest. Brick 0 is all zeros. */
+  table: Uint32Array;
+  bricks: Float32Array;
 }
 
 export interface GraphImage {

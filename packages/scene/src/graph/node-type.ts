@@ -49,7 +49,12 @@ export interface ImageProperty {
   kind: "image";
 }
 
-export type Property = Choice | Name | TableProperty | ImageProperty;
+/** The keys `file`, `grid` and `fit` of the entry. */
+export interface VoxelProperty {
+  kind: "voxels";
+}
+
+export type Property = Choice | Name | TableProperty | ImageProperty | VoxelProperty;
 
 export interface NodeType {
   /** One sentence, for editors. */
@@ -74,6 +79,7 @@ export const shader: InputSocket<"shader"> = { type: "shader" };
 export const choice = <const Value extends string>(...values: Value[]): Choice<Value> => ({ kind: "choice", values });
 export const flag = (preset = false): Choice<boolean> => ({ kind: "choice", values: [preset, !preset] });
 export const name: Name = { kind: "name" };
+export const voxels: VoxelProperty = { kind: "voxels" };
 export const image: ImageProperty = { kind: "image" };
 
 export function table<Schema extends z.ZodMiniType>(

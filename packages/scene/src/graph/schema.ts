@@ -39,8 +39,14 @@ function nodeSchema(): z.ZodMiniType<NodeEntry, NodeEntry> {
       "What the file's alpha means.",
     ),
   };
+  const voxelKeys = {
+    file: file.check(z.describe("An OpenVDB file.")),
+    grid: preset(z.string(), "", "The grid's name. By default, density or else the first."),
+    fit: preset(z.boolean(), true, "Whether a vector from 0 to 1 spans the voxels. If not, it is in the file's units."),
+  };
   const keysOf = (key: string, property: Property): [string, z.ZodMiniType][] => {
     if (property.kind === "image") return Object.entries(imageKeys);
+    if (property.kind === "voxels") return Object.entries(voxelKeys);
     if (property.kind === "table") return [[key, property.schema()]];
     if (property.kind === "name") return [[key, z._default(z.string(), "")]];
     const [first] = property.values;

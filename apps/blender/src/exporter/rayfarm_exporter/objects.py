@@ -13,6 +13,7 @@ from .hair import dump_curves, dump_hair, hair_modifiers
 from .instances import Instances, Key, key_of
 from .rna import custom_properties, is_scripted, pick, properties
 from .trees import Trees
+from .voxels import dump_smoke, dump_volume, gas_domain
 
 VISIBILITY = "visible_camera visible_diffuse visible_glossy visible_transmission visible_shadow visible_volume_scatter"
 # These reach the depsgraph a second time, as instances of the meshes that they evaluate to.
@@ -110,7 +111,7 @@ class Objects:
 
     def add_geometry(self, needs_of: Callable[[Json], Json]) -> None:
         dumped: dict[tuple[int, str], Json] = {}
-        waiting = {key for key, entry in self.entries.items() if entry["type"] in {"MESH", "POINTCLOUD", "CURVES"}}
+        waiting = {key for key, entry in self.entries.items() if entry["type"] in {"MESH", "POINTCLOUD", "CURVES", "VOLUME"}}
         for instance in self._depsgraph.object_instances:
             if not waiting:
                 break
@@ -131,6 +132,10 @@ class Objects:
                 self._add_instance_data(key, entry)
 
     def _geometry(self, item: Any, needs: Json) -> Json:
+        if item.type == "VOLUME":
+            return dump_volume(item.data, self._channel)
+        if item.type == "MESH" and gas_domain(item):
+            return dump_smoke(item, self._depsgraph.scene.frame_current, needs["attributes"], self._channel)
         if item.type != "MESH":
             return dump_curves(item.data, needs, self._channel)
         if not _keeps_its_shape(item):

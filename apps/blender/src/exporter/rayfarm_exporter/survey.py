@@ -45,6 +45,7 @@ def survey() -> Json:
         "drivers": _drivers(),
         "has_actions": any(action.users > action.use_fake_user for action in bpy.data.actions),
         "node_types": sorted({node.bl_idname for tree in _trees() for node in tree.nodes}),
+        "has_volume_sequences": any(volume.is_sequence for volume in bpy.data.volumes),
         "image_sources": sorted({image.source for image in bpy.data.images}),
         "rigid_body_cache": _cache(world.point_cache) if (world := scene.rigidbody_world) and world.enabled else None,
         "objects": {each.name_full: _object(each) for each in bpy.data.objects},

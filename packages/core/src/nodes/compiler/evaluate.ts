@@ -3,6 +3,7 @@ import { type Float, float, type Int, vec3 } from "@rayfarm/jit";
 import type { ImplicitInput, Link, SocketType } from "@rayfarm/scene/graph";
 import { type Site, SurfaceGeometry } from "../../shading/geometry.js";
 import { imageSampler } from "../../textures/image-sampler.js";
+import { voxelSampler } from "../../textures/voxels.js";
 import { bumpedNormal } from "../input/bump.js";
 import { defaultTangent } from "../input/tangent.js";
 import { type AnyValueNode, type Value, VALUE_NODES, type Values } from "../registry.js";
@@ -87,6 +88,7 @@ class Evaluation {
       wants: (output: string) => node.wanted.includes(output),
       surface: this.surface,
       image: node.image && imageSampler(node.image.format, this.words[node.image.word]),
+      voxels: node.voxels && voxelSampler(node.voxels.channels, this.words[node.voxels.word]),
       inputsAt: (surface: SurfaceGeometry) => this.beside(surface).inputsOf(index),
     };
     // A node may first read an input inside a branch or a loop, where its value could not be kept for others.

@@ -1,12 +1,13 @@
 /** A graph, parted into its shape, which decides code, and its numbers, which go into the material's record. */
 import { type Float, float, type Int, int, ROW, type Vec3, vec3, WORD } from "@rayfarm/jit";
 import type { Color, Vector } from "@rayfarm/scene/frame";
-import type { GraphImage, GraphMaterial, GraphNode, Link } from "@rayfarm/scene/graph";
+import type { GraphImage, GraphMaterial, GraphNode, Link, VoxelGrid } from "@rayfarm/scene/graph";
 import { VertexRow } from "../../geometry/layout.js";
 import type { VolumeTraits } from "../../media/volume.js";
 import type { Attachment } from "../../shading/attachment.js";
 import { type AttributeName, UNDISPLACED } from "../../shading/object-record.js";
 import { imageAttachment, type ImageFormat, imageFormatOf } from "../../textures/image-sampler.js";
+import { BRICK_STEPS, voxelAttachment } from "../../textures/voxels.js";
 import type { NodeTable } from "../node.js";
 import { SHADER_NODES, type Value, VALUE_NODES } from "../registry.js";
 import type { Correction } from "../shader/lobe-frame.js";
@@ -23,6 +24,7 @@ export interface NodeShape {
   /** The words that point to its tables. */
   tables: Record<string, number>;
   image?: { format: ImageFormat; word: number };
+  voxels?: { channels: number; word: number };
   /** The outputs that links read. */
   wanted: string[];
 }
@@ -146,6 +148,8 @@ function nodeShapeOf(node: GraphNode, words: GraphProgram["words"]): NodeShape {
   for (const [name, value] of Object.entries(node.properties)) {
     if (typeof value !== "object") shape.choices[name] = value;
     else if (value instanceof Float32Array) shape.tables[name] = words.push(tableAttachment(value)) - 1;
+    else if ("bricks" in value)
+      shape.voxels = { channels: value.channels, word: words.push(voxelAttachment(value)) - 1 };
     else
       shape.image = { format: imageFormatOf(value satisfies GraphImage), word: words.push(imageAttachment(value)) - 1 };
   }
@@ -202,6 +206,11 @@ export function programOf(material: GraphMaterial): GraphProgram {
         (VALUE_NODES[type].isPure !== true || Object.values(inputs).includes(undefined)),
     ),
     scatters: any(({ type, inputs }) => SHADER_NODES[type]?.volume?.scatters(inputs)),
+    voxels:
+      Math.max(
+        0,
+        ...graph.nodes.flatMap(({ properties }) => (properties.voxels as VoxelGrid | undefined)?.size ?? []),
+      ) * BRICK_STEPS,
   };
   return {
     shape: {

@@ -23,6 +23,7 @@ import { uvMap } from "./uv-map.js";
 import { vectorDisplacement } from "./vector-displacement.js";
 import { vectorTransform } from "./vector-transform.js";
 import { vertexColor } from "./vertex-color.js";
+import { voxelGrid } from "./voxel-grid.js";
 import { wireframe } from "./wireframe.js";
 
 export const surfaceNodes = {
@@ -50,5 +51,6 @@ export const surfaceNodes = {
   "vector-displacement": vectorDisplacement,
   "vector-transform": vectorTransform,
   "vertex-color": vertexColor,
+  "voxel-grid": voxelGrid,
   wireframe,
 } satisfies { [Type in NodeTypeName]?: SurfaceNode<Type> };

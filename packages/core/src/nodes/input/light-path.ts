@@ -16,7 +16,7 @@ export const lightPath: SurfaceNode<"light-path"> = {
       isSingularRay: oneIf(ray?.isSingular),
       isReflectionRay: oneIf(ray?.isReflection),
       isTransmissionRay: oneIf(ray?.isTransmission),
-      isVolumeScatterRay: zero,
+      isVolumeScatterRay: oneIf(ray?.isVolumeScatter),
       rayLength,
       rayDepth: ray?.depth ?? float(1),
       diffuseDepth: ray?.diffuseDepth ?? zero,

@@ -1,4 +1,4 @@
-import { choice, color, flag, float, image, name, type NodeType, vector } from "../node-type.js";
+import { choice, color, flag, float, image, name, type NodeType, vector, voxels } from "../node-type.js";
 
 const normal = vector("normal");
 const interpolation = choice("linear", "closest", "cubic", "smart");
@@ -21,6 +21,12 @@ export const INPUTS = {
     inputs: { vector: vector("position") },
     properties: { image, projection: choice("equirectangular", "mirror-ball"), interpolation },
     outputs: { color: "color" },
+  },
+  "voxel-grid": {
+    about: "A grid of an OpenVDB file, blended between its voxels. Beyond them it is 0.",
+    inputs: { vector: vector("generated") },
+    properties: { voxels },
+    outputs: { fac: "float", color: "color" },
   },
   "tex-coord": {
     about: "The point in several spaces.",
