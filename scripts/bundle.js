@@ -64,6 +64,7 @@ const { metafile } = await build({
 
 cpSync(`${DASHBOARD}/dist`, "dist/dashboard", { recursive: true });
 cpSync(WEIGHTS, "dist/weights", { recursive: true });
+cpSync("packages/scene/dist/basis", "dist/basis", { recursive: true });
 copyDeclarations(LIBRARY, "dist/types");
 writeFileSync("dist/scene.schema.json", `${JSON.stringify(sceneJsonSchema(), undefined, 2)}\n`);
 

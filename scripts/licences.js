@@ -2,6 +2,7 @@ import { readdirSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 
 const PREFACE = `The files in weights/ are Intel Corporation's, from Open Image Denoise, under weights/LICENSE.txt (Apache-2.0).
+The files in basis/ are Binomial LLC's, from Basis Universal as three.js builds it, under the same licence.
 Rayfarm's bundle also holds code from these libraries.
 `;
 

@@ -9,7 +9,7 @@ import { channelCountOf } from "./stitch.js";
 import { TONE_MAPS } from "./tone-maps.js";
 
 /** How light becomes a display's pixels: a scene's `output`, with any automatic exposure already metered. */
-export interface DisplayTransform extends Pick<OutputSettings, "toneMap" | "transfer"> {
+export interface DisplayTransform extends Pick<OutputSettings, "toneMap" | "transfer" | "background"> {
   /** In stops. */
   exposure: number;
   /** `file` is ruled out so that a scene's `output`, which only names its tables, cannot pass for this. */
@@ -21,13 +21,19 @@ export function displayTransformOf(
   { output, lut }: { output: OutputSettings; lut?: Lut },
   exposure: number,
 ): DisplayTransform {
-  const { toneMap, transfer } = output;
-  return { toneMap, transfer, exposure, ...(lut && { lut: { ...lut, log2: output.lut?.log2 } }) };
+  const { toneMap, transfer, background } = output;
+  return {
+    toneMap,
+    transfer,
+    exposure,
+    ...(background !== undefined && { background }),
+    ...(lut && { lut: { ...lut, log2: output.lut?.log2 } }),
+  };
 }
 
 export interface PixelFormat {
   depth: 8 | 16;
-  /** RGBA, not premultiplied, in place of RGB. */
+  /** RGBA, not premultiplied, in place of RGB. Without it, the display's background shows through. */
   alpha: boolean;
 }
 
@@ -42,6 +48,7 @@ export function createDeveloper(
   const toDisplay = createViewTransform(display);
   const white = (1 << depth) - 1;
   const rgb = new Float64Array(3);
+  const behind = alpha ? undefined : backgroundSignalOf(display);
 
   return (tile) => {
     const { pixels } = tile;
@@ -49,15 +56,22 @@ export function createDeveloper(
     const codes = new (depth === 8 ? Uint8Array : Uint16Array)(areaOf(tile.rect) * (alpha ? 4 : 3));
     for (let from = 0, to = 0; from < pixels.length; from += stride) {
       // An edge pixel must get the object's own colour: tone mapping it while dimmed by coverage leaves a fringe.
-      const coverage = alpha ? clip(pixels[from + 3]) : 1;
+      const coverage = alpha || behind ? clip(pixels[from + 3]) : 1;
       const scale = coverage > 0 ? gain / coverage : 0;
       for (let c = 0; c < 3; c++) rgb[c] = Math.max(pixels[from + c] * scale, 0);
       toDisplay(rgb);
+      // Blending the signal, not the light, gives what a browser shows for the transparent picture on that colour.
+      if (behind) for (let c = 0; c < 3; c++) rgb[c] = behind[c] + (clip(rgb[c]) - behind[c]) * coverage;
       for (let c = 0; c < 3; c++) codes[to++] = clip(rgb[c]) * white + 0.5;
       if (alpha) codes[to++] = coverage * white + 0.5;
     }
     return codes;
   };
+}
+
+/** Its codes are the file's, whatever the transfer. */
+function backgroundSignalOf({ background }: DisplayTransform): number[] | undefined {
+  return background === undefined ? undefined : [...Buffer.from(background.slice(1), "hex")].map((code) => code / 255);
 }
 
 /** From exposed scene light to the display's signal. A LUT with a shaper takes the place of the tone map and transfer. */

@@ -16,7 +16,7 @@ const DATA_CHUNK_BYTES = 1 << 16;
 /** A region is written as a picture of its own size. */
 export async function* pngChunks(picture: Picture, display: DisplayTransform, depth: 8 | 16): AsyncGenerator<Buffer> {
   const { width, height } = regionOf(picture);
-  const alpha = picture.settings.transparent;
+  const alpha = picture.settings.transparent && display.background === undefined;
   const colorType = alpha ? COLOR_TYPE.rgba : COLOR_TYPE.rgb;
   const packer = new Packer({ colorType, inputColorType: colorType, bitDepth: depth, filterType: SUB_FILTER });
   const develop = createDeveloper(display, { depth, alpha });

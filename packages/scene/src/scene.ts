@@ -1,4 +1,4 @@
-import type { Frame, RenderSettings } from "./frame.js";
+import type { Frame, RenderSettings, Vector } from "./frame.js";
 import type { Lut } from "./lut.js";
 import type { OutputSettings } from "./settings.js";
 
@@ -17,9 +17,10 @@ export interface SceneOutline {
   lastFrame: number;
   /** Set if the camera may be framed around the whole animation. Only then can `overrides.still` change a picture. */
   mayFrameAnimation?: true;
-  /** The names of the models' cameras and material variants. */
+  /** The names of the models' cameras, material variants and animation clips. */
   cameras: string[];
   variants: string[];
+  clips: string[];
   /** Every file that the scene needs, the entry first. `path` is absent for one that is not on this disk. One is `outside` if it lies hidden, or elsewhere than in the folder of the model or scene file that names it. */
   files: { name: string; path?: string; outside?: true }[];
   /** One line each, for the user. */
@@ -34,6 +35,13 @@ export interface SceneStatistics {
   uniqueTriangles: number;
   lights: number;
   textures: number;
+}
+
+/** In the scene's own units and axes. */
+export interface Bounds {
+  min: Vector;
+  max: Vector;
+  size: Vector;
 }
 
 export interface Scene extends SceneOutline {

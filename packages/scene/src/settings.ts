@@ -31,9 +31,35 @@ const toneSchema = z.strictObject({
   transfer: z.enum(["srgb", "linear"]).check(z.describe("How values are encoded.")),
 });
 
-export const outputSettingsSchema = z.extend(toneSchema, { lut: z.optional(lutSchema) });
+const NAMED_COLORS = new Map([
+  ["white", "ffffff"],
+  ["black", "000000"],
+  ["gray", "808080"],
+  ["grey", "808080"],
+]);
 
-/** These shape PNG and video only. An `auto` exposure is metered on frame 1, whatever frames are rendered. */
+/** As `#rrggbb`, or nothing if the text is no colour. The `#` may be left out, since shells take it for a comment. */
+export function parseBackground(text: string): string | undefined {
+  const written = text.trim().toLowerCase();
+  const digits = NAMED_COLORS.get(written) ?? /^#?([\da-f]{3}|[\da-f]{6})$/.exec(written)?.[1];
+  return digits && `#${digits.length === 3 ? digits.replace(/./g, "$&$&") : digits}`;
+}
+
+const backgroundSchema = z.string().check(
+  z.maxLength(100),
+  z.refine(
+    (text) => parseBackground(text) !== undefined,
+    'It should be white, black, grey, or a colour in quotes, such as "#fff" or "#f4f0e8".',
+  ),
+  z.describe('A colour such as "#fff", laid behind the picture after tone mapping, in place of the environment.'),
+);
+
+export const outputSettingsSchema = z.extend(toneSchema, {
+  lut: z.optional(lutSchema),
+  background: z.optional(backgroundSchema),
+});
+
+/** These shape every output but EXR. An `auto` exposure is metered on frame 1, whatever frames are rendered. */
 export type OutputSettings = z.infer<typeof outputSettingsSchema>;
 
 const bounceLimit = whole(0, LIMITS.bounces);
@@ -134,6 +160,7 @@ export const overridesSchema = z.partial(
     ...renderSettingsSchema.shape,
     ...toneSchema.shape,
     ...timingSchema.shape,
+    background: backgroundSchema,
     environment: z.string().check(z.minLength(1), z.maxLength(4096), z.describe("An .hdr or .exr file.")),
     noise: z.optional(z.union([renderSettingsSchema.shape.noise, z.literal(false)])),
     viewLayer: z.string().check(z.maxLength(1000), z.describe("The view layer of a .blend.")),

@@ -10,7 +10,7 @@ import { findSubject, type Subject } from "./floor.js";
 import { frame, uprightBasis, type Framing } from "./framing.js";
 import { animate } from "./keyframes.js";
 import { fittedSide, lensOf, tanHalf } from "./lens.js";
-import type { ResolvedScene } from "./resolve.js";
+import { backgroundOf, type ResolvedScene } from "./resolve.js";
 
 export interface CameraRig {
   /** Rigid. */
@@ -29,6 +29,8 @@ export interface CameraRig {
 const DEFAULT_FOV = 40;
 /** A longer lens flatters a single object. */
 const FRAMING_FOV = 30;
+/** Rounding a size to whole pixels changes its shape by less than this factor. */
+const SAME_SHAPE = 1.01;
 
 /** The scene file's camera, else a model's, else one that frames `measure()`. Its lens settings apply to all three. */
 export function rigCamera(
@@ -59,7 +61,8 @@ export function rigCamera(
       tanHalfFov: tanHalf(framingFov ?? FRAMING_FOV) / side,
       turning,
       grounded: subject !== undefined,
-      wholeShadow: hasGround(resolved) && resolved.overrides.transparent === true,
+      wholeShadow:
+        hasGround(resolved) && (resolved.overrides.transparent === true || backgroundOf(resolved) !== undefined),
       view: viewOf(resolved),
       margin: resolved.overrides.margin,
     });
@@ -80,12 +83,16 @@ export function rigCamera(
     return aim(positionAt(seconds), forward, framing?.up ?? givenUp ?? up);
   };
 
+  // A picture narrower than the model's camera shows more above and below, and no less at the sides.
+  const narrowing = (resolved.modelCamera?.aspect ?? 0) / aspect;
+  const widening = narrowing > SAME_SHAPE && Number.isFinite(narrowing) ? narrowing : 1;
   const lens = (seconds: number): Lens => {
     const own = modelCamera?.projection(seconds);
     return lensOf(entryAt(seconds), aspect, {
       type: own?.type,
-      tanHalfFov: own?.type === "perspective" ? own.tanHalfFov : tanHalf(framing ? FRAMING_FOV : DEFAULT_FOV) / side,
-      halfHeight: own?.type === "orthographic" ? own.halfHeight : framing?.halfHeight,
+      tanHalfFov:
+        own?.type === "perspective" ? own.tanHalfFov * widening : tanHalf(framing ? FRAMING_FOV : DEFAULT_FOV) / side,
+      halfHeight: own?.type === "orthographic" ? own.halfHeight * widening : framing?.halfHeight,
       distance: length(subtract(lookAt(seconds), column(transform(seconds), 3))) || 1,
     });
   };

@@ -14,7 +14,6 @@ import { Extent } from "./extent.js";
 import { loadFog } from "./fog.js";
 import { withGround } from "./ground.js";
 import { loadLights, moveLight } from "./lights.js";
-import { LoadedFiles } from "./loaded-files.js";
 import { loadContents } from "./objects.js";
 import { lastAnimatedFrame } from "./outline.js";
 import { placementOf, shutterTimes } from "./placement.js";
@@ -31,10 +30,9 @@ export const FRAMED_POSES = 9;
 export async function prepareFrames(
   resolved: ResolvedScene,
   { render, fps }: SceneOutline,
-  loaded = new LoadedFiles(resolved),
   framed?: Instance[],
 ): Promise<(number: number) => Frame> {
-  const { description, overrides } = resolved;
+  const { description, overrides, loaded } = resolved;
   const label = resolved.assets.label(resolved.entry);
   const contents = await loadContents(resolved, fps, loaded);
   // On a turntable, things hold their first pose unless a clip is asked for.
@@ -45,7 +43,7 @@ export async function prepareFrames(
     throw new SceneError(`${label} has no triangles to show.`);
   }
 
-  const warn = (problem: string): void => resolved.assets.warn(`${label}: ${problem}`);
+  const warn = (problem: string): void => void resolved.warnings.add(`${label}: ${problem}`);
   const view = { fps, aspect: render.width / render.height, modelCamera: contents.camera };
   const duration = isFrozen ? 0 : (lastAnimatedFrame(resolved, fps) - 1) / fps;
   const moments = Array.from(
@@ -81,7 +79,7 @@ export async function prepareFrames(
     isAutomatic: resolved.isBareModel || isStudio,
     warn,
   };
-  let staged = hasGround(resolved) ? withGround(objects, rig, instancesAt(0, [])) : objects;
+  let staged = hasGround(resolved) ? withGround(objects, rig, instancesAt(0, []), description.up) : objects;
   if (hasModels) staged = letLightThrough(staged, lighting);
   if (staged.length > objects.length) instancesAt = instancer(staged, label);
   const openSeconds = (overrides.shutter ?? description.animation?.shutter ?? 0) / fps;

@@ -1,11 +1,20 @@
 import { toVector } from "../description/values.js";
-import type { Instance, Mesh } from "../frame.js";
-import { add, cosDegrees, IDENTITY, length, multiply, scaling, sinDegrees, translation } from "../math/index.js";
+import type { Instance, Matrix, Mesh, Vector } from "../frame.js";
+import {
+  add,
+  cosDegrees,
+  length,
+  multiply,
+  scaling,
+  sinDegrees,
+  transformDirection,
+  translation,
+} from "../math/index.js";
 import type { SceneObject } from "../models/model.js";
 import { centerOf, sideOf, union } from "./box.js";
 import type { CameraRig } from "./camera.js";
 import { Extent } from "./extent.js";
-import type { Framing } from "./framing.js";
+import { uprightBasis, type Framing } from "./framing.js";
 import { quad, staticObject } from "./shapes.js";
 
 /** The objects and then a ground, which takes the place of their own floor. `instances` are their first pose. */
@@ -13,32 +22,40 @@ export function withGround(
   objects: readonly SceneObject[],
   rig: CameraRig,
   instances: readonly Instance[],
+  up: "y" | "z" | undefined,
 ): SceneObject[] {
   const remains = new Map([...(rig.subject?.remains ?? [])].map(([{ id }, parts]) => [id, parts]));
   const standing = objects.map((object, i) => {
     const parts = remains.get(object.id ?? i + 1);
     return parts ? { ...object, parts: () => parts } : object;
   });
-  return [...standing, groundUnder(rig.framing ?? boundsOf(instances))];
+  const basis = uprightBasis(rig.framing ? rig.up : up === "z" ? [0, 0, 1] : [0, 1, 0]);
+  return [...standing, groundUnder(rig.framing ?? boundsAlong(basis, instances), basis)];
 }
 
 /** For a view that was not found by framing. */
-function boundsOf(instances: readonly Instance[]): Pick<Framing, "center" | "halfSize"> {
-  const box = instances.length > 0 ? union(new Extent(instances).boxes(IDENTITY)) : [0, 0, 0, 0, 0, 0];
-  return { center: centerOf(box), halfSize: [sideOf(box, 0) / 2, sideOf(box, 1) / 2, sideOf(box, 2) / 2] };
+function boundsAlong(basis: Matrix, instances: readonly Instance[]): Pick<Framing, "center" | "halfSize"> {
+  const box = instances.length > 0 ? union(new Extent(instances).boxes(basis)) : [0, 0, 0, 0, 0, 0];
+  return {
+    center: transformDirection(basis, centerOf(box)),
+    halfSize: [sideOf(box, 0) / 2, sideOf(box, 1) / 2, sideOf(box, 2) / 2],
+  };
 }
 
 /** A shadow catcher under the subject, a little below it so that it never shares a plane with its base. */
-function groundUnder({
-  center,
-  halfSize,
-  shadowRadius,
-}: Pick<Framing, "center" | "halfSize" | "shadowRadius">): SceneObject {
+function groundUnder(
+  { center, halfSize, shadowRadius }: Pick<Framing, "center" | "halfSize" | "shadowRadius">,
+  basis: Matrix,
+): SceneObject {
   const radius = length(halfSize) || 1;
-  const middle = add(center, [0, -halfSize[1] - 5e-4 * radius, 0]);
+  const turned = (x: number, y: number, z: number): Vector => transformDirection(basis, [x, y, z]);
+  const middle = add(center, turned(0, -halfSize[1] - 5e-4 * radius, 0));
   const ground = shadowRadius
-    ? { shape: fadingDisc(), transform: multiply(translation(middle), scaling(toVector(shadowRadius))) }
-    : quad(middle, [40 * radius, 0, 0], [0, 0, -40 * radius]);
+    ? {
+        shape: fadingDisc(),
+        transform: multiply(translation(middle), multiply(basis, scaling(toVector(shadowRadius)))),
+      }
+    : quad(middle, turned(40 * radius, 0, 0), turned(0, 0, -40 * radius));
   return staticObject(ground, { type: "shadow-catcher" });
 }
 

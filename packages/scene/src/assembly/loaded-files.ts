@@ -1,17 +1,15 @@
 import { getOrInsert } from "../cache.js";
+import type { Assets } from "../files/assets.js";
 import { IDENTITY } from "../math/index.js";
-import type { Model, ModelOutline } from "../models/model.js";
 import { Materials } from "./materials.js";
-import type { ResolvedScene } from "./resolve.js";
 
-/** What has been made from a scene's files. Snapshots share it, so that what they have in common is one object. */
+/** What has been made from a scene's files. Snapshots and views share it, so what they have in common is one object. */
 export class LoadedFiles {
   readonly materials: Materials;
-  readonly models = new Map<ModelOutline, Promise<Model>>();
   #current = new Map<string, unknown>();
   #previous = new Map<string, unknown>();
 
-  constructor({ assets, entry }: ResolvedScene) {
+  constructor({ assets, entry }: { assets: Assets; entry: string }) {
     this.materials = new Materials(
       (file) => assets.image(assets.nameOf(entry, file)),
       ({ file, grid, fit }) =>

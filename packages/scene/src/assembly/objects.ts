@@ -21,7 +21,7 @@ export interface SceneContents {
 
 export async function loadContents(resolved: ResolvedScene, fps: number, loaded: LoadedFiles): Promise<SceneContents> {
   const { assets, description, entry } = resolved;
-  const { materials, models } = loaded;
+  const { materials } = loaded;
   const lightSources = new Set<ModelEntry>(resolved.lightSources);
   const withMaterial = materialOverrider();
   const contents: SceneContents = { objects: [], lights: [] };
@@ -53,7 +53,7 @@ export async function loadContents(resolved: ResolvedScene, fps: number, loaded:
     }
 
     const outline = resolved.models.get(object) as ModelOutline;
-    const model = await getOrInsert(models, outline, () => outline.load());
+    const model = await outline.load();
     checkLimit(assets.label(entry), contents.objects.length + model.objects.length, "instances", LIMITS.instances);
     const up = resolved.overrides.up ?? object.up;
     const isZUp = up === "z" || (up === "auto" && outline.isZUp);

@@ -1,14 +1,16 @@
 import { SceneError } from "../error.js";
-import type { Files } from "../files/files.js";
+import { oneLine } from "../files/assets.js";
+import type { SceneSource } from "../files/files.js";
 import { parseFrames } from "../frame-list.js";
 import type { RenderSettings } from "../frame.js";
 import { checkLimit, LIMITS } from "../limits.js";
 import { clamp } from "../math/index.js";
 import type { SceneOutline } from "../scene.js";
-import { fpsOf, type ResolvedScene } from "./resolve.js";
+import { parseBackground } from "../settings.js";
+import { backgroundOf, fpsOf, type ResolvedScene } from "./resolve.js";
 
 /** The command line rules over the scene file, and that over the defaults. */
-export function outlineOf(resolved: ResolvedScene, files: Files): SceneOutline {
+export function outlineOf(resolved: ResolvedScene, { files, exportedFrom }: SceneSource): SceneOutline {
   const { description, overrides, assets } = resolved;
   const { output } = description;
   const fps = fpsOf(description, overrides);
@@ -19,6 +21,7 @@ export function outlineOf(resolved: ResolvedScene, files: Files): SceneOutline {
   const isExported = listed.length > 0 && overrides.turntable === undefined;
   // A tone map that is asked for takes the place of the scene's view transform.
   const lut = output?.lut?.log2 && overrides.toneMap ? undefined : output?.lut;
+  const background = backgroundOf(resolved);
   const isPlaced = description.camera?.position !== undefined && overrides.view === undefined;
   const mayFrameAnimation = listed.length === 0 && !isPlaced && lastAnimatedFrame(resolved, fps) > 1;
   return {
@@ -27,6 +30,7 @@ export function outlineOf(resolved: ResolvedScene, files: Files): SceneOutline {
       toneMap: overrides.toneMap ?? output?.toneMap ?? "clamp",
       exposure: overrides.exposure ?? output?.exposure ?? exposure,
       transfer: overrides.transfer ?? output?.transfer ?? "srgb",
+      ...(background !== undefined && { background: parseBackground(background) }),
       ...(lut && { lut: { ...lut, file: assets.nameOf(resolved.entry, lut.file) } }),
     },
     fps,
@@ -35,16 +39,23 @@ export function outlineOf(resolved: ResolvedScene, files: Files): SceneOutline {
     firstFrame: isExported ? listed[0] : 1,
     lastFrame: overrides.turntable ?? listed.at(-1) ?? lastAnimatedFrame(resolved, fps),
     ...(mayFrameAnimation && { mayFrameAnimation }),
-    cameras: [...new Set(models.flatMap(({ cameras = [] }) => cameras.map(({ names }) => names[0])))],
+    cameras: exportedFrom?.cameras ?? [
+      ...new Set(models.flatMap(({ cameras = [] }) => cameras.map(({ names }) => names[0]))),
+    ],
     variants: [...new Set(models.flatMap(({ variants = [] }) => variants))],
+    clips: [...new Set(models.flatMap(({ clips = [] }) => clips))],
     files: [...assets.needed].map((name) => ({
       name,
       path: files.path(name),
       ...(files.isOutside?.(name) && { outside: true as const }),
     })),
-    warnings: [...assets.warnings],
+    warnings: warningsOf(resolved),
   };
 }
+
+export const warningsOf = ({ assets, warnings }: ResolvedScene): string[] => [
+  ...new Set([...assets.warnings, ...[...warnings].map(oneLine)]),
+];
 
 const OPTIONAL_SETTINGS = [
   "filterWidth",
@@ -75,7 +86,7 @@ function renderSettings(resolved: ResolvedScene): RenderSettings {
     seed: given("seed") ?? 0,
     filter: given("filter") ?? "smooth",
     ...(Object.fromEntries(present) as Partial<RenderSettings>),
-    transparent: given("transparent") ?? false,
+    transparent: backgroundOf(resolved) !== undefined || (given("transparent") ?? false),
     passes: given("passes") ?? false,
     denoise: given("denoise") ?? false,
   };

@@ -3,18 +3,20 @@ import type { EnvironmentEntry, SkyEntry } from "../description/light-schema.js"
 import { readDescription, readSnapshot } from "../description/read.js";
 import type { Description, ModelEntry, ObjectEntry } from "../description/schema.js";
 import { SceneError } from "../error.js";
-import { Assets } from "../files/assets.js";
+import { type AssetCache, Assets } from "../files/assets.js";
 import type { SceneSource } from "../files/files.js";
 import type { NodeEntry } from "../graph/schema.js";
 import { parseFrames } from "../frame-list.js";
 import { checkLimit, LIMITS } from "../limits.js";
 import { isModel, readModel } from "../models/formats.js";
-import type { ModelOutline } from "../models/model.js";
+import type { Model, ModelOutline } from "../models/model.js";
 import { getOrInsert } from "../cache.js";
 import { overridesSchema, type Overrides } from "../settings.js";
 import type { Document, Path } from "../text/document.js";
 import { quote, suggest } from "../text/text.js";
 import { problemAt, validate } from "../text/validate.js";
+import { LoadedFiles } from "./loaded-files.js";
+import { SharedLoad } from "./shared-load.js";
 
 /** A scene whose files have all been found, and whose models have been read as far as their outlines. */
 export interface ResolvedScene {
@@ -23,7 +25,11 @@ export interface ResolvedScene {
   description: Description;
   document: Document;
   overrides: Overrides;
+  /** These two are shared with the other views of the scene. */
   assets: Assets;
+  loaded: LoadedFiles;
+  /** Those that hold for this view alone. */
+  warnings: Set<string>;
   /** Objects that use the same file and clip share an outline. */
   models: Map<ModelEntry, ModelOutline>;
   /** The model's camera that the scene is seen through, if it is. */
@@ -36,21 +42,18 @@ export interface ResolvedScene {
   snapshots: Map<number, string>;
 }
 
-export async function resolveScene({
-  entry,
-  files,
-  overrides: given,
-  exportedFrom,
-}: SceneSource): Promise<ResolvedScene> {
-  const overrides = validate(overridesSchema, { value: given, place: () => "Options" });
-  const assets = new Assets(files, overrides.allowMissing);
+/** What follows from a scene's files, whichever way it is then looked at. */
+type ReadScene = Pick<ResolvedScene, "description" | "document" | "assets" | "models" | "snapshots" | "loaded">;
+
+/** The overrides that change what is read. */
+type ReadOptions = Pick<Overrides, "allowMissing" | "environment" | "clip" | "variant" | "fps">;
+
+async function readScene({ entry, files }: SceneSource, overrides: ReadOptions, cache: AssetCache): Promise<ReadScene> {
+  const assets = new Assets(files, overrides.allowMissing, cache);
   assets.needed.add(entry);
   const { description, document } = await readDescription(entry, assets);
   const isBareModel = isModel(entry);
 
-  for (const warning of exportedFrom?.warnings ?? []) assets.warn(warning);
-
-  description.camera = withOverrides(description.camera, overrides, description.up);
   const { environment } = overrides;
   if (environment !== undefined) {
     description.environment = undefined;
@@ -67,6 +70,23 @@ export async function resolveScene({
   const models = await outlineModels(description, overrides, assets, nameOf);
   assets.refuseMissing();
   description.objects = description.objects.filter((object) => object.type !== "model" || models.has(object));
+  return { description, document, assets, models, snapshots, loaded: new LoadedFiles({ assets, entry }) };
+}
+
+export async function resolveScene(source: SceneSource, shared = new SharedLoad()): Promise<ResolvedScene> {
+  const { entry, files, exportedFrom } = source;
+  const overrides = validate(overridesSchema, { value: source.overrides, place: () => "Options" });
+  const { allowMissing, environment, clip, variant, fps } = overrides;
+  const options: ReadOptions = { allowMissing, environment, clip, variant, fps };
+  const read = await shared.get(files, [entry, options], (cache) => readScene(source, options, cache));
+  const { document, assets, models } = read;
+  const description = {
+    ...read.description,
+    camera: withOverrides(read.description.camera, overrides, read.description.up),
+  };
+  const isBareModel = isModel(entry);
+  const nameOf = (file: string): string => (isBareModel ? entry : assets.nameOf(entry, file));
+  const warnings = new Set(exportedFrom?.warnings);
 
   // A catalogue's pictures should match, whatever cameras and lamps each model was saved with.
   const isTurntable = overrides.turntable !== undefined;
@@ -75,7 +95,7 @@ export async function resolveScene({
   );
   for (const object of lightSources) {
     if (object.lightScale !== undefined || !models.get(object)?.hasUnknownLightUnits) continue;
-    assets.warn(
+    warnings.add(
       `${assets.label(nameOf(object.file))}: its lights may be 683 times too strong, as Blender exports them by default. ` +
         "Export with the lighting mode Unitless, or name the model in a scene file with lightScale: 0.001464 (or 1).",
     );
@@ -84,14 +104,12 @@ export async function resolveScene({
   const written = isAbsent(description.environment) ? undefined : description.environment;
   if (written && isAbsent(written.backdrop)) written.backdrop = undefined;
   return {
+    ...read,
     entry,
     isBareModel: isBareModel || description.bare,
-    snapshots,
     description,
-    document,
     overrides,
-    assets,
-    models,
+    warnings,
     lightSources,
     modelCamera:
       isTurntable || overrides.view !== undefined || (overrides.studio && overrides.camera === undefined)
@@ -125,7 +143,7 @@ export function withOverrides(
 
 /** A scene can be rendered without a model or a picture, but not without its other files. */
 const importanceOf = (file: string): "essential" | undefined =>
-  isModel(file) || /\.(png|jpe?g|webp|gif|tiff?|tga|bmp|exr|hdr)$/i.test(file) ? undefined : "essential";
+  isModel(file) || /\.(png|jpe?g|webp|gif|tiff?|tga|bmp|ktx2|exr|hdr)$/i.test(file) ? undefined : "essential";
 
 /** Paths in a snapshot start from the scene file's folder. */
 async function findSnapshots(
@@ -164,6 +182,10 @@ export function withFileNames(entry: EnvironmentEntry, nameOf: (file: string) =>
 export const fpsOf = ({ animation }: Description, overrides: Overrides): number =>
   overrides.fps ?? animation?.fps ?? 24;
 
+/** Asking for a transparent picture takes the scene file's background away. */
+export const backgroundOf = ({ description, overrides }: ResolvedScene): string | undefined =>
+  overrides.background ?? (overrides.transparent ? undefined : description.output?.background);
+
 export function materialOf(object: ObjectEntry, { materials }: Description): MaterialEntry | undefined {
   return typeof object.material === "string" ? materials[object.material] : object.material;
 }
@@ -196,7 +218,7 @@ function namedFiles(description: Pick<Description, "objects">): Map<string, Path
 
 async function outlineModels(
   description: Description,
-  overrides: Overrides,
+  overrides: ReadOptions,
   assets: Assets,
   nameOf: (file: string) => string,
 ): Promise<ResolvedScene["models"]> {
@@ -218,7 +240,7 @@ async function outlineModels(
         variant,
         fps: fpsOf(description, overrides),
         withMaterials: withOwnMaterials.has(name),
-      });
+      }).then(loadingOnce);
     models.set(object, await getOrInsert(outlines, JSON.stringify([name, clip, variant]), read));
   }
   const clip = overrides.clip ?? animation?.clip ?? "none";
@@ -231,6 +253,12 @@ async function outlineModels(
   return models;
 }
 
+/** Lets go of the reader once the model is loaded, since that holds the bytes of whole files. */
+function loadingOnce({ load, ...outline }: ModelOutline): ModelOutline {
+  let state: ModelOutline["load"] | Promise<Model> = load;
+  return { ...outline, load: () => (state = typeof state === "function" ? state() : state) };
+}
+
 function findModelCamera(
   { camera }: Description,
   models: ResolvedScene["models"],
@@ -240,7 +268,8 @@ function findModelCamera(
   const wanted = camera?.name;
   const offered = new Set<string>();
   for (const [object, { cameras = [] }] of models) {
-    const index = cameras.findIndex(({ names }) => wanted === undefined || names.includes(wanted));
+    const listed = cameras.findIndex(({ names }) => wanted === undefined || names[0] === wanted);
+    const index = listed >= 0 ? listed : cameras.findIndex(({ names }) => names.includes(wanted as string));
     if (index >= 0) return { object, index, aspect: cameras[index].aspect };
     for (const { names } of cameras) offered.add(names[0]);
   }

@@ -6,7 +6,6 @@ import { formatFrames } from "../frame-list.js";
 import type { Frame, Instance } from "../frame.js";
 import type { SceneOutline } from "../scene.js";
 import { FRAMED_POSES, instancer, prepareFrames } from "./frames.js";
-import { LoadedFiles } from "./loaded-files.js";
 import { loadContents } from "./objects.js";
 import { type ResolvedScene, withFileNames, withOverrides } from "./resolve.js";
 
@@ -39,7 +38,7 @@ function withSnapshot(resolved: ResolvedScene, { seed, environment, ...snapshot 
 export function prepareSnapshots(resolved: ResolvedScene, outline: SceneOutline): (number: number) => Promise<Frame> {
   const { snapshots, overrides, assets, entry } = resolved;
   const label = assets.label(entry);
-  const loaded = new LoadedFiles(resolved);
+  const { loaded } = resolved;
   const sceneAt = async (number: number): Promise<ResolvedScene> => {
     const name = snapshots.get(number);
     if (name !== undefined) return withSnapshot(resolved, await readSnapshot(name, resolved.description, assets));
@@ -76,6 +75,6 @@ export function prepareSnapshots(resolved: ResolvedScene, outline: SceneOutline)
     loaded.nextSnapshot();
     const seed = overrides.seed ?? render?.seed ?? outline.render.seed;
     const settings = seed === outline.render.seed ? outline.render : { ...outline.render, seed };
-    return (await prepareFrames(scene, { ...outline, render: settings }, loaded, framed))(number);
+    return (await prepareFrames(scene, { ...outline, render: settings }, framed))(number);
   };
 }

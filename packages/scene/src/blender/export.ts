@@ -139,6 +139,7 @@ class ExportRun {
         step: survey.frame_step,
         current: Math.max(survey.frame_current, 0),
       },
+      cameras: survey.cameras.map(({ name_full }) => name_full),
       isFramed: this.#isBare || this.#cameraAt(survey.frame_current) === null,
       isStill: !scripts && isStill(survey),
       ...(await findings.toRecord(states)),

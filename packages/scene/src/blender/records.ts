@@ -10,6 +10,7 @@ export interface FileRecord extends FindingsRecord {
   blender: string;
   settings: Pick<SceneDescription, "render" | "output" | "animation" | "bare" | "up">;
   range: { start: number; end: number; step: number; current: number };
+  cameras: string[];
   /** Whether the current frame stands for all. */
   isStill: boolean;
   /** Whether the camera may have to be found by framing. */

@@ -86,6 +86,7 @@ export async function exportedSource(path: string, given: Overrides, options: Ex
     exportedFrom: {
       paths: [path, ...inputs.keys()],
       identity: hashOf(JSON.stringify([choices, file.blender, [...inputs.values()].map((input) => input.hash)])),
+      cameras: file.cameras,
       warnings,
     },
   };

@@ -152,7 +152,10 @@ export const sceneSchema = z.strictObject({
   $schema: optional(z.string(), "For editors."),
   version: preset(z.literal(1, "This Rayfarm reads version 1."), 1, "Of the scene format."),
   render: optional(z.partial(renderSettingsSchema), "What is traced."),
-  output: optional(z.partial(z.extend(outputSettingsSchema, { lut })), "Shapes PNG and video. EXR is always linear."),
+  output: optional(
+    z.partial(z.extend(outputSettingsSchema, { lut })),
+    "Shapes every output but EXR, which is always linear.",
+  ),
   animation: optional(z.partial(animation), "Frame rate, frames and motion blur."),
   up: optional(z.enum(["y", "z"]), "The axis that --view keeps upright; y by default."),
   bare: preset(z.boolean(), false, "Treats the objects as a bare model, which a turntable stands on a ground."),

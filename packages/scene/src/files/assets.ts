@@ -21,19 +21,27 @@ export const PLACEHOLDER: TextureImage = {
   decode: derivedFrom(async () => ({ channels: 4, pixels: Uint8Array.of(128, 128, 128, 255) }), "placeholder"),
 };
 
+export const oneLine = (message: string): string => printable(message).replaceAll("\n", " ");
+
+/** What loads of the same files can share, though their models have other variants or clips. */
+export class AssetCache {
+  readonly images = new Map<string, Promise<TextureImage>>();
+  /** Only glTF has variants, and a GLB's meshes and images hold on to its bytes anyway. */
+  readonly glbFiles = new Map<string, Promise<Uint8Array>>();
+}
+
 /** The state of one scene's loading: the files that it needs, those that are missing, and its warnings. */
 export class Assets {
   readonly needed = new Set<string>();
   readonly warnings = new Set<string>();
   private readonly missing = new Map<string, string>();
-  private readonly images = new Map<string, Promise<TextureImage>>();
-
   private readonly skipped = new Set<string>();
   private hasEssentialMissing = false;
 
   constructor(
     private readonly files: Files,
     private readonly allowMissing = false,
+    private readonly cache = new AssetCache(),
   ) {}
 
   /** What to call a file in a message. */
@@ -42,7 +50,7 @@ export class Assets {
   }
 
   warn(message: string): void {
-    this.warnings.add(printable(message).replaceAll("\n", " "));
+    this.warnings.add(oneLine(message));
   }
 
   /** The name of the file that `from` calls `written`. */
@@ -99,12 +107,19 @@ export class Assets {
 
   async read(name: string): Promise<Buffer> {
     this.needed.add(name);
-    const bytes = await this.files.read(name);
+    const read = (): Promise<Uint8Array> => this.files.read(name);
+    const bytes = await (/\.glb$/i.test(name) ? getOrInsert(this.cache.glbFiles, name, read) : read());
     return Buffer.from(bytes.buffer, bytes.byteOffset, bytes.byteLength);
   }
 
   image(name: string): Promise<TextureImage> {
     if (this.isMissing(name)) return Promise.resolve(PLACEHOLDER);
-    return getOrInsert(this.images, name, async () => openImage(await this.read(name), this.label(name)));
+    this.needed.add(name);
+    return getOrInsert(this.cache.images, name, async () => openImage(await this.read(name), this.label(name)));
+  }
+
+  /** An image inside a model. Its label names the model and its place there. */
+  embeddedImage(label: string, read: () => Promise<Uint8Array>): Promise<TextureImage> {
+    return getOrInsert(this.cache.images, label, async () => openImage(await read(), label));
   }
 }

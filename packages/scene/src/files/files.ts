@@ -38,6 +38,8 @@ export interface SceneSource {
     paths: string[];
     /** Stands for their contents, whichever frames were exported. */
     identity: string;
+    /** Of the .blend. An export holds only the one that it is seen through. */
+    cameras: string[];
     warnings: string[];
   };
 }

@@ -20,6 +20,7 @@ const READERS: [RegExp, () => Promise<RasterReader>][] = [
     async () => (await import("./libvips.js")).readWithLibvips,
   ],
   [/^762f3101/, async () => (await import("./exr/exr.js")).readExr],
+  [/^ab4b5458203230bb/, async () => (await import("./ktx2.js")).readKtx2],
   [/^233f/, async () => (await import("./hdr.js")).readHdr],
   [/^424d.{26}000000/, async () => (await import("./bmp.js")).readBmp],
   // TGA has no signature, so this is a header that makes sense: its palette, its type, and its bits for each pixel.
@@ -33,7 +34,7 @@ export async function openImage(data: Uint8Array, label: string): Promise<Textur
   if (!reader) {
     refuseLfsPointer(bytes, label);
     throw new SceneError(
-      `${label} is not a PNG, JPEG, WebP, GIF, TIFF, TGA, BMP, OpenEXR or Radiance image. Convert it to one of those.`,
+      `${label} is not a PNG, JPEG, WebP, GIF, TIFF, TGA, BMP, KTX2, OpenEXR or Radiance image. Convert it to one of those.`,
     );
   }
   const refuse = (error: unknown): never => {

@@ -44,11 +44,12 @@ export interface ModelOutline {
   lightScale?: number;
   hasUnknownLightUnits?: boolean;
   variants?: string[];
+  clips?: string[];
   /** Of the clips that play. */
   seconds?: number;
   /** By the habit of the format or the program that wrote the file. */
   isZUp?: boolean;
-  load(): Promise<Model>;
+  load: () => Promise<Model>;
 }
 
 export interface ModelRequest {

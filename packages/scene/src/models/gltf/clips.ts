@@ -1,5 +1,6 @@
 import { quote, suggest } from "../../text/text.js";
 import type { GltfFile } from "./file.js";
+import { distinctNames } from "./names.js";
 import type { GltfAnimation } from "./schema.js";
 
 const NODE_POINTER = /^\/nodes\/(\d+)\/(translation|rotation|scale|weights)$/;
@@ -28,13 +29,16 @@ export function chooseChannels(file: GltfFile, clip: string | undefined): Channe
       return channels;
     });
   }
-  const names = animations.map(({ name }, i) => name ?? `${i}`);
+  const names = clipNamesOf(file);
   const chosen = clips[names.indexOf(clip)] ?? (/^\d+$/.test(clip) ? clips[Number(clip)] : undefined);
   if (chosen) return chosen;
   if (clip === "all") return clips.flat();
   if (clip === "none" || clips.length === 0) return [];
   throw file.error(`there is no clip ${quote(clip)}. ${suggest(clip, [...names, "all", "none"])}`);
 }
+
+export const clipNamesOf = (file: GltfFile): string[] =>
+  distinctNames(file.json.animations.map(({ name }, i) => name || `${i}`));
 
 function channelsOf(file: GltfFile, { channels, samplers }: GltfAnimation): Channel[] {
   return channels.flatMap(({ sampler, target }): Channel | [] => {

@@ -1,7 +1,7 @@
 import { unescape } from "node:querystring";
 import { EXPORT_AGAIN, SceneError } from "../../error.js";
 import type { Assets } from "../../files/assets.js";
-import { decodesAsImage, openImage, type TextureImage } from "../../images/texture.js";
+import { decodesAsImage, type TextureImage } from "../../images/texture.js";
 import { checkLimit, LIMITS } from "../../limits.js";
 import { getOrInsert } from "../../cache.js";
 import type { Document } from "../../text/document.js";
@@ -124,11 +124,11 @@ export class GltfFile {
     return getOrInsert(this.images, index, async () => {
       const { uri, bufferView } = this.get("images", index);
       const label = `${this.label}: images[${index}]`;
-      if (bufferView !== undefined) return openImage(await this.view(bufferView), label);
+      if (bufferView !== undefined) return this.assets.embeddedImage(label, () => this.view(bufferView));
       if (uri === undefined) throw this.damaged(`images[${index}] has neither a uri nor a bufferView.`);
       const name = this.external.get(uri);
       if (name !== undefined) return this.assets.image(name);
-      return isDataUri(uri) ? openImage(await this.resource(uri), label) : undefined;
+      return isDataUri(uri) ? this.assets.embeddedImage(label, () => this.resource(uri)) : undefined;
     });
   }
 

@@ -251,7 +251,7 @@ test("an optional extension that is lacking gets one warning", async () => {
 const accessor = (changes: object) => ({ accessors: [{ ...new GltfBuilder().accessors[0], ...changes }] });
 
 test.each([
-  [{ extensionsRequired: ["KHR_texture_basisu"] }, "it requires KHR_texture_basisu"],
+  [{ extensionsRequired: ["EXT_texture_avif"] }, "it requires EXT_texture_avif"],
   [{ asset: { version: "1.0" } }, "Only glTF 2 is read"],
   [{ nodes: [{ mesh: 4 }] }, "meshes[4] is used, but there are only 1"],
   [{ nodes: [{ mesh: 0, scale: [1, null, 1] }] }, "nodes[0].scale[1] is empty"],

@@ -8,10 +8,11 @@ import type { ModelReader, Animatable, Projection, SceneObject } from "../model.
 import { isBlack } from "../pbr.js";
 import { Accessors } from "./accessors.js";
 import { type MaterialTrack, MeshNodes } from "./mesh-nodes.js";
-import { chooseChannels, matchBlenderFrames, secondsOf } from "./clips.js";
+import { chooseChannels, clipNamesOf, matchBlenderFrames, secondsOf } from "./clips.js";
 import { GltfFile } from "./file.js";
 import { blenderLightScale } from "./light-units.js";
 import { convertMaterial } from "./materials.js";
+import { distinctNames } from "./names.js";
 import { findParents, Poses, sceneNodes, visibilityOf } from "./nodes.js";
 import { Pointers } from "./pointers.js";
 import { checkTriangleCount, hasSurface } from "./primitives.js";
@@ -44,15 +45,20 @@ export const readGltf: ModelReader = async (bytes, { name, assets, clip, variant
   });
   const lightScale = blenderLightScale(file, [...new Set(lights.map(({ written }) => written))]);
 
+  const cameraNames = distinctNames(
+    cameras.map(({ node, index, camera }) => file.json.nodes[node].name || camera.name || `${index}`),
+  );
+
   return {
-    cameras: cameras.map(({ node, index, camera }) => ({
-      names: [file.json.nodes[node].name, camera.name, `${index}`].filter((known) => known !== undefined),
+    cameras: cameras.map(({ index, camera }, i) => ({
+      names: [cameraNames[i], camera.name, `${index}`].filter((known) => known !== undefined),
       aspect: aspectOf(camera),
     })),
     hasLights: lights.length > 0,
     lightScale,
     hasUnknownLightUnits: lightScale === undefined,
     variants: variantsOf(file),
+    clips: clipNamesOf(file),
     seconds: secondsOf(file, channels),
     async load() {
       const accessors = await Accessors.read(file);

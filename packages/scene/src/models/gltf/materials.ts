@@ -184,9 +184,11 @@ class Inputs {
   texture(info: TextureInfo | undefined, srgb: boolean): Texture | undefined {
     if (!info) return undefined;
     const texture = this.file.get("textures", info.index);
-    const source = texture.extensions?.EXT_texture_webp?.source ?? texture.source;
+    // KTX2 is the most lossy of them, so its fallback is the better image.
+    const { EXT_texture_webp: webp, KHR_texture_basisu: ktx2 } = texture.extensions ?? {};
+    const source = webp?.source ?? texture.source ?? ktx2?.source;
     if (source === undefined) {
-      this.file.warn(`textures[${info.index}] has no PNG, JPEG or WebP image, and is left out.`);
+      this.file.warn(`textures[${info.index}] has no PNG, JPEG, WebP or KTX2 image, and is left out.`);
       return undefined;
     }
     const image = this.imageAt(source);

@@ -141,7 +141,12 @@ export const gltfSchema = object({
     object({
       source: link,
       sampler: link,
-      extensions: optional(object({ EXT_texture_webp: optional(object({ source: index })) })),
+      extensions: optional(
+        object({
+          EXT_texture_webp: optional(object({ source: index })),
+          KHR_texture_basisu: optional(object({ source: index })),
+        }),
+      ),
     }),
   ),
   samplers: list(object({ magFilter: link, wrapS: link, wrapT: link })),
@@ -166,6 +171,7 @@ export const SUPPORTED_EXTENSIONS = new Set([
   "KHR_mesh_quantization",
   "KHR_meshopt_compression",
   "KHR_node_visibility",
+  "KHR_texture_basisu",
   "KHR_texture_transform",
 ]);
 

@@ -1,9 +1,10 @@
 // KHR_materials_variants.
 import { quote, suggest } from "../../text/text.js";
 import type { GltfFile } from "./file.js";
+import { distinctNames } from "./names.js";
 
 export const variantsOf = (file: GltfFile): string[] =>
-  file.json.extensions?.KHR_materials_variants?.variants.map(({ name }, i) => name ?? `${i}`) ?? [];
+  distinctNames(file.json.extensions?.KHR_materials_variants?.variants.map(({ name }, i) => name || `${i}`) ?? []);
 
 /** Gives each primitive the variant's material, where it has one. A file without variants stays as it is. */
 export function applyVariant(file: GltfFile, name: string | undefined): void {
