@@ -2,12 +2,14 @@ import { setTimeout as sleep } from "node:timers/promises";
 import { writeScene } from "../test/farm/scenes.js";
 import type { TestFarm } from "../test/farm/test-farm.js";
 import type { Benchmark } from "./benchmark.js";
-import { mebibytes, quantile, report, seconds, withFarm } from "./farm/figures.js";
+import { isDone, mebibytes, reach, quantile, report, seconds, withFarm } from "./farm/figures.js";
 import { startSimulatedWorkers } from "./farm/simulated-workers.js";
 import { usageOf, type Usage } from "./farm/usage.js";
 
 /** 64 x 64 pixels of four floats are 64 KiB. */
 const BUCKET_SIDE = 64;
+
+const LOAD_MS = 500;
 
 interface Snapshot {
   time: number;
@@ -61,8 +63,33 @@ async function measure(farm: TestFarm, workers: number, bucketMs: number, spanSe
   report("workers lost", String(farm.coordinator.log("Worker lost").length));
 }
 
+/** Each frame is eight buckets of about a second, after a load of half a second that counts as busy only once. */
+async function animation(farm: TestFarm, workers: number, frameCount: number): Promise<void> {
+  await startSimulatedWorkers(farm, workers, 1000, LOAD_MS);
+  const frames = Array.from({ length: frameCount }, (_, index) => index + 1);
+  const { id } = await farm.submit(
+    await writeScene(farm),
+    { width: 256, height: 128 },
+    { frames, bucket: BUCKET_SIDE },
+  );
+  const { workerSeconds, createdAt, endedAt } = await reach(farm, id, isDone);
+  const span = (Number(endedAt) - createdAt) / 1000;
+  const busy = (workerSeconds + (frameCount * LOAD_MS) / 1000) / (workers * span);
+  report(
+    `${frameCount} frames keep ${workers} workers busy for`,
+    `${(100 * busy).toFixed(1)}% of ${span.toFixed(0)} s`,
+    "95%",
+  );
+  report("frames loaded", String(await farm.metric("frame_loads_total")));
+}
+
 export default {
-  description: "simulated workers store 64 KiB buckets (about 3 GB of disk). Arguments: workers, milliseconds a bucket",
-  run: ({ quick, args: [workers = quick ? "50" : "1000", bucketMs = "900"] }) =>
-    withFarm(0, (farm) => measure(farm, Number(workers), Number(bucketMs), quick ? 3 : 30)),
+  description:
+    "simulated workers store 64 KiB buckets (about 3 GB of disk), then an animation. " +
+    'Arguments: workers, milliseconds a bucket; or "animation" for that alone',
+  async run({ quick, args: [workers = quick ? "50" : "1000", bucketMs = "900"] }) {
+    if (workers !== "animation")
+      await withFarm(0, (farm) => measure(farm, Number(workers), Number(bucketMs), quick ? 3 : 30));
+    await withFarm(0, (farm) => animation(farm, quick ? 20 : 200, quick ? 40 : 1000));
+  },
 } satisfies Benchmark;

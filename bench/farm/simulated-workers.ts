@@ -4,9 +4,15 @@ import type { TestFarm } from "../../test/farm/test-farm.js";
 
 /**
  * Starts one process of workers that are real but for the tracer: each waits about `bucketMs` and sends noise.
+ * It waits `loadMs` more when it comes to another frame.
  * They take any job at the size in its overrides (by default 1920x1080), without reading its scene.
  */
-export async function startSimulatedWorkers(farm: TestFarm, count: number, bucketMs: number): Promise<Service> {
+export async function startSimulatedWorkers(
+  farm: TestFarm,
+  count: number,
+  bucketMs: number,
+  loadMs = 0,
+): Promise<Service> {
   const before = (await farm.client.status()).load.workers;
   const entry = fileURLToPath(new URL("simulation.ts", import.meta.url));
   // The load shares the farm's processors, so it is spared most garbage collection.
@@ -17,6 +23,7 @@ export async function startSimulatedWorkers(farm: TestFarm, count: number, bucke
     entry,
     String(count),
     String(bucketMs),
+    String(loadMs),
   ];
   const simulation = farm.launch(process.execPath, args);
   await simulation.printed("Started");

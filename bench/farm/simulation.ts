@@ -2,7 +2,7 @@
 import { setTimeout as sleep } from "node:timers/promises";
 import { areaOf, rectOf } from "@rayfarm/image";
 import { createLog } from "@rayfarm/protocol/log";
-import { WorkerClient } from "@rayfarm/protocol/worker";
+import { sha256, WorkerClient } from "@rayfarm/protocol/worker";
 import { prove, Tracer } from "@rayfarm/render";
 import type { Executor } from "../../apps/worker/src/executor.js";
 import { WorkerSession } from "../../apps/worker/src/worker-session.js";
@@ -10,12 +10,13 @@ import { WorkerSession } from "../../apps/worker/src/worker-session.js";
 const RENDER = { samples: 64, maxBounces: 4, seed: 0, transparent: false, passes: false, denoise: false } as const;
 const OUTPUT = { toneMap: "clamp", exposure: 0, transfer: "srgb" } as const;
 
-const [count, bucketMs] = process.argv.slice(2).map(Number);
+const [count, bucketMs, frameLoadMs] = process.argv.slice(2).map(Number);
 const noise = Float32Array.from({ length: 1024 * 1024 * 4 }, (_, index) => (index % 4 === 3 ? 1 : Math.random()));
 const tracer = new Tracer({ threads: 1 });
 const proof = await prove(tracer).finally(() => tracer.close());
 
 function pretend(client: WorkerClient): Executor {
+  let loaded: string | undefined;
   return {
     loaded: [],
     prove: async () => proof,
@@ -24,8 +25,17 @@ function pretend(client: WorkerClient): Executor {
     async run(task, { signal }) {
       if ("rect" in task) {
         const ms = bucketMs * (0.75 + Math.random() / 2);
-        await sleep(ms, undefined, { signal });
-        return { pixels: noise.subarray(0, areaOf(task.rect) * 4), ms };
+        const frame = `${task.job} ${task.frame}`;
+        const loadMs = loaded === frame ? 0 : frameLoadMs;
+        if (loaded !== frame) await client.identify(task.job, task.frame, sha256(frame), signal).catch(() => {});
+        loaded = frame;
+        await sleep(loadMs + ms, undefined, { signal });
+        return {
+          pixels: noise.subarray(0, areaOf(task.rect) * 4),
+          ms,
+          loadMs,
+          samples: areaOf(task.rect) * RENDER.samples,
+        };
       }
       if (task.kind !== "open") {
         return { kind: "preview", width: 1, height: 1, pixels: Buffer.from(noise.buffer, 0, 16).toString("base64") };
@@ -45,7 +55,7 @@ const log = createLog({ name: "simulation" }, "warn");
 for (let index = 0; index < count; index++) {
   const name = `sim-${process.pid}-${index}`;
   const client = new WorkerClient(process.env.RAYFARM_URL ?? "", process.env.RAYFARM_WORKER_TOKEN ?? "", name);
-  void new WorkerSession({ name, threads: 1 }, client, pretend(client), log).stopped;
+  void new WorkerSession({ name, threads: 1, memoryBytes: 2 ** 30 }, client, pretend(client), log).stopped;
   await sleep(2);
 }
 console.log("Started");

@@ -11,14 +11,28 @@ export interface Usage {
   bytes: number;
 }
 
-export function usageOf({ pid }: Service): Usage {
-  const read = (name: string): string => readFileSync(`/proc/${pid}/${name}`, "utf8");
-  // Fields 14 and 15 in proc_pid_stat(5). The second field, a name in brackets, may hold spaces.
-  const [user, system] = read("stat")
+/** Fields 14 to 17 in proc_pid_stat(5): its own user and system time, and that of the children that have ended. */
+function secondsOf(pid: number | undefined): number[] {
+  // The second field, a name in brackets, may hold spaces.
+  const fields = readFileSync(`/proc/${pid}/stat`, "utf8")
     .replace(/^.*\) /, "")
-    .split(" ")
-    .slice(11)
-    .map(Number);
-  const kibibytes = Number(/VmRSS:\s*(\d+)/.exec(read("status"))?.[1]);
-  return { cpuSeconds: (user + system) / TICKS_PER_SECOND, bytes: kibibytes * 1024 };
+    .split(" ");
+  return fields.slice(11, 15).map((ticks) => Number(ticks) / TICKS_PER_SECOND);
+}
+
+const sum = (values: number[]): number => values.reduce((total, value) => total + value, 0);
+
+export function usageOf({ pid }: Service): Usage {
+  const kibibytes = Number(/VmRSS:\s*(\d+)/.exec(readFileSync(`/proc/${pid}/status`, "utf8"))?.[1]);
+  return { cpuSeconds: sum(secondsOf(pid).slice(0, 2)), bytes: kibibytes * 1024 };
+}
+
+/** The processor time that these services with their children, and the commands that `work` runs, take meanwhile. */
+export async function cpuSecondsOf(work: () => Promise<unknown>, services: Service[] = []): Promise<number> {
+  const soFar = (): number =>
+    sum(secondsOf(process.pid).slice(2)) +
+    sum(services.flatMap((service) => [service.pid, ...service.children()].flatMap(secondsOf)));
+  const before = soFar();
+  await work();
+  return soFar() - before;
 }

@@ -87,7 +87,7 @@ test("the sign-in cookie works for the farm's own pages only", async () => {
 
 test("a worker of another version, or with another test render, is refused", async () => {
   const worker = new WorkerClient(farm.url, farm.workerToken, "stranger");
-  const request = { name: "old", version: VERSION, proof: sha256(""), threads: 1, tasks: [] };
+  const request = { name: "old", version: VERSION, proof: sha256(""), threads: 1, memoryBytes: 1e9, tasks: [] };
   await expect(worker.join({ ...request, version: "0.0.1" })).rejects.toThrow(new RegExp(`0.0.1.*${VERSION}`));
   await expect(worker.join(request)).rejects.toThrow("test render");
   await expect(worker.spec(job)).rejects.toMatchObject({ status: 410 });
@@ -138,7 +138,7 @@ test("metrics and logs tell of the work", async () => {
     expect(metrics).toContain(`\nrayfarm_${name}`);
   }
   const [stored] = farm.coordinator.log("Bucket stored");
-  expect(stored).toMatchObject({ job, frame: 1, worker: "w1", bucket: expect.stringContaining("trace") });
+  expect(stored).toMatchObject({ job, frame: 1, worker: "w1", bucket: expect.stringContaining("bucket") });
 });
 
 test("OpenAPI describes the bodies of uploads", async () => {
@@ -245,7 +245,7 @@ test("no request makes the coordinator crash, hang or show its insides", async (
   await fc.assert(
     fc.asyncProperty(place, fc.constantFrom("trace", "denoise"), async (rect, kind) => {
       const pixels = new Float32Array(rect.width * rect.height * 14).fill(NaN);
-      await impostor.upload({ id: "x", job: open, kind, frame: 1, rect }, pixels, 1).catch((error: unknown) => {
+      await impostor.upload({ id: "x", job: open, kind, frame: 1, rect }, { pixels, ms: 1 }).catch((error: unknown) => {
         expect(error).toMatchObject({ kind: "rejected" });
       });
       expect((await farm.client.live(open, 1, { step: 3 })).done).toBe(false);

@@ -15,10 +15,10 @@ interface Place {
   rect: Rect;
 }
 
-function placeOf(task: string): Place | undefined {
-  const [, job, kind, ...numbers] = /^(\w+)-(trace|denoise)-(\d+)-(\d+)-(\d+)-(\d+)x(\d+)-/.exec(task) ?? [];
-  const [frame, x, y, width, height] = numbers.map(Number);
-  return job ? { job, kind, frame, rect: { x, y, width, height } } : undefined;
+function placeOfUpload(path: string): Place {
+  const { kind, ...numbers } = Object.fromEntries(new URL(path, "http://relay").searchParams);
+  const [frame, x, y, width, height] = ["frame", "x", "y", "width", "height"].map((name) => Number(numbers[name]));
+  return { job: /jobs\/(\w+)/.exec(path)![1], kind, frame, rect: { x, y, width, height } };
 }
 
 /** Sees what a farm's relays carry, to catch a bucket that is started after it was acknowledged. */
@@ -26,10 +26,13 @@ export class Witness {
   acknowledged: Place[] = [];
   readonly retraced: string[] = [];
 
-  has({ job, kind, frame, rect }: Place): boolean {
-    return this.acknowledged.some(
-      (old) => old.job === job && old.kind === kind && old.frame === frame && areaOf(intersect(old.rect, rect)) > 0,
-    );
+  /** Among the first `count`. */
+  has({ job, kind, frame, rect }: Place, count: number): boolean {
+    return this.acknowledged
+      .slice(0, count)
+      .some(
+        (old) => old.job === job && old.kind === kind && old.frame === frame && areaOf(intersect(old.rect, rect)) > 0,
+      );
   }
 }
 
@@ -103,14 +106,14 @@ export class Relay {
       return [answer, await buffer(answer)];
     };
 
-    const place = placeOf(/(?:\/tasks\/|task=)([\w-]+)/.exec(path)?.[1] ?? "");
-    const wasAcknowledged = place && path.endsWith("/start") && this.witness.has(place);
+    const acknowledgedBefore = this.witness.acknowledged.length;
     if (damage === "duplicate") await Promise.all([send(), send()]);
     const [answer, content] = await send();
-    if (wasAcknowledged && content.includes('"run"')) this.witness.retraced.push(path);
+    const started = path.endsWith("/start") && JSON.parse(String(content)).task;
+    if (started?.rect && this.witness.has(started, acknowledgedBefore)) this.witness.retraced.push(path);
     // A worker that a busy machine made late must join and upload again, which should not use up its allowance.
     if (isUpload && answer.statusCode === 410) this.uploadsAllowed++;
-    if (place && isUpload && answer.statusCode === 204) this.witness.acknowledged.push(place);
+    if (isUpload && answer.statusCode === 204) this.witness.acknowledged.push(placeOfUpload(path));
 
     if (damage === "lost answer") throw new Error("The answer is lost.");
     await wait(() => !this.isCut);

@@ -1,10 +1,12 @@
 // The fixture holds a data folder that Rayfarm 0.1.0 wrote (`data/`), and what it answered then (`released/`).
 import { execFileSync } from "node:child_process";
+import { existsSync } from "node:fs";
 import { readdir } from "node:fs/promises";
 import { join } from "node:path";
 import { fileURLToPath } from "node:url";
 import { jobSchema, type Job } from "@rayfarm/protocol";
 import { afterAll, beforeAll, expect, test } from "vitest";
+import { until } from "./service.js";
 import { TestFarm } from "./test-farm.js";
 
 const FIXTURE = fileURLToPath(new URL("fixtures/data-0.1.0.tar.gz", import.meta.url));
@@ -16,7 +18,12 @@ beforeAll(async () => {
   farm = await TestFarm.create();
   execFileSync("tar", ["-xzf", FIXTURE, "-C", farm.folder]);
   released = JSON.parse(String(await farm.read("released/jobs.json"))).jobs;
+  farm.coordinatorArgs = ["--log-level", "debug"];
   await Promise.all([farm.startRedis(), farm.startCoordinator()]);
+  // Killed in the middle of the conversion.
+  await farm.coordinator.printed("Frame compacted");
+  await farm.coordinator.kill();
+  await farm.startCoordinator();
 });
 afterAll(() => farm.stop());
 
@@ -35,6 +42,17 @@ test("every job of 0.1.0 is there as it stood", async () => {
     });
     jobSchema.parse(job);
   }
+});
+
+test("its finished frames become EXRs, and 0.1.0 is kept out", async () => {
+  const done = released.reduce((sum, { framesDone }) => sum + framesDone, 0);
+  const files = async (type: string) =>
+    (await readdir(join(farm.data, "jobs"), { recursive: true })).filter((name) => name.endsWith(type));
+  await until("every EXR", async () => (await files(".exr")).length === done);
+  const hasBoth = async () =>
+    (await files(".exr")).some((name) => existsSync(join(farm.data, "jobs", name.replace(".exr", ".pixels"))));
+  await until("their buckets to go", async () => !(await hasBoth()));
+  expect(String(await farm.read("data/format"))).toBe("2\n");
 });
 
 test("its finished frames download with the same bytes, those of a paused job too", async () => {

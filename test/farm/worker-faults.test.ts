@@ -60,7 +60,7 @@ test("a bucket that outlasts its lease keeps its lock and its worker", async () 
     return worker?.task?.job === id && worker.task.kind === "trace" && worker;
   });
   await until("more than a lease", async () => (await rig.farm.worker("a"))!.lastSeenAt > task!.since + 4000);
-  expect(await rig.farm.redisCommand("keys", `*${id}-trace-*:lock`)).toHaveLength(1);
+  expect(await rig.farm.redisCommand("keys", `*${id}-bucket-*:lock`)).toHaveLength(1);
   expect((await rig.farm.worker("a"))!.task).toEqual(task);
 });
 

@@ -12,6 +12,7 @@ interface Victims {
   job: string;
   worker: string;
   relay: Relay;
+  allowUploads: (count: number) => void;
   /** How long the fault lasts: from less than a lease to long enough for a worker to count as lost. */
   ms: number;
   /** From 0 up to 1. */
@@ -59,6 +60,23 @@ const BY_TARGET: Record<string, Record<string, Strike>> = {
     killed: ({ farm }) => farm.coordinator.kill().then(() => farm.startCoordinator()),
     terminated: ({ farm }) => farm.coordinator.kill("SIGTERM").then(() => farm.startCoordinator()),
     frozen: ({ farm, ms }) => freeze(farm.coordinator, ms),
+    "killed while compacting": async ({ farm, allowUploads, ms, chance }) => {
+      const framesDone = () => farm.coordinator.log("Frame done").length;
+      const [before, deadline] = [framesDone(), Date.now() + 1000 + ms];
+      allowUploads(Infinity);
+      while (framesDone() === before && Date.now() < deadline) await sleep(2);
+      allowUploads(0);
+      await sleep(30 * chance);
+      await farm.coordinator.kill();
+      await farm.startCoordinator();
+    },
+    "sums damaged": async ({ farm, chance }) => {
+      const folder = join(farm.data, "sums");
+      const names = await readdir(folder, { recursive: true }).catch(() => []);
+      for (const name of names.filter((_, index) => (index * 0.618) % 1 < chance)) {
+        await writeFile(join(folder, name), "damage".repeat(40), { flag: "r+" }).catch(() => {});
+      }
+    },
     "disk full": async ({ farm, ms, chance }) => {
       const pid = `--pid=${farm.coordinator.pid}`;
       execFileSync("prlimit", [pid, `--fsize=${Math.floor(chance * 400_000)}:`]);

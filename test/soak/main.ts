@@ -16,11 +16,13 @@ const LEASE_MS = 750;
 const WORKERS = ["a", "b", "c"];
 const FRAMES = [1, 2, 3];
 
-const JOBS: { flags: string[]; overrides: Overrides; options: SubmitOptions }[] = [
+const JOBS: { flags: string[]; overrides: Overrides; options: SubmitOptions; isContinued?: true }[] = [
   { flags: [], overrides: {}, options: { bucket: 16 } },
   { flags: ["--denoise"], overrides: { denoise: true }, options: { bucket: 24 } },
   { flags: ["--samples", "128", "--exposure", "auto"], overrides: { samples: 128, exposure: "auto" }, options: {} },
   { flags: ["--passes", "--noise", "0.2"], overrides: { passes: true, noise: 0.2 }, options: { bucket: 32 } },
+  { flags: ["--samples", "13"], overrides: { samples: 13 }, options: { bucket: 24 }, isContinued: true },
+  { flags: ["--samples", "40", "--denoise"], overrides: { samples: 40, denoise: true }, options: { bucket: 16 } },
 ];
 
 const { values } = parseArgs({
@@ -39,7 +41,14 @@ const strikes = fc.sample(
   { seed: Number(values.seed), numRuns: Number(values.faults) },
 );
 
-const farm = await TestFarm.create(["--lease", String(LEASE_MS / 1000), "--bucket-time", "0.05"]);
+const farm = await TestFarm.create([
+  "--lease",
+  String(LEASE_MS / 1000),
+  "--bucket-time",
+  "0.05",
+  "--log-level",
+  "debug",
+]);
 const scene = await writeScene(farm);
 const witness = new Witness();
 const relays = new Map<string, Relay>();
@@ -64,7 +73,9 @@ async function checkJob(): Promise<void> {
     );
   }
   assert.deepEqual(witness.retraced, [], "An acknowledged bucket was started again.");
-  await farm.client.remove(job);
+  // Its sums go with a job, so one that is continued stays until the next is done.
+  if (!JOBS[jobCount % JOBS.length].isContinued)
+    for (const { id } of (await farm.client.jobs()).jobs) await farm.client.remove(id);
   witness.acknowledged = [];
   jobCount++;
 }
@@ -107,7 +118,7 @@ try {
     await Promise.all(
       together.map(async ({ fault, delayMs, ...victims }) => {
         await sleep(delayMs);
-        await fault.strike({ ...victims, farm, job, relay: relays.get(victims.worker)! });
+        await fault.strike({ ...victims, farm, job, allowUploads, relay: relays.get(victims.worker)! });
       }),
     );
     assert((await farm.client.job(job)).progress >= progress, "Stored work was lost.");

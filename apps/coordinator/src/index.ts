@@ -37,7 +37,7 @@ export async function startCoordinator(options: CoordinatorOptions): Promise<Coo
 
     const farm = await openFarm(store, options, log);
     undo.push(() => farm.close());
-    const server = await createServer(farm, new Auth({ user, worker }), options, log);
+    const server = await createServer(farm, new Auth({ user, worker }, store.users), options, log);
     undo.push(() => server.close());
     if (options.requireRedis) {
       await farm.queue.firstContact();

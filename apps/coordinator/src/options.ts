@@ -20,6 +20,10 @@ export interface CoordinatorOptions {
   dashboard?: string;
   /** For one file. Default: 2 GiB. */
   maxUploadBytes?: number;
+  /** For the sums that more samples go on from. 0 keeps none. Default: 8 GiB. */
+  sumsBytes?: number;
+  /** A job may be posted to these addresses, and to paths below them. */
+  allowNotify?: string[];
   /** How long a task's lock lasts after its worker last renewed it. Default: 3,000. */
   leaseMs?: number;
   /** How long a bucket should keep a worker busy. Default: 1,000. */

@@ -6,12 +6,10 @@ import { isFullDisk } from "./http-error.js";
 const encoder: FrameEncoder = new FrameEncoder((...query) => coordinator.list(...query));
 
 const functions = {
-  /** False if the disk is full: an error's code does not cross between threads. */
-  encode: (...request: Parameters<FrameEncoder["encode"]>): Promise<boolean> =>
-    encoder.encode(...request).then(
-      () => true,
-      (error: unknown) => (isFullDisk(error) ? false : Promise.reject(error)),
-    ),
+  /** Nothing if the disk is full: an error's code does not cross between threads. */
+  encode: (...request: Parameters<FrameEncoder["encode"]>): Promise<Uint8Array[] | undefined> =>
+    encoder.encode(...request).catch((error: unknown) => (isFullDisk(error) ? undefined : Promise.reject(error))),
+  judge: encoder.judge.bind(encoder),
   noisy: encoder.noisy.bind(encoder),
   live: encoder.live.bind(encoder),
   thumbnail: encoder.thumbnail.bind(encoder),

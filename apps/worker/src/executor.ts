@@ -1,7 +1,7 @@
-import type { Failure, SetupResult, Task } from "@rayfarm/protocol/worker";
+import type { BucketResult, Failure, SetupResult, Task } from "@rayfarm/protocol/worker";
 
-/** A bucket's pixels and the time that they took, or what a setup task found. */
-export type Outcome = { pixels: Float32Array; ms: number } | SetupResult;
+/** A bucket's result, or what a setup task found. Nothing if the farm turned out to have the bucket's frame. */
+export type Outcome = BucketResult | SetupResult | undefined;
 
 export interface RunOptions {
   signal: AbortSignal;
@@ -30,6 +30,6 @@ export class TaskError extends Error {
 const LONGEST_MESSAGE = 10_000;
 
 export function failureOf(error: unknown): Failure {
-  const blame = error instanceof TaskError ? error.failure.blame : "worker";
-  return { blame, message: (error instanceof Error ? error.message : String(error)).slice(0, LONGEST_MESSAGE) };
+  const cause = error instanceof TaskError ? error.failure : { blame: "worker" as const };
+  return { ...cause, message: (error instanceof Error ? error.message : String(error)).slice(0, LONGEST_MESSAGE) };
 }

@@ -6,6 +6,7 @@ import { labelSchema } from "@rayfarm/protocol";
 import { FarmError } from "@rayfarm/protocol/client";
 import { createLog } from "@rayfarm/protocol/log";
 import { checkRedisUrl, WorkerClient } from "@rayfarm/protocol/worker";
+import { usableMemory } from "@rayfarm/render";
 import { AssetCache } from "./asset-cache.js";
 import type { RunningWorker, WorkerOptions } from "./options.js";
 import { Scenes } from "./scenes.js";
@@ -18,7 +19,15 @@ const LOAD_TIMEOUT_MS = 30_000;
 
 /** Returns at once, and joins the farm when it can. */
 export function startWorker(options: WorkerOptions): RunningWorker {
-  const { url, token, threads, redis, healthFile, loadTimeoutMs = LOAD_TIMEOUT_MS } = options;
+  const {
+    url,
+    token,
+    threads,
+    redis,
+    healthFile,
+    loadTimeoutMs = LOAD_TIMEOUT_MS,
+    memoryBytes = usableMemory(),
+  } = options;
   const { data: name } = labelSchema.safeParse(options.name ?? hostname());
   if (name === undefined) {
     throw new FarmError("rejected", "A worker's name has 1 to 255 characters, and no control characters.");
@@ -34,9 +43,9 @@ export function startWorker(options: WorkerOptions): RunningWorker {
     );
   };
   return new WorkerSession(
-    { name, threads, redis, onContact },
+    { name, threads, memoryBytes, redis, onContact },
     client,
-    new Scenes({ threads, loadTimeoutMs }, client, cache, log),
+    new Scenes({ threads, memoryBytes, loadTimeoutMs }, client, cache, log),
     log,
   );
 }

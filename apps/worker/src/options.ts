@@ -6,6 +6,8 @@ export interface WorkerOptions {
   cache: string;
   /** Default: 20 GiB. Files of loaded scenes are kept even past it. */
   cacheBytes?: number;
+  /** What a scene may take. Larger ones are left to other workers. Default: the machine's or the container's memory. */
+  memoryBytes?: number;
   /** The processor time that loading a small scene may take. Larger ones get more. Default: 30,000. */
   loadTimeoutMs?: number;
   /** Default: the host's name. */

@@ -1,4 +1,3 @@
-import { totalmem } from "node:os";
 import { setTimeout } from "node:timers/promises";
 import { MOST_ACTIVE_JOBS, type Task, type WorkerClient } from "@rayfarm/protocol/worker";
 import { frameSteps } from "@rayfarm/render/steps";
@@ -62,9 +61,9 @@ export class Scenes implements Executor {
       const pixels = await retryUntilAvailable(() => this.client.noisy(task.job, task.frame, rect, signal), signal);
       return await scene.process.run(task, options, { rect, pixels });
     } catch (error) {
-      // After a failure, nothing in that process can be trusted.
-      if (!signal.aborted && !scene.controller.signal.aborted && (error instanceof TaskError || !scene.isOpen))
-        scene.process.kill();
+      // After any failure but a bad frame, nothing in that process can be trusted.
+      const isBroken = !scene.isOpen || (error instanceof TaskError && error.failure.blame !== "scene");
+      if (isBroken && !signal.aborted && !scene.controller.signal.aborted) scene.process.kill();
       throw error;
     }
   }
@@ -114,7 +113,11 @@ export class Scenes implements Executor {
       await Promise.all([...hashes].map((hash) => limit(findAsset, hash)));
       this.trimCache();
       signal.throwIfAborted();
-      const settings = await process.open(job, spec, findAsset);
+      const settings = await process.open(job, spec, {
+        findAsset,
+        identify: (frame, key) => retryUntilAvailable(() => this.client.identify(job, frame, key, signal), signal),
+        sums: (key, rect) => retryUntilAvailable(() => this.client.sums(job, key, rect, signal), signal),
+      });
       scene.isOpen = true;
       return settings;
     };
@@ -125,8 +128,7 @@ export class Scenes implements Executor {
   private async makeRoom(newJob: string): Promise<void> {
     const idle = [...this.byJob].filter(([job, { process, isOpen }]) => job !== newJob && isOpen && !process.isBusy);
     const sizes = await Promise.all(idle.map(([, { process }]) => process.residentBytes()));
-    const memory = Math.min(totalmem(), process.constrainedMemory() || Infinity);
-    let excess = sizes.reduce((sum, bytes) => sum + bytes, -MEMORY_SHARE * memory);
+    let excess = sizes.reduce((sum, bytes) => sum + bytes, -MEMORY_SHARE * this.settings.memoryBytes);
     for (const [index, [job]] of idle.entries()) {
       if (excess <= 0 && this.byJob.size <= MOST_ACTIVE_JOBS + 1) break;
       this.unload(job);

@@ -1,9 +1,9 @@
 import { fork, type ChildProcess } from "node:child_process";
 import { createInterface } from "node:readline";
 import type { Readable } from "node:stream";
-import type { Tile } from "@rayfarm/core/tile";
+import type { Rect, Tile } from "@rayfarm/core/tile";
 import type { JobSpec } from "@rayfarm/protocol";
-import type { Failure, Task } from "@rayfarm/protocol/worker";
+import type { Failure, FrameKeyReply, Task } from "@rayfarm/protocol/worker";
 import type { RenderSettings } from "@rayfarm/scene";
 import { createBirpc, type BirpcReturn } from "birpc";
 import { failureOf, TaskError, type Outcome, type RunOptions } from "./executor.js";
@@ -21,11 +21,17 @@ const MOST_MISSED_SAMPLES = 30;
 
 export interface TracerSettings {
   threads: number;
+  memoryBytes: number;
   /** For a tiny scene. */
   loadTimeoutMs: number;
 }
 
-type FindAsset = (hash: string, refetch: boolean) => Promise<string>;
+/** What the process needs of the farm for its scene. */
+interface SceneServices {
+  findAsset(hash: string, refetch: boolean): Promise<string>;
+  identify(frame: number, key: string): Promise<FrameKeyReply>;
+  sums(key: string, rect: Rect): Promise<Uint8Array>;
+}
 
 /** The worker's handle on a process that holds a scene and a tracer. Its calls fail with a `TaskError`. */
 export class TracerProcess {
@@ -36,17 +42,19 @@ export class TracerProcess {
   private readonly running = new Map<string, RunOptions>();
   private readonly calls = new Set<Promise<unknown>>();
   private entry = "";
-  private findAsset: FindAsset = () => Promise.reject(new Error("No scene is open."));
+  private services!: SceneServices;
 
-  constructor({ threads, loadTimeoutMs }: TracerSettings) {
-    this.child = fork(ENTRY, [String(threads)], {
+  constructor({ threads, memoryBytes, loadTimeoutMs }: TracerSettings) {
+    this.child = fork(ENTRY, [String(threads), String(memoryBytes)], {
       serialization: "advanced",
       stdio: ["ignore", "ignore", "inherit", "ipc", "pipe"],
       execArgv: [],
       env: Object.fromEntries(Object.entries(process.env).filter(([name]) => !SECRETS.test(name))),
     });
     const functions: WorkerFunctions = {
-      assetPath: (hash, refetch) => this.findAsset(hash, refetch).catch(failureOf),
+      assetPath: (hash, refetch) => this.services.findAsset(hash, refetch).catch(failureOf),
+      identify: (frame, key) => this.services.identify(frame, key).catch(() => undefined),
+      sums: (key, rect) => this.services.sums(key, rect).catch(() => new Uint8Array()),
       nearlyDone: (task) => this.running.get(task)?.onNearlyDone(),
     };
     this.remote = createBirpc<TracerFunctions, WorkerFunctions>(functions, {
@@ -79,8 +87,8 @@ export class TracerProcess {
     return this.call(() => this.remote.prove());
   }
 
-  open(job: string, spec: JobSpec, findAsset: FindAsset): Promise<RenderSettings> {
-    this.findAsset = findAsset;
+  open(job: string, spec: JobSpec, services: SceneServices): Promise<RenderSettings> {
+    this.services = services;
     this.entry = spec.entry;
     return this.call(() => this.remote.open(job, spec));
   }

@@ -1,28 +1,36 @@
 // A child process that holds one scene at a time. Its crash, or its lack of memory, costs the worker only a task.
 import { readFile } from "node:fs/promises";
-import { CELL_SIZE, type Tile } from "@rayfarm/core/tile";
+import { CELL_SIZE, type Rect, type Sums, type Tile } from "@rayfarm/core/tile";
 import { areaOf } from "@rayfarm/image";
 import type { JobSpec } from "@rayfarm/protocol";
-import { sha256, type BucketTask, type Failure, type Task } from "@rayfarm/protocol/worker";
-import { prove, Tracer } from "@rayfarm/render";
+import { MOST_SUMS_BYTES, sha256 } from "@rayfarm/protocol/worker";
+import type { BucketTask, Failure, FrameKeyReply, Task } from "@rayfarm/protocol/worker";
+import { frameKey, memoryToLoad, prove, Tracer } from "@rayfarm/render";
+import { decodeSums, encodeSums } from "@rayfarm/render/sums";
 import { openScene, SceneError, storedFiles, type Scene } from "@rayfarm/scene";
 import { createBirpc } from "birpc";
 import { describe, preview } from "./setup-tasks.js";
-import type { Outcome } from "./executor.js";
+import { TaskError, type Outcome } from "./executor.js";
 import { UsageReporter } from "./usage-reporter.js";
 
 /** What the worker does for this process. */
 export interface WorkerFunctions {
   assetPath(hash: string, refetch: boolean): Promise<string | Failure>;
+  /** These two only spare work, so they give nothing if they fail. */
+  identify(frame: number, key: string): Promise<FrameKeyReply | undefined>;
+  sums(key: string, rect: Rect): Promise<Uint8Array>;
   nearlyDone(task: string): void;
 }
 
 /** Errors lose their classes between processes, so a failure is a value. */
 export type Attempt<T> = { value: T } | { failure: Failure };
 
-const threads = Number(process.argv[2]);
+/** With this much to spare, any scene that the tracer takes fits, and estimating would only cost time. */
+const AMPLE_BYTES = 6 * 2 ** 30;
+
+const [threads, memoryBytes] = process.argv.slice(2).map(Number);
 const usage = new UsageReporter();
-const tracer = new Tracer({ threads, aroundLoad: (load) => usage.loading(load) });
+const tracer = new Tracer({ threads, aroundLoad: timeLoad });
 const running = new Map<string, AbortController>();
 let job: { id: string; spec: JobSpec; scene: Scene } | undefined;
 /** Why a file could not be had. The scene's loaders would report that as a fault of the scene. */
@@ -31,11 +39,22 @@ let fileFailure: Failure | undefined;
 const filesRead = new Set<string>();
 let fileBytes = 0;
 let lastBucketEndedAt = 0;
+/** Spent on making and loading frames since the latest frame was entered. */
+let loadMs = 0;
+/** The frame of the latest bucket, and what the farm has of it. */
+let current:
+  { frame: number; identity: Promise<Partial<FrameKeyReply> & { key: string }>; isLoaded: boolean } | undefined;
+
+async function timeLoad<T>(load: () => Promise<T>): Promise<T> {
+  const startedAt = performance.now();
+  return usage.loading(load).finally(() => (loadMs += performance.now() - startedAt));
+}
 
 async function attempt<T>(work: () => Promise<T>): Promise<Attempt<T>> {
   try {
     return { value: await work() };
   } catch (error) {
+    if (error instanceof TaskError) return { failure: error.failure };
     const message = error instanceof Error ? error.message : String(error);
     if (error instanceof SceneError) return { failure: fileFailure ?? { blame: "scene", message } };
     return { failure: fileFailure ?? { blame: "crash", message: `The tracer failed: ${message}` } };
@@ -60,13 +79,16 @@ async function readAsset(hash: string): Promise<Uint8Array> {
 }
 
 async function open(id: string, spec: JobSpec): Promise<Scene["render"]> {
-  job = fileFailure = undefined;
+  job = current = fileFailure = undefined;
   filesRead.clear();
   usage.fileBytes = fileBytes = 0;
   const hashes = new Map(spec.files.map(({ name, hash }) => [name, hash]));
   const files = storedFiles(hashes.keys(), (name) => readAsset(hashes.get(name) ?? ""));
   job = { id, spec, scene: await openScene({ entry: spec.entry, overrides: spec.overrides ?? {}, files }) };
-  return job.scene.render;
+  const isAmple = memoryBytes > process.memoryUsage.rss() + AMPLE_BYTES;
+  const neededBytes = isAmple ? 0 : memoryToLoad(await job.scene.frame(job.scene.firstFrame));
+  if (neededBytes <= memoryBytes) return job.scene.render;
+  throw new TaskError({ blame: "memory", neededBytes, message: "The scene is too large for this worker's memory." });
 }
 
 async function run(task: Task, signal: AbortSignal, noisy?: Tile): Promise<Outcome> {
@@ -84,9 +106,31 @@ async function run(task: Task, signal: AbortSignal, noisy?: Tile): Promise<Outco
   }
 }
 
+function enterFrame(scene: Scene, frame: number): NonNullable<typeof current> {
+  if (current?.frame === frame) return current;
+  loadMs = 0;
+  const identity = timeLoad(async () => frameKey(await scene.frame(frame))).then(async (key) => ({
+    key,
+    ...(await worker.identify(frame, key)),
+  }));
+  const entered = (current = { frame, identity, isLoaded: false });
+  identity.catch(() => {
+    if (current === entered) current = undefined;
+  });
+  return entered;
+}
+
 /** Its time leaves out loading, and waiting for the bucket before, so that it tells what these pixels cost. */
 async function renderBucket(scene: Scene, task: BucketTask, signal: AbortSignal, noisy?: Tile): Promise<Outcome> {
-  if (!noisy) await tracer.load(scene, task.frame);
+  const entered = enterFrame(scene, task.frame);
+  const { key, isDone, hasSums, wantsSums } = await entered.identity;
+  if (isDone) return undefined;
+  const [earlier] = await Promise.all([
+    !noisy && hasSums && worker.sums(key, task.rect),
+    !noisy && tracer.load(scene, task.frame),
+  ]);
+  const isFirst = !entered.isLoaded;
+  entered.isLoaded = true;
   signal.throwIfAborted();
   let pixelsLeft = areaOf(task.rect);
   // Once every thread is on its last cell, there is just time to fetch the next bucket.
@@ -97,11 +141,23 @@ async function renderBucket(scene: Scene, task: BucketTask, signal: AbortSignal,
     void worker.nearlyDone.asEvent(task.id);
   };
   const startedAt = performance.now();
-  const tile = await tracer.run(scene, task, { input: noisy, signal, onProgress });
+  const kept: Sums[] = [];
+  const onSums = (sums: Sums): void => void (sums.samples === scene.render.samples && kept.push(sums));
+  const from = earlier ? decodeSums(earlier) : undefined;
+  const ownLoadMs = isFirst ? Math.max(0.01, loadMs) : 0;
+  const tile = await tracer.run(scene, task, { input: noisy, signal, onProgress, from, ...(wantsSums && { onSums }) });
   const ms = performance.now() - Math.max(startedAt, lastBucketEndedAt);
   lastBucketEndedAt = performance.now();
-  // A view would cross to the worker with all of its buffer.
-  return { pixels: tile.pixels.slice(), ms: Math.round(ms * 100) / 100 };
+  const parts = encodeSums(kept);
+  const sumsBytes = parts.reduce((sum, part) => sum + part.length, 0);
+  return {
+    // A view would cross to the worker with all of its buffer.
+    pixels: tile.pixels.slice(),
+    ms: Math.round(ms * 100) / 100,
+    loadMs: Math.round(ownLoadMs * 100) / 100,
+    samples: tile.samplesTraced,
+    sums: sumsBytes > 0 && sumsBytes <= MOST_SUMS_BYTES ? { key, parts } : undefined,
+  };
 }
 
 const functions = {

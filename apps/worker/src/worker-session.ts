@@ -19,6 +19,7 @@ const LEAVE_MS = 1000;
 export interface SessionSettings {
   name: string;
   threads: number;
+  memoryBytes: number;
   /** Used in place of the coordinator's address for Redis. */
   redis?: string;
   /** Called each time the coordinator answers. */
@@ -28,7 +29,8 @@ export interface SessionSettings {
 interface Held {
   lock: LockedTask;
   controller: AbortController;
-  isStarted: boolean;
+  /** What the coordinator said to run under the lock, once it has. */
+  task?: Task;
 }
 
 /** A worker's dealings with the farm, from joining to leaving: one loop of heartbeats, and one of tasks. */
@@ -66,12 +68,12 @@ export class WorkerSession implements RunningWorker {
     const proof = await this.executor.prove().catch((cause: unknown) => {
       throw new FarmError("broken", `This machine fails its test render. ${failureOf(cause).message}`, { cause });
     });
-    const { name, threads, redis } = this.settings;
+    const { name, threads, memoryBytes, redis } = this.settings;
     let lastProblem: string | undefined;
     for (;;) {
       try {
         const tasks = this.started();
-        const terms = await this.client.join({ name, threads, version: VERSION, proof, tasks }, signal);
+        const terms = await this.client.join({ name, threads, memoryBytes, version: VERSION, proof, tasks }, signal);
         this.log.info({ threads }, "Joined the farm");
         lastProblem = undefined;
         await this.sendHeartbeats({ ...terms, redis: redis ?? terms.redis }, signal);
@@ -134,16 +136,17 @@ export class WorkerSession implements RunningWorker {
       await this.client.start(task.id, earlier.controller.signal).catch(() => {});
       return wantNext();
     }
-    const held = { lock, controller: new AbortController(), isStarted: false };
+    const held: Held = { lock, controller: new AbortController() };
     const { signal } = held.controller;
     this.held.set(task.id, held);
-    const decision = await this.client.start(task.id, signal).catch(() => "return");
-    held.isStarted = decision === "run";
-    const failure = held.isStarted ? await this.attempt(task, signal, wantNext) : undefined;
+    const reply = await this.client.start(task.id, signal).catch(() => undefined);
+    held.task = reply?.task;
+    const failure = held.task && (await this.attempt(held.task, signal, wantNext));
     if (this.stopping.signal.aborted) return;
 
     // A bad scene has failed its job, and a bad machine says nothing about the task: only a crash costs an attempt.
-    const isForOthers = decision === "return" || failure?.blame === "worker";
+    const isForOthers =
+      !reply || reply.decision === "return" || failure?.blame === "worker" || failure?.blame === "memory";
     if (isForOthers) void held.lock.release();
     else if (failure?.blame === "crash") void held.lock.fail(failure.message);
     else held.lock.complete();
@@ -174,10 +177,11 @@ export class WorkerSession implements RunningWorker {
   }
 
   private async deliver(task: Task, outcome: Outcome, signal: AbortSignal): Promise<void> {
+    if (!outcome) return;
     if ("kind" in outcome) return retryUntilAvailable(() => this.client.report(task, outcome, signal), signal);
     for (let attempt = 1; "rect" in task; attempt++) {
       try {
-        return await retryUntilAvailable(() => this.client.upload(task, outcome.pixels, outcome.ms, signal), signal);
+        return await retryUntilAvailable(() => this.client.upload(task, outcome, signal), signal);
       } catch (error) {
         if (!(error instanceof FarmError && error.status === DAMAGED_UPLOAD && attempt < UPLOAD_ATTEMPTS)) throw error;
       }
@@ -185,8 +189,7 @@ export class WorkerSession implements RunningWorker {
   }
 
   private started(): Task[] {
-    const running = [...this.held.values()].filter((held) => held.isStarted && !held.controller.signal.aborted);
-    return running.map(({ lock }) => lock.task);
+    return [...this.held.values()].flatMap(({ task, controller }) => (task && !controller.signal.aborted ? task : []));
   }
 
   private async until(isReady: () => boolean, signal: AbortSignal): Promise<void> {

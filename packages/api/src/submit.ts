@@ -24,6 +24,10 @@ export interface SubmitOptions extends Overrides {
   /** Default: those that the scene lists. */
   frames?: number[];
   region?: Rect;
+  /** Has the farm remove the job this long after it has ended. By default it stays. */
+  keepSeconds?: number;
+  /** A URL that the farm posts the job to when it ends. Its operator must have allowed it. */
+  notify?: string;
   /** Ends the upload and every later call on the job. The farm goes on rendering. */
   signal?: AbortSignal;
 }
@@ -46,10 +50,21 @@ export interface FarmJob {
 
 /** Sends a scene to a farm, with those of its files that the farm lacks. The same scene again is the same job. */
 export async function submit(scene: SceneInput, options: SubmitOptions = {}): Promise<FarmJob> {
-  const { url = farmUrl(), token, name, priority, frames: wanted, region, signal, ...overrides } = options;
+  const {
+    url = farmUrl(),
+    token,
+    name,
+    priority,
+    frames: wanted,
+    region,
+    keepSeconds,
+    notify,
+    signal,
+    ...overrides
+  } = options;
   const { request, blobs } = await packScene(scene, overrides);
   const farm = { url, token: token ?? (await findToken("user", url)) };
-  const job = { name, priority, frames: wanted, region };
+  const job = { name, priority, frames: wanted, region, keepSeconds, notify };
   const { id, frames, files, warnings } = (
     await callOnce("submit", { ...request, frames: wanted, farm, job }, { blobs, signal })
   ).result;
@@ -82,7 +97,7 @@ async function wait(client: FarmClient, id: string, onProgress?: (share: number,
 }
 
 async function blankFrameWarnings(client: FarmClient, job: Job, frames: number[]): Promise<string[]> {
-  const { blankWarnings } = await import("./outputs/blank.js");
+  const { blankWarnings } = await import("@rayfarm/render/blank");
   const blanks = new Map<number, Blankness>();
   const step = Math.ceil(frames.length / JUDGED_FRAMES);
   for (const frame of frames.filter((_, index) => index % step === 0)) {

@@ -3,7 +3,7 @@ export { createDeveloper, type DisplayTransform, displayTransformOf, type PixelF
 export { halfValue } from "./exr/half.js";
 export { reopenExr } from "./exr/reopen.js";
 export { meterExposure } from "./meter.js";
-export { pictureOf, type Picture, type PictureShape } from "./picture.js";
+export { BAND_ROWS, pictureOf, type Picture, type PictureShape } from "./picture.js";
 export { areaOf, cellsAround, intersect, planBuckets, rectOf, type Size } from "./rects.js";
 export { channelCountOf, paste, stitch } from "./stitch.js";
-export { encodePng, writeImage, type ImageFormat } from "./write.js";
+export { encodeImage, encodePng, writeImage, type ImageFormat } from "./write.js";

@@ -69,7 +69,7 @@ describe("EXR", () => {
     const value = (x: number, y: number, c: number) => (c === 13 ? 0 : c === 11 ? 70_001 + x : ((x * y + c) / 8) % 64);
     const picture = { ...paint({ ...SIZE, transparent: true, passes: true }, value), region };
     const { path } = await written(picture, { type: "exr", half: true });
-    const reopened = await reopenExr(path, picture, { half: true });
+    const reopened = reopenExr(path, picture, { half: true });
     const bands = [...planBuckets({ ...region, width: 1 }, 16)].map((band) => ({ ...band, width: region.width }));
     const tiles = await Promise.all(bands.map(async (band) => reopened.read(band)));
     expect(stitch(region, 14, tiles)).toEqual(await picture.read(region));

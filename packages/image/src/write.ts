@@ -1,6 +1,6 @@
-import { open, writeFile } from "node:fs/promises";
+import { open } from "node:fs/promises";
 import type { DisplayTransform } from "./develop.js";
-import { writeExr } from "./exr/write.js";
+import { type Sink, writeExr } from "./exr/write.js";
 import type { Picture } from "./picture.js";
 
 export type ImageFormat = { type: "png"; depth: 8 | 16; display: DisplayTransform } | { type: "exr"; half: boolean };
@@ -8,19 +8,27 @@ export type ImageFormat = { type: "png"; depth: 8 | 16; display: DisplayTransfor
 /** Holds a few rows in memory at a time. To make the file appear whole, write it under another name and rename it. */
 export async function writeImage(path: string, picture: Picture, format: ImageFormat): Promise<void> {
   const file = await open(path, "w");
-  try {
-    if (format.type === "exr") await writeExr(file, picture, format);
-    else await writeFile(file, await pngChunks(picture, format.display, format.depth));
-  } finally {
-    await file.close();
-  }
+  await encode(file, picture, format).finally(() => file.close());
 }
 
-/** The bytes that `writeImage` would write, for small pictures such as previews. */
-export async function encodePng(picture: Picture, display: DisplayTransform, depth: 8 | 16 = 8): Promise<Buffer> {
+/** The bytes that `writeImage` would write, in memory. */
+export async function encodeImage(picture: Picture, format: ImageFormat): Promise<Buffer[]> {
   const chunks: Buffer[] = [];
-  for await (const chunk of await pngChunks(picture, display, depth)) chunks.push(chunk);
-  return Buffer.concat(chunks);
+  const sink: Sink = {
+    writeFile: async (chunk) => chunks.push(chunk),
+    write: async (bytes, start, length, position) => bytes.copy(chunks[0], position, start, start + length),
+  };
+  await encode(sink, picture, format);
+  return chunks;
+}
+
+export async function encodePng(picture: Picture, display: DisplayTransform, depth: 8 | 16 = 8): Promise<Buffer> {
+  return Buffer.concat(await encodeImage(picture, { type: "png", depth, display }));
+}
+
+async function encode(sink: Sink, picture: Picture, format: ImageFormat): Promise<void> {
+  if (format.type === "exr") return writeExr(sink, picture, format);
+  for await (const chunk of await pngChunks(picture, format.display, format.depth)) await sink.writeFile(chunk);
 }
 
 async function pngChunks(picture: Picture, display: DisplayTransform, depth: 8 | 16): Promise<AsyncIterable<Buffer>> {

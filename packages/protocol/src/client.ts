@@ -1,6 +1,6 @@
 // Runs in a browser as in Node, and loads no schema.
 import { createParser } from "eventsource-parser";
-import type { EventQuery, FarmEvent, FarmSample, FarmStatus, FarmWorker } from "./farm.js";
+import type { EventQuery, FarmEvent, FarmSample, FarmStatus, FarmWorker, User } from "./farm.js";
 import type { Asset, FrameList, Job, JobPage, JobQuery, JobRequest, PictureQuery } from "./job.js";
 import { decodeLive, type LiveBuckets } from "./live-message.js";
 import type { LiveQuery, ThumbnailQuery } from "./live.js";
@@ -79,6 +79,25 @@ export class FarmClient {
     return this.call("DELETE", apiPath("/session"));
   }
 
+  /** Null for the farm's own token. */
+  me(): Promise<{ user: string | null }> {
+    return this.call("GET", apiPath("/me"));
+  }
+
+  users(): Promise<User[]> {
+    return this.call("GET", apiPath("/users"));
+  }
+
+  /** The token is shown only now. */
+  addUser(name: string): Promise<User & { token: string }> {
+    return this.call("POST", apiPath("/users"), { name });
+  }
+
+  /** Withdraws the token and ends its sign-ins. The user's jobs stay. */
+  removeUser(name: string): Promise<User> {
+    return this.call("DELETE", apiPath(`/users/${encodeURIComponent(name)}`));
+  }
+
   status(): Promise<FarmStatus> {
     return this.call("GET", apiPath("/status"));
   }
@@ -99,6 +118,11 @@ export class FarmClient {
   /** Its files must be uploaded first. A job that exists is returned, and is retried if it failed or was cancelled. */
   createJob(request: JobRequest): Promise<Job> {
     return this.call("POST", apiPath("/jobs"), request);
+  }
+
+  /** Gives a new job like this one but for its samples. It goes on from the sums that the farm still has. */
+  moreSamples(job: string, samples: number): Promise<Job> {
+    return this.call("POST", apiPath(`${jobPath(job)}/samples`), { samples });
   }
 
   act(job: string, action: JobAction): Promise<Job> {

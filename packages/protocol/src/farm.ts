@@ -20,6 +20,11 @@ export const workerSchema = z.object({
       since: timeSchema,
     })
     .nullable(),
+  memoryBytes: z.number().describe("What a scene may take on it."),
+  restarts: z.int().describe("Under this name, in the last ten minutes."),
+  history: z
+    .array(z.object({ time: timeSchema, event: z.enum(["joined", "restarted", "left", "lost", "set-aside"]) }))
+    .describe("The latest under this name, oldest first."),
   joinedAt: timeSchema,
   lastSeenAt: timeSchema,
 });
@@ -43,6 +48,13 @@ export const farmStatusSchema = z.object({
   threads: z.int(),
   load: farmSampleSchema,
   maxUploadBytes: z.int(),
+  disk: z.object({
+    usedBytes: z.number().describe("By jobs' frames."),
+    sumsBytes: z.number().describe("By sums to go on from, which are dropped when room is short."),
+    neededBytes: z.number().describe("An estimate for the rest of the unfinished jobs."),
+    freeBytes: z.number(),
+    totalBytes: z.number(),
+  }),
 });
 export type FarmStatus = z.infer<typeof farmStatusSchema>;
 
@@ -60,5 +72,13 @@ export const eventQuerySchema = z.strictObject({
   workers: z.stringbool().default(false).describe("Adds the `workers` events."),
 });
 export type EventQuery = Partial<z.infer<typeof eventQuerySchema>>;
+
+export const userNameSchema = z
+  .string()
+  .normalize()
+  .regex(/^[\p{L}\p{N}][\p{L}\p{N}\p{M}._@-]{0,63}$/u, "A name is up to 64 letters, digits and . _ @ -");
+
+export const userSchema = z.object({ name: z.string(), createdAt: timeSchema });
+export type User = z.infer<typeof userSchema>;
 
 export const errorSchema = z.object({ error: z.string().describe("What went wrong, in plain words.") });

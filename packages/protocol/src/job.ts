@@ -51,6 +51,12 @@ export const jobRequestSchema = jobSpecSchema.extend({
   name: labelSchema.optional().describe("Absent: the entry's name."),
   priority: prioritySchema.optional(),
   bucket: z.int().min(1).max(LIMITS.pictureSide).optional().describe("A bucket's side. Absent: sized by cost."),
+  keepSeconds: z.number().min(1).max(1e10).optional().describe("Removes the job this long after it has ended."),
+  notify: z
+    .string()
+    .max(2000)
+    .optional()
+    .describe("A URL to post the job to when it ends. The operator must allow it."),
 });
 export type JobRequest = z.infer<typeof jobRequestSchema>;
 
@@ -64,26 +70,37 @@ export const jobSettingsSchema = z.object({
 });
 export type JobSettings = z.infer<typeof jobSettingsSchema>;
 
+export const stepKindSchema = z.enum(["open", "meter", "trace", "denoise"]);
+
+export const moreSamplesSchema = z.strictObject({ samples: renderSettingsSchema.shape.samples });
+
 export const jobSchema = z.object({
   id: z.string().describe("The same scene and settings always get the same id."),
   name: z.string(),
+  owner: z.string().nullable().describe("The user who submitted it; null for the farm's own token."),
   state: z.enum(JOB_STATES),
+  step: stepKindSchema.nullable().describe("What most of its workers are doing; null while none is on it."),
+  steps: z.array(z.object({ kind: stepKindSchema, progress: z.number() })).describe("Empty once it has ended."),
   progress: z.number().min(0).max(1),
   priority: prioritySchema,
   waiting: z.string().nullable().describe("Why no worker is on it, in plain words."),
   error: z.string().nullable().describe("Why it failed."),
   canRetry: z.boolean().describe("It was cancelled, or failed for a reason other than a fault in its scene."),
-  warnings: z.array(z.string()).describe("The scene's, once a worker has opened it."),
+  warnings: z.array(z.string()).describe("The scene's, then any of black pictures or lack of room."),
   settings: jobSettingsSchema.nullable().describe("Null until a worker has opened the scene."),
   passes: z.array(z.string()).describe("Those that `live` can show."),
   frameCount: z.int().describe("0 until it is known."),
   framesDone: z.int(),
+  failedFrames: z.array(frameNumberSchema).describe("The job fails for these once the others are done."),
   coverFrame: frameNumberSchema.nullable().describe("The frame to show: the first unfinished one, or else the first."),
   revision: z.int().describe("Changes whenever its pictures do."),
   workers: z.int().describe("How many are on it."),
   samplesPerSecond: z.number(),
   secondsLeft: z.number().nullable(),
   workerSeconds: z.number().describe("The time that its stored buckets took."),
+  samplesTraced: z.number().describe("The camera samples traced for it, without those that the farm had already."),
+  bytes: z.number().describe("Of its frames on the coordinator's disk."),
+  removeAt: timeSchema.nullable().describe("When it is removed, if that was asked for and it has ended."),
   createdAt: timeSchema,
   startedAt: timeSchema.nullable(),
   endedAt: timeSchema.nullable(),

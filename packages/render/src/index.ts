@@ -1,4 +1,5 @@
 export { checkMemory, type MemoryFindings } from "./check-memory.js";
+export { memoryToLoad, usableMemory } from "./memory.js";
 export { prove } from "./proof.js";
 export { renderFrame, type FrameOptions } from "./render-frame.js";
 export { localSumsCache } from "./sums/cache.js";

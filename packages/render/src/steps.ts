@@ -14,7 +14,7 @@ const DENOISE_BUCKET = 1088;
 const DENOISE_SHARE = 0.1;
 
 /** What denoising costs one thread, until it has been timed. */
-export const GUESSED_DENOISE_MS_PER_PIXEL = 0.004;
+export const GUESSED_DENOISE_MS_PER_PIXEL = 0.0035;
 
 /** An animation goes on past a bad frame, but is given up if this many have failed and none has succeeded. */
 export const MOST_FAILURES_AT_START = 24;

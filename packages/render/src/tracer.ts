@@ -89,7 +89,11 @@ export class Tracer {
   }
 
   /** Does one bucket of a frame's step. */
-  async run(scene: Scene, bucket: Bucket, { input, isPreview, ...options }: RunOptions = {}): Promise<Tile> {
+  async run(
+    scene: Scene,
+    bucket: Bucket,
+    { input, isPreview, ...options }: RunOptions = {},
+  ): Promise<Tile & Partial<TracedTile>> {
     const { kind, frame, rect } = bucket;
     if (kind === "trace") return this.trace(scene, frame, rect, options);
     if (!input) throw new Error("Denoising needs the traced pixels.");

@@ -1,5 +1,5 @@
 import { basename } from "node:path";
-import { outsideFileWarnings } from "@rayfarm/api/farm/warnings";
+import { lackOfRoomWarnings, outsideFileWarnings } from "@rayfarm/api/farm/warnings";
 import { checkedPatterns } from "@rayfarm/api/outputs/checks";
 import { FarmError, submitScene, type FarmClient, type Job } from "@rayfarm/protocol/node";
 import { inspectScene } from "@rayfarm/scene";
@@ -17,6 +17,9 @@ import { surveyShot } from "./survey.js";
 
 export interface FarmFlags extends SceneFlags {
   priority?: number;
+  /** In seconds. */
+  keep?: number;
+  notify?: string;
 }
 
 interface Counter {
@@ -79,10 +82,13 @@ async function submit(
 ): Promise<Job> {
   warnings.add(await outsideFileWarnings(outline, source));
   const name = shorten(oneLine(basename(input)), 120);
-  const { region, bucket, priority } = flags;
+  const { region, bucket, priority, keep: keepSeconds, notify } = flags;
   const onUpload = (sent: number, total: number): void =>
     display.show({ label: name, share: sent / total, waiting: `uploading ${bytes(total)}` });
-  return submitScene(client, source, outline.files, { name, frames, region, bucket, priority, onUpload });
+  const options = { name, frames, region, bucket, priority, keepSeconds, notify, onUpload };
+  const job = await submitScene(client, source, outline.files, options);
+  warnings.add(await lackOfRoomWarnings(client, job, outline.render, region));
+  return job;
 }
 
 async function farmHas(client: FarmClient, job: string | undefined): Promise<boolean> {

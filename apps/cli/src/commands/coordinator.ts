@@ -12,19 +12,22 @@ interface CoordinatorFlags {
   tlsCert?: string;
   tlsKey?: string;
   maxUpload?: number;
+  sumsCache?: number;
+  allowNotify?: string[];
   lease?: number;
   bucketTime?: number;
   logLevel: string;
 }
 
 export async function run(flags: CoordinatorFlags): Promise<void> {
-  const { tlsCert: cert, tlsKey: key, maxUpload, lease, bucketTime, ...plain } = flags;
+  const { tlsCert: cert, tlsKey: key, maxUpload, sumsCache, lease, bucketTime, ...plain } = flags;
   if (!cert !== !key) throw new UsageError("HTTPS needs both --tls-cert and --tls-key.");
   const stopping = stopSignal();
   const coordinator = await launchCoordinator({
     ...plain,
     tls: cert && key ? { cert, key } : undefined,
     maxUploadBytes: maxUpload,
+    sumsBytes: sumsCache,
     leaseMs: lease && Math.round(lease * 1000),
     bucketMs: bucketTime && Math.round(bucketTime * 1000),
   });

@@ -17,17 +17,28 @@ interface UpFlags {
   port?: number;
   host: string;
   data?: string;
+  sumsCache?: number;
+  allowNotify?: string[];
   logLevel: string;
 }
 
 export async function run(flags: UpFlags): Promise<void> {
-  const { port, host, data = homePath("data"), logLevel } = flags;
+  const { port, host, data = homePath("data"), sumsCache: sumsBytes, allowNotify, logLevel } = flags;
   const stopping = stopSignal();
   const undo: (() => Promise<unknown>)[] = [];
   try {
     const redis = await startRedis(host);
     undo.push(() => redis.stop());
-    const coordinator = await launchCoordinator({ redis: redis.url, requireRedis: true, data, port, host, logLevel });
+    const coordinator = await launchCoordinator({
+      redis: redis.url,
+      requireRedis: true,
+      data,
+      port,
+      host,
+      sumsBytes,
+      allowNotify,
+      logLevel,
+    });
     undo.push(() => coordinator.close());
     undo.push(await publishTokens(coordinator.url, { user: coordinator.userToken, worker: coordinator.workerToken }));
     const workers = startWorkers(coordinator, join(data, "worker-cache"), flags);

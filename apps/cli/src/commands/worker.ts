@@ -9,6 +9,7 @@ interface WorkerFlags {
   name?: string;
   cache?: string;
   cacheSize?: number;
+  memory?: number;
   loadTimeout?: number;
   redis?: string;
   healthFile?: string;
@@ -16,13 +17,22 @@ interface WorkerFlags {
 }
 
 export async function run(flags: WorkerFlags): Promise<void> {
-  const { threads = usableThreads(), cache = homePath("cache"), cacheSize, loadTimeout, ...plain } = flags;
+  const { threads = usableThreads(), cache = homePath("cache"), cacheSize, memory, loadTimeout, ...plain } = flags;
   const token = await findToken("worker");
   if (token === undefined) {
     const fix = "Set RAYFARM_WORKER_TOKEN to what `rayfarm token --worker` prints on the coordinator's machine.";
     throw new FarmError("unauthorized", `A worker needs the farm's worker token. ${fix}`);
   }
   const loadTimeoutMs = loadTimeout && 1000 * loadTimeout;
-  const worker = startWorker({ url: farmUrl(), token, threads, cache, cacheBytes: cacheSize, loadTimeoutMs, ...plain });
+  const worker = startWorker({
+    url: farmUrl(),
+    token,
+    threads,
+    cache,
+    cacheBytes: cacheSize,
+    memoryBytes: memory || undefined,
+    loadTimeoutMs,
+    ...plain,
+  });
   await Promise.race([worker.stopped, stopSignal().then(() => worker.close())]);
 }

@@ -7,6 +7,7 @@ import { announce, type Outcome } from "../batch/outcomes.js";
 import type { Shot } from "../batch/shots.js";
 import { exitStatusOf, EXIT_STATUS } from "../errors.js";
 import { ProgressDisplay, type ProgressReport } from "../terminal/progress.js";
+import { stepName } from "./views.js";
 
 /** `outline` is absent for a job that was submitted earlier. */
 type Wanted = Pick<Shot, "input" | "delivery" | "warnings"> & Partial<Pick<Shot, "outline">>;
@@ -17,12 +18,14 @@ export class Order {
   readonly #wanted: Wanted;
   readonly #delivery: Delivery;
   readonly #kept: { frames: number; all: boolean };
+  readonly #samplesBefore: number;
   #error?: unknown;
 
   /** The delivery has been surveyed. */
   constructor(wanted: Wanted, job: Job) {
     const { delivery } = wanted;
     this.job = job;
+    this.#samplesBefore = job.samplesTraced;
     this.#wanted = wanted;
     this.#delivery = delivery;
     this.#kept = { frames: delivery.frameCount - delivery.missingFrames.length, all: delivery.isComplete };
@@ -67,6 +70,7 @@ export class Order {
   async close(display: ProgressDisplay): Promise<Outcome> {
     const { job } = this;
     const { input, warnings } = this.#wanted;
+    const samplesTraced = job.samplesTraced - this.#samplesBefore;
     this.#noteWarnings(job);
     try {
       if (this.#error !== undefined) throw this.#error;
@@ -74,10 +78,10 @@ export class Order {
       const onStart = (path: string): void => display.show({ label: job.name, share: 1, waiting: `encoding ${path}` });
       await this.#delivery.encodeVideos(onStart, job.id);
       announce(this.#wanted, this.#kept, 0);
-      return { input, job, warnings, files: this.#delivery.files, framesKept: this.#kept.frames };
+      return { input, job, warnings, samplesTraced, files: this.#delivery.files, framesKept: this.#kept.frames };
     } catch (error) {
       if (exitStatusOf(error) === EXIT_STATUS.noFarm) throw error;
-      return { input, job, warnings, error };
+      return { input, job, warnings, samplesTraced, error };
     }
   }
 }
@@ -131,6 +135,7 @@ function progressOf(jobs: Job[]): ProgressReport {
   return {
     label: jobs.length > 1 ? `${jobs.length - live.length}/${jobs.length} jobs` : alone,
     share: sum((job) => weight(job) * (hasEnded(job.state) ? 1 : job.progress)) / sum(weight),
+    step: live.length > 0 && live.every(({ step }) => step === live[0].step) ? stepName(live[0]) : undefined,
     rate: { perSecond: sum((job) => job.samplesPerSecond), unit: "samples" },
     secondsLeft: times.length > 0 ? Math.max(...times) : null,
     waiting: live.every(({ waiting }) => waiting !== null) ? live[0]?.waiting : null,

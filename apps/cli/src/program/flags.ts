@@ -27,11 +27,6 @@ export const THREADS_OPTION = [
   "threads to trace on (default: every processor)",
   values.threads,
 ] as const;
-export const PRIORITY_OPTION = [
-  "--priority <n>",
-  "1 to 100; higher goes first (default: 50)",
-  values.priority,
-] as const;
 export const FRAMES_OPTION = ["--frames <list>", "such as 7, 1-240, 1-240x2, 3,5-10 or all"] as const;
 
 export function addOutputOptions(command: Command, { required }: { required: boolean }): void {
@@ -48,6 +43,13 @@ export function addOutputOptions(command: Command, { required }: { required: boo
     .option("--bit-depth <bits>", "of PNG: 8 or 16 (default: 8)", values.bitDepth)
     .option("--half", "store EXR colours as 16-bit floats")
     .option(...JSON_OPTION);
+}
+
+export function addJobOptions(command: Command): void {
+  command
+    .option("--priority <n>", "1 to 100; higher goes first (default: 50)", values.priority)
+    .option("--keep <duration>", "remove the job from the farm this long after it ends, such as 7d", values.duration)
+    .option("--notify <url>", "post the job there when it ends, if the farm allows that address");
 }
 
 export function addBlenderOptions(command: Command): void {

@@ -2,11 +2,11 @@ import type { Command } from "commander";
 import { declare } from "./declare.js";
 import {
   addBlenderOptions,
+  addJobOptions,
   addOutputOptions,
   addSceneOptions,
   FRAMES_OPTION,
   JSON_OPTION,
-  PRIORITY_OPTION,
   THREADS_OPTION,
 } from "./flags.js";
 import * as values from "./values.js";
@@ -31,9 +31,8 @@ export function declareRenderCommands(program: Command): void {
     summary: "Render on the farm; with -o, wait and download",
     examples: ["submit shot.glb --frames 1-240 -o 'out/####.exr' -o shot.mp4", "submit hall.yaml --priority 80"],
     load: () => import("../commands/submit.js"),
-  })
-    .option(...FRAMES_OPTION)
-    .option(...PRIORITY_OPTION);
+  }).option(...FRAMES_OPTION);
+  addJobOptions(submit);
   addOutputOptions(submit, { required: false });
   addSceneOptions(submit);
 
@@ -48,8 +47,8 @@ export function declareRenderCommands(program: Command): void {
   })
     .option("--frames <n>", "how many frames the turn takes", values.whole(1, 100_000), 36)
     .option("--farm", "render on the farm")
-    .option(...PRIORITY_OPTION)
     .option(...THREADS_OPTION);
+  addJobOptions(turntable);
   addOutputOptions(turntable, { required: true });
   addSceneOptions(turntable);
 

@@ -7,6 +7,17 @@ const DATA_OPTION = ["--data <dir>", "the folder of jobs, frames and tokens (def
 const PORT_OPTION = ["--port <n>", "0 takes a free one (default: 7400)", values.port] as const;
 const HOST_OPTION = ["--host <address>", "0.0.0.0 lets other machines in", "127.0.0.1"] as const;
 
+const SUMS_OPTION = [
+  "--sums-cache <size>",
+  "for the sums that more samples go on from; 0 keeps none (default: 8G)",
+  values.byteSize,
+] as const;
+const NOTIFY_OPTION = [
+  "--allow-notify <url>",
+  "let jobs be posted to this address or below; may repeat",
+  values.repeated,
+] as const;
+
 function logLevelOption(usual: string): Option {
   return new Option("--log-level <level>", "of the JSON lines on stderr")
     .choices(["debug", "info", "warn", "error", "silent"])
@@ -27,6 +38,8 @@ export function declareServiceCommands(program: Command): void {
     .option(...PORT_OPTION)
     .option(...HOST_OPTION)
     .option(...DATA_OPTION)
+    .option(...SUMS_OPTION)
+    .option(...NOTIFY_OPTION)
     .addOption(logLevelOption("warn"));
 
   declare(program, {
@@ -47,6 +60,8 @@ export function declareServiceCommands(program: Command): void {
     .option("--tls-cert <file>", "serve HTTPS with this PEM certificate")
     .option("--tls-key <file>", "the certificate's PEM key")
     .option("--max-upload <size>", "for one file (default: 2G)", values.byteSize)
+    .option(...SUMS_OPTION)
+    .option(...NOTIFY_OPTION)
     .option("--lease <seconds>", "a dead worker's buckets go to others after this long (default: 3)", values.seconds)
     .option("--bucket-time <seconds>", "how long a bucket should take (default: 1)", values.seconds)
     .addOption(logLevelOption("info"));
@@ -61,6 +76,7 @@ export function declareServiceCommands(program: Command): void {
     .option("--name <name>", "as the farm shows it (default: this machine's name)")
     .option("--cache <dir>", "for scenes' files (default: ~/.rayfarm/cache)")
     .option("--cache-size <size>", "(default: 20G)", values.byteSize)
+    .option("--memory <size>", "leave larger scenes to other workers (default: all of it)", values.byteSize)
     .option("--load-timeout <seconds>", "time to load a tiny scene; larger ones get more (default: 30)", values.seconds)
     .addOption(new Option("--redis <url>", "in place of what the coordinator says").env("RAYFARM_WORKER_REDIS_URL"))
     .addOption(new Option("--health-file <file>", "written every few seconds while joined").env("RAYFARM_HEALTH_FILE"))
@@ -74,6 +90,13 @@ export function declareServiceCommands(program: Command): void {
   })
     .option("--worker", "the workers' token, in place of the users'")
     .option(...DATA_OPTION);
+
+  declare(program, {
+    usage: "user <action> [name]",
+    summary: "Add, list or remove the people who have a token of their own",
+    examples: ["user add ana", "user list", "user remove ana"],
+    load: () => import("../commands/user.js"),
+  }).option(...JSON_OPTION);
 
   declare(program, {
     usage: "workers",

@@ -33,6 +33,15 @@ export function byteSize(text: string): number {
   return Math.round(Number(match[1]) * 1024 ** power);
 }
 
+/** Reads `90s`, `45m`, `12h`, `7d` or `2w` as seconds. A bare number could mean any of them. */
+export function duration(text: string): number {
+  const match = /^(\d+(?:\.\d+)?) ?(s|secs?|seconds?|m|mins?|minutes?|h|hours?|d|days?|w|weeks?)$/i.exec(text.trim());
+  const units: Record<string, number> = { s: 1, m: 60, h: 3600, d: 86_400, w: 604_800 };
+  const length = match ? Number(match[1]) * units[match[2][0].toLowerCase()] : NaN;
+  if (length >= 1 && length <= 1e10) return length;
+  throw new InvalidArgumentError("It should be a time with its unit, such as 90s, 45m, 12h, 7d or 2w.");
+}
+
 export function exposure(text: string): number | "auto" {
   return text.toLowerCase() === "auto" ? "auto" : decimal(text);
 }

@@ -1,8 +1,11 @@
 import { createHmac, hash, randomBytes, timingSafeEqual } from "node:crypto";
+import type { ServerResponse } from "node:http";
+import type { User } from "@rayfarm/protocol";
 import { FarmError, readToken, SAME_ORIGIN_HEADER, tokenFile, type Role } from "@rayfarm/protocol/node";
 import type { FastifyReply, FastifyRequest, onRequestHookHandler } from "fastify";
 import { HttpError } from "../http-error.js";
 import type { DataFolder } from "../store/folder.js";
+import type { UserStore } from "../store/user-store.js";
 
 const SESSION_SECONDS = 30 * 24 * 3600;
 
@@ -13,7 +16,7 @@ const COMMANDS = { user: "rayfarm token", worker: "rayfarm token --worker" };
 export async function settleToken(folder: DataFolder, role: Role, given?: string): Promise<string> {
   const token = given?.trim() || (await readToken(folder.root, role));
   if (token === undefined) {
-    const made = randomBytes(24).toString("hex");
+    const made = newSecret();
     await folder.write(tokenFile(folder.root, role), `${made}\n`);
     return made;
   }
@@ -26,13 +29,60 @@ const digest = (text: string): Buffer => hash("sha256", text, "buffer");
 /** Takes the same time wherever the two differ, and whatever their lengths. */
 const isSame = (a: string, b: string): boolean => timingSafeEqual(digest(a), digest(b));
 
-/** Who may call. A browser trades the user token for a cookie, which holds only a signed expiry time. */
+const newSecret = (): string => randomBytes(24).toString("hex");
+
+interface Caller {
+  /** Absent for the farm's own user token, which may do everything. */
+  user?: string;
+  /** The hash of the sign-in that it came by. */
+  session?: string;
+}
+
+/** Who may call. A browser trades a user's token for a cookie, which names a sign-in that can be ended. */
 export class Auth {
   private readonly cookieName: string;
+  private readonly callers = new WeakMap<FastifyRequest, Caller>();
+  private readonly streams = new Map<ServerResponse, Caller>();
 
-  constructor(private readonly tokens: Record<Role, string>) {
+  constructor(
+    private readonly tokens: Record<Role, string>,
+    private readonly users: UserStore,
+  ) {
     // Browsers share cookies between ports, and two farms on one host must not sign each other out.
     this.cookieName = `rayfarm-${this.sign("name").slice(0, 8)}`;
+  }
+
+  userOf(request: FastifyRequest): string | undefined {
+    return this.callerOf(request).user;
+  }
+
+  requireOperator(request: FastifyRequest): void {
+    if (this.userOf(request) === undefined) return;
+    throw new HttpError(403, "That takes the farm's own token, which `rayfarm token` prints on the coordinator.");
+  }
+
+  requireOwner(request: FastifyRequest, { id, owner }: { id: string; owner?: string }): void {
+    const user = this.userOf(request);
+    if (user === undefined || user === owner) return;
+    throw new HttpError(403, `Job ${id} belongs to ${owner ?? "the farm's operator"}, so ${user} cannot change it.`);
+  }
+
+  /** Has a response that stays open cut off when its caller signs out or is removed. */
+  watch(request: FastifyRequest, stream: ServerResponse): void {
+    this.streams.set(stream, this.callerOf(request));
+    stream.on("close", () => this.streams.delete(stream));
+  }
+
+  async addUser(name: string): Promise<User & { token: string }> {
+    const [user, token] = [{ name, createdAt: Date.now() }, newSecret()];
+    await this.users.add(user, hash("sha256", token));
+    return { ...user, token };
+  }
+
+  async removeUser(name: string): Promise<User> {
+    const removed = await this.users.remove(name);
+    for (const [stream, { user }] of this.streams) if (user === removed.name) stream.destroy();
+    return removed;
   }
 
   /** The hook that lets only this role through. It runs before a body is read. */
@@ -41,9 +91,15 @@ export class Auth {
   }
 
   signIn(token: string, request: FastifyRequest, reply: FastifyReply): void {
-    if (!isSame(token.trim(), this.tokens.user)) throw this.wrongToken("user");
-    const expiry = String(Date.now() + SESSION_SECONDS * 1000);
-    reply.setCookie(this.cookieName, `${expiry}.${this.sign(expiry)}`, {
+    const caller = this.holderOf(token.trim(), "user");
+    if (!caller) throw this.wrongToken("user");
+    const [secret, now] = [newSecret(), Date.now()];
+    this.users.startSession(
+      this.sign(secret),
+      { user: caller.user ?? "", expiresAt: now + SESSION_SECONDS * 1000 },
+      now,
+    );
+    reply.setCookie(this.cookieName, secret, {
       path: "/",
       httpOnly: true,
       sameSite: "strict",
@@ -52,19 +108,45 @@ export class Auth {
     });
   }
 
-  signOut(reply: FastifyReply): void {
+  async signOut(request: FastifyRequest, reply: FastifyReply): Promise<void> {
+    const ended = this.sessionOf(request);
     reply.clearCookie(this.cookieName, { path: "/" });
+    for (const [stream, { session }] of this.streams) if (session === ended) stream.destroy();
+    await this.users.endSession(ended);
+  }
+
+  private callerOf(request: FastifyRequest): Caller {
+    const caller = this.callers.get(request);
+    if (!caller) throw new Error("This route has no token check.");
+    return caller;
+  }
+
+  private holderOf(token: string, role: Role): Caller | undefined {
+    if (isSame(token, this.tokens[role])) return {};
+    const user = role === "user" ? this.users.withToken(hash("sha256", token)) : undefined;
+    return user && { user: user.name };
+  }
+
+  /** Signed with the farm's token, so that a new one ends every sign-in. */
+  private sessionOf({ server, headers }: FastifyRequest): string {
+    return this.sign(server.parseCookie(headers.cookie ?? "")[this.cookieName] ?? "");
   }
 
   private check(role: Role, request: FastifyRequest): HttpError | undefined {
-    const { authorization, cookie = "" } = request.headers;
-    const token = authorization?.match(/^Bearer +(.*)$/i)?.[1];
-    if (token !== undefined) return isSame(token, this.tokens[role]) ? undefined : this.wrongToken(role);
+    const token = request.headers.authorization?.match(/^Bearer +(.*)$/i)?.[1];
+    if (token !== undefined) {
+      const caller = this.holderOf(token, role);
+      if (!caller) return this.wrongToken(role);
+      this.callers.set(request, caller);
+      return undefined;
+    }
 
-    const [expiry, signature = ""] = (request.server.parseCookie(cookie)[this.cookieName] ?? "").split(".");
-    if (role !== "user" || !(Number(expiry) > Date.now()) || !isSame(signature, this.sign(expiry))) {
+    const session = this.sessionOf(request);
+    const signedIn = role === "user" && this.users.session(session, Date.now());
+    if (!signedIn) {
       return new HttpError(401, `The farm wants a token. Set ${VARIABLES[role]} to what \`${COMMANDS[role]}\` prints.`);
     }
+    this.callers.set(request, { user: signedIn.user || undefined, session });
     // A page on another port or subdomain is the same site to a cookie, so SameSite is not enough.
     const site = request.headers["sec-fetch-site"] ?? "none";
     const onlyReads = request.method === "GET" || request.method === "HEAD";

@@ -5,10 +5,11 @@ import * as z from "zod";
 import type { Farm } from "../farm.js";
 import { HttpError } from "../http-error.js";
 import { answers, BINARY, type Api } from "./api.js";
+import type { Auth } from "./auth.js";
 
 const EVENT_STREAM = "text/event-stream";
 
-export function farmRoutes(api: Api, { jobs, registry, views, broadcast }: Farm): void {
+export function farmRoutes(api: Api, { jobs, registry, views, broadcast }: Farm, auth: Auth): void {
   const tags = ["farm"];
   const workerList = answers(z.array(workerSchema));
 
@@ -30,7 +31,10 @@ export function farmRoutes(api: Api, { jobs, registry, views, broadcast }: Farm)
   api.post(
     "/workers/:worker/drain",
     { schema: { tags, summary: "Have a worker finish its bucket and exit", params, response: workerList } },
-    ({ params }) => registry.drain(params.worker).map((worker) => views.worker(worker)),
+    (request) => {
+      auth.requireOperator(request);
+      return registry.drain(request.params.worker).map((worker) => views.worker(worker));
+    },
   );
 
   const events = { description: "Server-sent events.", content: { [EVENT_STREAM]: { schema: farmEventSchema } } };
@@ -45,9 +49,11 @@ export function farmRoutes(api: Api, { jobs, registry, views, broadcast }: Farm)
         response: { 200: events, default: errorSchema },
       },
     },
-    ({ query }, reply) => {
+    (request, reply) => {
+      const { query } = request;
       const job = query.job === undefined ? undefined : jobs.find(query.job);
       reply.hijack();
+      auth.watch(request, reply.raw);
       reply.raw.writeHead(200, { "content-type": EVENT_STREAM, "x-accel-buffering": "no" });
       broadcast.add({ stream: reply.raw, job, workers: query.workers });
     },

@@ -1,10 +1,13 @@
 import { frameListSchema, JOB_ACTIONS, jobPageSchema, jobQuerySchema, jobRequestSchema } from "@rayfarm/protocol";
 import { jobSchema, liveQuerySchema, pictureQuerySchema, prioritySchema } from "@rayfarm/protocol";
-import { thumbnailQuerySchema, type JobAction } from "@rayfarm/protocol";
+import { moreSamplesSchema, thumbnailQuerySchema, type JobAction } from "@rayfarm/protocol";
 import { pictureFileName } from "@rayfarm/protocol/client";
+import type { FastifyRequest } from "fastify";
 import * as z from "zod";
 import type { Farm } from "../farm.js";
+import type { FarmJob } from "../jobs/farm-job.js";
 import { answers, answersWith, BINARY, bufferOf, type Api } from "./api.js";
+import type { Auth } from "./auth.js";
 
 const tags = ["jobs"];
 const params = z.object({ job: z.string().describe("Its id, or the start of it.") });
@@ -19,8 +22,13 @@ const SUMMARIES: Record<JobAction, string> = {
 
 const PICTURE_TYPES = { png: "image/png", exr: "image/x-exr" };
 
-export function jobRoutes(api: Api, { jobs, views, pictures }: Farm): void {
+export function jobRoutes(api: Api, { store, jobs, views, pictures, notifier }: Farm, auth: Auth): void {
   const response = answers(jobSchema);
+  const ownJob = (request: FastifyRequest<{ Params: { job: string } }>): FarmJob => {
+    const job = jobs.find(request.params.job);
+    auth.requireOwner(request, job.record);
+    return job;
+  };
 
   api.get(
     "/jobs",
@@ -34,7 +42,23 @@ export function jobRoutes(api: Api, { jobs, views, pictures }: Farm): void {
       bodyLimit: 32 << 20,
       schema: { tags, summary: "Submit a job, or attach to the same one", body: jobRequestSchema, response },
     },
-    async ({ body }) => views.job(await jobs.submit(body)),
+    async (request) => {
+      if (request.body.notify !== undefined) notifier.check(request.body.notify);
+      return views.job(await jobs.submit(request.body, auth.userOf(request)));
+    },
+  );
+
+  api.post(
+    "/jobs/:job/samples",
+    { schema: { tags, summary: "Submit a job again with more samples", params, body: moreSamplesSchema, response } },
+    async (request) => {
+      const { serial, name, priority, bucket, keepSeconds } = jobs.find(request.params.job).record;
+      const spec = store.jobs.spec(serial);
+      const overrides = { ...spec.overrides, ...request.body };
+      // The schema puts the keys in the order that a job's id rests on.
+      const again = jobRequestSchema.parse({ ...spec, overrides, name, priority, bucket, keepSeconds });
+      return views.job(await jobs.submit(again, auth.userOf(request)));
+    },
   );
 
   api.get("/jobs/:job", { schema: { tags, summary: "Get a job", params, response } }, ({ params }) =>
@@ -44,8 +68,8 @@ export function jobRoutes(api: Api, { jobs, views, pictures }: Farm): void {
   api.delete(
     "/jobs/:job",
     { schema: { tags, summary: "Stop a job and free its disk", params, response } },
-    async ({ params }) => {
-      const job = jobs.find(params.job);
+    async (request) => {
+      const job = ownJob(request);
       await jobs.remove(job);
       return views.job(job);
     },
@@ -53,8 +77,8 @@ export function jobRoutes(api: Api, { jobs, views, pictures }: Farm): void {
 
   for (const action of JOB_ACTIONS) {
     const schema = { tags, summary: SUMMARIES[action], params, response };
-    api.post(`/jobs/:job/${action}`, { schema }, async ({ params }) => {
-      const job = jobs.find(params.job);
+    api.post(`/jobs/:job/${action}`, { schema }, async (request) => {
+      const job = ownJob(request);
       await jobs.act(job, action);
       return views.job(job);
     });
@@ -64,9 +88,9 @@ export function jobRoutes(api: Api, { jobs, views, pictures }: Farm): void {
   api.put(
     "/jobs/:job/priority",
     { schema: { tags, summary: "Set a job's priority", params, body: priorityBody, response } },
-    async ({ params, body }) => {
-      const job = jobs.find(params.job);
-      await jobs.setPriority(job, body.priority);
+    async (request) => {
+      const job = ownJob(request);
+      await jobs.setPriority(job, request.body.priority);
       return views.job(job);
     },
   );

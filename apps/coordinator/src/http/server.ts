@@ -18,6 +18,7 @@ import { limitBodyWait } from "./body-timeout.js";
 import { assetRoutes, farmRoutes } from "./farm-routes.js";
 import { jobRoutes } from "./job-routes.js";
 import { queuePage } from "./queue-page.js";
+import { userRoutes } from "./user-routes.js";
 import { workRoutes } from "./work-routes.js";
 
 const HEADERS = Object.entries({
@@ -92,8 +93,9 @@ export async function createServer(farm: Farm, auth: Auth, options: CoordinatorO
   openRoutes(app, auth);
   await group("worker", API_ROOT, (api) => workRoutes(api, farm, options));
   await group("user", API_ROOT, (api) => {
-    jobRoutes(api, farm);
-    farmRoutes(api, farm);
+    jobRoutes(api, farm, auth);
+    farmRoutes(api, farm, auth);
+    userRoutes(api, farm, auth);
     assetRoutes(api, farm);
     api.get("/openapi.json", { schema: { hide: true } }, () => app.swagger());
   });
@@ -118,7 +120,7 @@ function openRoutes(app: Api, auth: Auth): void {
   const body = z.strictObject({ token: z.string() });
   app.post(
     `${API_ROOT}/session`,
-    { bodyLimit: 8192, schema: { ...open, summary: "Trade the user token for a cookie", body, response: NO_ANSWER } },
+    { bodyLimit: 8192, schema: { ...open, summary: "Trade a user's token for a cookie", body, response: NO_ANSWER } },
     (request, reply) => {
       auth.signIn(request.body.token, request, reply);
       reply.code(204).send();
@@ -126,10 +128,10 @@ function openRoutes(app: Api, auth: Auth): void {
   );
   app.delete(
     `${API_ROOT}/session`,
-    { schema: { ...open, summary: "Drop the cookie", response: NO_ANSWER } },
-    (_request, reply) => {
-      auth.signOut(reply);
-      reply.code(204).send();
+    { schema: { ...open, summary: "End the sign-in", response: NO_ANSWER } },
+    async (request, reply) => {
+      await auth.signOut(request, reply);
+      reply.code(204);
     },
   );
 }

@@ -3,7 +3,9 @@ import { channelsOf } from "@rayfarm/core/tile";
 import { hashSchema, jobSpecSchema } from "@rayfarm/protocol";
 import { failureSchema, setupResultSchema, heartbeatSchema, joinReplySchema } from "@rayfarm/protocol/worker";
 import { joinRequestSchema, heartbeatReplySchema, placeQuerySchema } from "@rayfarm/protocol/worker";
-import { uploadQuerySchema, startDecisionSchema } from "@rayfarm/protocol/worker";
+import { frameKeyReplySchema, frameKeySchema, MOST_SUMS_BYTES, sumsQuerySchema } from "@rayfarm/protocol/worker";
+import { uploadQuerySchema, startReplySchema } from "@rayfarm/protocol/worker";
+import { encodeSums } from "@rayfarm/render/sums";
 import * as z from "zod";
 import { checkVersion, redisForWorker } from "../workers/admission.js";
 import type { Farm } from "../farm.js";
@@ -15,7 +17,7 @@ import { answers, answersWith, BINARY, bufferOf, NO_ANSWER, type Api } from "./a
 const MOST_BUCKET_PIXELS = LARGEST_FIXED_BUCKET * LARGEST_FIXED_BUCKET;
 /** A bucket to denoise, and its margin. */
 const MOST_NOISY_PIXELS = 2 * MOST_BUCKET_PIXELS;
-const MOST_BUCKET_BYTES = MOST_BUCKET_PIXELS * channelsOf({ passes: true, denoise: true }).length * 4;
+const MOST_BUCKET_BYTES = MOST_BUCKET_PIXELS * channelsOf({ passes: true, denoise: true }).length * 4 + MOST_SUMS_BYTES;
 
 const tags = ["work"];
 const params = z.object({ worker: z.string() });
@@ -24,7 +26,7 @@ const jobParams = params.extend({ job: z.string() });
 
 /** What workers call, with their own token. */
 export function workRoutes(api: Api, farm: Farm, options: CoordinatorOptions): void {
-  const { store, jobs, registry, queue, dispatcher, failures, results, admission, pictures } = farm;
+  const { store, jobs, registry, queue, dispatcher, failures, results, admission, pictures, reuse, disk } = farm;
   api.addContentTypeParser(BINARY, { parseAs: "buffer" }, (_request, body, done) => done(null, body));
 
   api.post(
@@ -71,11 +73,11 @@ export function workRoutes(api: Api, farm: Farm, options: CoordinatorOptions): v
     },
   );
 
-  const decision = answers(z.object({ decision: startDecisionSchema }));
+  const decision = answers(startReplySchema);
   api.post(
     "/work/:worker/tasks/:task/start",
     { schema: { tags, summary: "Ask to start a task taken from the queue", params: taskParams, response: decision } },
-    ({ params }) => ({ decision: dispatcher.start(registry.present(params.worker), params.task) }),
+    ({ params }) => dispatcher.answer(registry.present(params.worker), params.task),
   );
 
   api.post(
@@ -142,23 +144,61 @@ export function workRoutes(api: Api, farm: Farm, options: CoordinatorOptions): v
     },
   );
 
+  api.post(
+    "/work/:worker/jobs/:job/keys",
+    {
+      schema: {
+        tags,
+        summary: "Report a frame's key, and learn what the farm has of it",
+        params: jobParams,
+        body: frameKeySchema,
+        response: answers(frameKeyReplySchema),
+      },
+    },
+    async ({ params, body: { frame, key } }) => {
+      const [worker, job] = [registry.present(params.worker), jobs.find(params.job)];
+      const found = await reuse.identify(job, frame, key);
+      if (found.isDone) results.frameFound(worker, job, frame);
+      return found;
+    },
+  );
+
+  api.get(
+    "/work/:worker/jobs/:job/sums",
+    {
+      schema: {
+        tags,
+        summary: "Get sums to go on from",
+        params: jobParams,
+        querystring: sumsQuerySchema,
+        response: answersWith("As an upload holds them.", BINARY),
+      },
+    },
+    async ({ params, query: { key, ...rect } }, reply) => {
+      registry.present(params.worker);
+      if (rect.width * rect.height > MOST_BUCKET_PIXELS) throw new HttpError(400, "That rectangle is too large.");
+      const samples = jobs.find(params.job).record.settings?.render.samples ?? 0;
+      return reply.type(BINARY).send(Buffer.concat(encodeSums(await disk.sums.read(key, rect, samples))));
+    },
+  );
+
   api.put(
     "/work/:worker/jobs/:job/buckets",
     {
       bodyLimit: MOST_BUCKET_BYTES,
       schema: {
         tags,
-        summary: "Store a bucket's 32-bit floats",
+        summary: "Store a bucket's 32-bit floats, and any sums",
         consumes: [BINARY],
         params: jobParams,
         querystring: uploadQuerySchema,
         response: NO_ANSWER,
       },
     },
-    async ({ params, query, body: pixels }, reply) => {
-      const { task, kind, frame, ms, hash, ...rect } = query;
-      if (!(pixels instanceof Uint8Array)) throw new HttpError(415, `Send the pixels as ${BINARY}.`);
-      const upload = { task, kind, frame, rect, ms, hash, pixels };
+    async ({ params, query, body }, reply) => {
+      const { x, y, width, height, ...facts } = query;
+      if (!(body instanceof Uint8Array)) throw new HttpError(415, `Send the pixels as ${BINARY}.`);
+      const upload = { ...facts, rect: { x, y, width, height }, body };
       await results.bucket(registry.present(params.worker), jobs.find(params.job), upload);
       reply.code(204);
     },

@@ -27,7 +27,7 @@ export class CellGrid {
 
   constructor(
     readonly area: Rect,
-    tileSide: number,
+    private readonly tileSide: number,
   ) {
     this.total = cellCountOf(area);
     this.counts = [this.total, 0, 0];
@@ -71,6 +71,18 @@ export class CellGrid {
       this.pieces.push(...halve(rect).sort((a, b) => this.offCentre(b) - this.offCentre(a)));
     }
     return undefined;
+  }
+
+  /** The same around one pixel, out of turn; none if some of those cells are not free. */
+  takeAround(x: number, y: number, mostCells: number): Rect | undefined {
+    const holdsIt = (rect: Rect): boolean => areaOf(intersect(rect, { x, y, width: 1, height: 1 })) > 0;
+    const side = cellsAlong(this.tileSide) * CELL_SIZE;
+    const corner = { x: x - ((x - this.area.x) % side), y: y - ((y - this.area.y) % side) };
+    let rect = intersect({ ...corner, width: side, height: side }, this.area);
+    while (cellCountOf(rect) > Math.max(1, mostCells)) [rect] = halve(rect).filter(holdsIt);
+    if (this.count(rect, FREE) < cellCountOf(rect)) return undefined;
+    this.reserve(rect);
+    return rect;
   }
 
   reserve(rect: Rect): void {

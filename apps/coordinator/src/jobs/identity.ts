@@ -22,8 +22,11 @@ export function ascending(frames: readonly number[]): number[] {
   return [...new Set(frames)].sort((a, b) => a - b);
 }
 
-/** Hashes all that a normalized spec's pictures depend on. The schemas have put its keys in one order. */
-export function identify({ frames, ...scene }: JobSpec): { id: string; sceneKey: string } {
+/**
+ * Hashes all that a normalized spec's pictures depend on. The schemas have put its keys in one order.
+ * Each user gets a job of their own to steer.
+ */
+export function identify({ frames, ...scene }: JobSpec, owner?: string): { id: string; sceneKey: string } {
   const sceneKey = sha256(JSON.stringify([VERSION, scene]));
-  return { sceneKey, id: sha256(JSON.stringify([sceneKey, frames])).slice(0, ID_LENGTH) };
+  return { sceneKey, id: sha256(JSON.stringify([sceneKey, frames, owner])).slice(0, ID_LENGTH) };
 }

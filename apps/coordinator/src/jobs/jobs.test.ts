@@ -41,9 +41,9 @@ beforeEach(async () => void (data = await mkdtemp(join(tmpdir(), "rayfarm-jobs-"
 afterEach(() => store.database.close().then(() => rm(data, { recursive: true })));
 
 test.each([
-  [[8], { state: "queued", progress: 0.5, framesDone: 0 }],
+  [[8], { state: "queued", progress: 0.5, framesDone: 0, workerMs: 1 }],
   [[0, 0], { state: "queued", progress: 0.5, framesDone: 0 }],
-  [[0, 8], { state: "done", progress: 1, framesDone: 1 }],
+  [[0, 8], { state: "done", progress: 1, framesDone: 1, workerMs: 2 }],
 ])("a restart works out a job's state from the stored cells %j", async (columns, expected) => {
   const { id } = await jobWithCells(...columns);
   expect((await restart()).find(id).record).toMatchObject(expected);

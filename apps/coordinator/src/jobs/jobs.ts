@@ -1,25 +1,29 @@
 import { EventEmitter } from "node:events";
 import { posix } from "node:path";
 import type { Tile } from "@rayfarm/core/tile";
+import type { Blankness } from "@rayfarm/image";
 import { hasEnded, PRIORITY, VERSION, type JobAction, type JobRequest } from "@rayfarm/protocol";
 import type { JobSettings } from "@rayfarm/protocol";
 import type { Task } from "@rayfarm/protocol/worker";
-import { statedExposure } from "@rayfarm/render/steps";
+import { BUILD } from "@rayfarm/render/build";
+import { MOST_FAILURES_AT_START, statedExposure, whyFramesFailed } from "@rayfarm/render/steps";
 import { printable } from "@rayfarm/scene/error";
 import pLimit from "p-limit";
 import type { Logger } from "pino";
 import type { Clock } from "../clock.js";
 import { HttpError } from "../http-error.js";
-import type { BucketRecord } from "../store/bucket-store.js";
+import type { BucketRecord, FramePlace } from "../store/bucket-store.js";
 import type { JobRecord } from "../store/job-store.js";
 import type { Store } from "../store/store.js";
 import { FarmJob } from "./farm-job.js";
 import { ascending, identify, normalize } from "./identity.js";
 import { isSatisfied, nextJobState, type JobEvent } from "./job-state.js";
+import { FrameHolders } from "./frame-holders.js";
 import { JobWork } from "./job-work.js";
 
 const UNSTARTED = {
   version: VERSION,
+  build: BUILD,
   settings: null,
   exposure: null,
   frameCount: 0,
@@ -27,6 +31,8 @@ const UNSTARTED = {
   coverFrame: null,
   progress: 0,
   workerMs: 0,
+  samplesTraced: 0,
+  failed: undefined,
   revision: 0,
   startedAt: null,
 } satisfies Partial<JobRecord>;
@@ -37,7 +43,12 @@ export class Jobs extends EventEmitter<{
   changed: [FarmJob];
   /** Its state or priority, and so its claim on workers. */
   rescheduled: [FarmJob];
+  /** Its rows and files are still there. */
   removed: [FarmJob];
+  /** More of its frames can be downloaded. */
+  framesDone: [FarmJob];
+  /** A frame needs no more work, though its buckets were not all stored. */
+  frameDropped: [FarmJob, frame: number];
 }> {
   /** Oldest first. */
   private readonly byId = new Map<string, FarmJob>();
@@ -57,8 +68,12 @@ export class Jobs extends EventEmitter<{
       const error = record.error && printable(record.error);
       const job = new FarmJob({ ...record, name: printable(record.name), error });
       this.byId.set(record.id, job);
+      job.pixelBytes = await this.store.frames.pixelBytes(record.serial);
       if (job.isRunnable) await this.dropOtherVersion(job);
-      if (!hasEnded(record.state)) this.restoreWork(job);
+      if (hasEnded(record.state)) continue;
+      // The record is not saved with each bucket.
+      if (job.record.version === VERSION) assign(job, this.store.buckets.totals(record.serial));
+      this.restoreWork(job);
     }
   }
 
@@ -80,9 +95,9 @@ export class Jobs extends EventEmitter<{
     throw new HttpError(400, `${matches.length} jobs have an id that starts with ${id}. Give more of it.`);
   }
 
-  submit({ name, priority, bucket, ...request }: JobRequest): Promise<FarmJob> {
+  submit({ name, priority, bucket, keepSeconds, notify, ...request }: JobRequest, owner?: string): Promise<FarmJob> {
     const spec = normalize(request);
-    const identity = identify(spec);
+    const identity = identify(spec, owner);
     return this.inTurn(async () => {
       const [missing] = await this.store.assets.missing(spec.files.map(({ hash }) => hash));
       if (missing !== undefined) throw new HttpError(409, `Upload the file with the hash ${missing} first.`);
@@ -91,6 +106,8 @@ export class Jobs extends EventEmitter<{
       if (known) {
         if (nextJobState(known.record.state, "retry")) await this.act(known, "retry");
         if (priority !== undefined && !hasEnded(known.record.state)) await this.setPriority(known, priority);
+        if (keepSeconds !== undefined) this.amend(known, { keepSeconds });
+        if (notify !== undefined) this.amend(known, { notify, notifiedOf: undefined });
         return known;
       }
       const fields = {
@@ -99,6 +116,9 @@ export class Jobs extends EventEmitter<{
         name: name ?? (printable(posix.basename(spec.entry)).replaceAll("\n", " ").slice(0, 255) || "scene"),
         priority: priority ?? PRIORITY.usual,
         bucket,
+        owner,
+        keepSeconds,
+        notify,
         state: "queued" as const,
         frameCount: spec.frames?.length ?? 0,
         error: null,
@@ -129,6 +149,12 @@ export class Jobs extends EventEmitter<{
     await this.store.database.sync();
   }
 
+  /** For what has no bearing on its work. */
+  amend(job: FarmJob, changes: Pick<JobRecord, "keepSeconds" | "notify" | "notifiedOf">): void {
+    this.update(job, changes);
+    this.emit("changed", job);
+  }
+
   remove(job: FarmJob): Promise<void> {
     return this.inTurn(async () => {
       if (this.byId.get(job.record.id) !== job) return;
@@ -152,6 +178,7 @@ export class Jobs extends EventEmitter<{
       this.store.jobs.setFrames(job.record.serial, frames);
       this.update(job, { settings, frameCount: frames.length, exposure: statedExposure(settings.output) });
       this.restoreWork(job);
+      this.emit("framesDone", job);
     });
   }
 
@@ -159,6 +186,7 @@ export class Jobs extends EventEmitter<{
     if (!job.work || job.record.exposure !== null) return;
     this.update(job, { exposure });
     this.noteProgress(job);
+    this.emit("framesDone", job);
   }
 
   setPreview(job: FarmJob, preview: Tile): void {
@@ -166,11 +194,16 @@ export class Jobs extends EventEmitter<{
     this.revise(job);
   }
 
+  noteBlank(job: FarmJob, frame: number, blankness: Blankness): void {
+    job.blanks.set(frame, blankness);
+    this.emit("changed", job);
+  }
+
   /** A worker has started one of its tasks. */
   start(job: FarmJob, kind: Task["kind"]): void {
     job.activeAt = this.clock.now();
     if (kind === "trace" || kind === "denoise") {
-      if (!job.rate.isStarted) job.rate.mark(job.record.progress, job.activeAt);
+      if (!job.rate.isStarted) markRates(job);
     }
     this.transition(job, "start");
     this.emit("changed", job);
@@ -179,10 +212,47 @@ export class Jobs extends EventEmitter<{
   /** Counts a bucket that is on the disk. */
   finishBucket(job: FarmJob, frame: number, info: BucketRecord): void {
     job.activeAt = this.clock.now();
-    assign(job, { workerMs: job.record.workerMs + info.ms });
+    const { workerMs, samplesTraced = 0 } = job.record;
+    assign(job, { workerMs: workerMs + info.ms, samplesTraced: samplesTraced + (info.samples ?? 0) });
+    job.threadMs += info.ms * info.threads;
     if (job.work?.finish(frame, info)) this.finishFrame(job, frame);
     this.noteProgress(job);
-    job.rate.mark(job.record.progress, job.activeAt);
+    markRates(job);
+  }
+
+  /** Takes over a finished frame of any job. False if that cannot be done, so that it is rendered. */
+  async shareFrame(job: FarmJob, frame: number, from: FramePlace): Promise<boolean> {
+    const { id, serial } = job.record;
+    try {
+      await this.store.frames.share(from, { job: serial, frame });
+    } catch (err) {
+      this.log.warn({ job: id, frame, err }, "Cannot share a finished frame, so it is rendered again");
+      return false;
+    }
+    if (job.work?.drop(frame)) {
+      this.noteProgress(job);
+      this.emit("framesDone", job);
+    }
+    return true;
+  }
+
+  /** The job goes on with its other frames, and fails when they are done. */
+  failFrame(job: FarmJob, frame: number, reason: string, isSceneAtFault: boolean): void {
+    const { frameCount, failed = { frames: [], reason, isSceneAtFault } } = job.record;
+    if (frameCount === 1) return this.fail(job, reason, isSceneAtFault);
+    if (!job.work?.drop(frame)) return;
+    const frames = ascending([...failed.frames, frame]);
+    this.updateEvenIfFull(job, {
+      failed: {
+        frames,
+        reason: frames[0] === frame ? reason : failed.reason,
+        isSceneAtFault: isSceneAtFault && failed.isSceneAtFault,
+      },
+    });
+    this.log.warn({ job: job.record.id, frame, reason }, "Frame failed");
+    this.emit("frameDropped", job, frame);
+    this.noteProgress(job);
+    if (frames.length >= MOST_FAILURES_AT_START && job.record.progress === 0) this.failForFrames(job);
   }
 
   fail(job: FarmJob, reason: string, isSceneAtFault = false): void {
@@ -199,7 +269,8 @@ export class Jobs extends EventEmitter<{
     if (!state) return;
     const now = this.clock.now();
     const startedAt = job.record.startedAt ?? (event === "start" ? now : null);
-    const changes = { state, error, isSceneAtFault, startedAt, endedAt: hasEnded(state) ? now : null };
+    const failed = event === "retry" ? undefined : job.record.failed;
+    const changes = { state, error, isSceneAtFault, failed, startedAt, endedAt: hasEnded(state) ? now : null };
 
     if (event === "start" || event === "finish" || event === "fail") this.updateEvenIfFull(job, changes);
     else if (this.byId.get(job.record.id) !== job && event === "cancel") assign(job, changes);
@@ -213,21 +284,21 @@ export class Jobs extends EventEmitter<{
   private async dropOtherVersion(job: FarmJob): Promise<void> {
     if (job.record.version === VERSION) return;
     await this.store.jobs.clear(job.record.serial);
-    job.work = undefined;
+    Object.assign(job, { work: undefined, compactedBytes: 0, pixelBytes: new Map() });
+    job.blanks.clear();
     this.update(job, UNSTARTED);
   }
 
-  /** Takes over the frames that jobs of the same scene and settings have finished. */
-  private async borrowFrames({ record }: FarmJob, frames: number[]): Promise<void> {
+  /** Takes over the frames that jobs of the same scene and settings have finished, with no worker loading them. */
+  private async borrowFrames(job: FarmJob, frames: number[]): Promise<void> {
+    const { record } = job;
     const { buckets } = this.store;
     const wanted = new Set(frames);
     for (const frame of buckets.doneFrames(record.serial)) wanted.delete(frame);
     for (const { record: other } of this.all()) {
-      if (other.sceneKey !== record.sceneKey || other.version !== VERSION) continue;
+      if (other.sceneKey !== record.sceneKey || other.build !== BUILD) continue;
       for (const frame of buckets.doneFrames(other.serial).filter((frame) => wanted.delete(frame))) {
-        await buckets.share(other.serial, record.serial, frame).catch((err: unknown) => {
-          this.log.warn({ job: record.id, frame, err }, "Cannot share a finished frame, so it is rendered again");
-        });
+        await this.shareFrame(job, frame, { job: other.serial, frame });
       }
     }
   }
@@ -237,7 +308,7 @@ export class Jobs extends EventEmitter<{
     const { serial, settings, bucket } = job.record;
     if (!settings) return;
     const { buckets, jobs } = this.store;
-    const done = new Set(buckets.doneFrames(serial));
+    const done = new Set([...buckets.doneFrames(serial), ...(job.record.failed?.frames ?? [])]);
     const left = jobs.frames(serial).filter((frame) => !done.has(frame));
     const work = (job.work = new JobWork(settings, left, bucket));
     for (const frame of buckets.unfinishedFrames(serial)) {
@@ -251,6 +322,7 @@ export class Jobs extends EventEmitter<{
       this.store.buckets.markDone(job.record.serial, frame);
       this.store.jobs.save(job.record);
       this.log.debug({ job: job.record.id, frame }, "Frame done");
+      this.emit("framesDone", job);
     } catch (err) {
       // Its buckets are stored, so the frame is found to be done again when the disk has room for the note.
       job.work = undefined;
@@ -266,7 +338,7 @@ export class Jobs extends EventEmitter<{
   private noteProgress(job: FarmJob): void {
     const { record, work } = job;
     if (!work) return;
-    const finished = record.frameCount - work.framesLeft;
+    const finished = record.frameCount - work.framesLeft - (record.failed?.frames.length ?? 0);
     assign(job, {
       framesDone: record.exposure === null ? 0 : finished,
       progress: Math.min(1, (finished + work.partialFrames) / record.frameCount),
@@ -277,7 +349,14 @@ export class Jobs extends EventEmitter<{
   }
 
   private endIfComplete(job: FarmJob): void {
-    if (job.work?.framesLeft === 0 && job.record.exposure !== null) this.transition(job, "finish");
+    if (job.work?.framesLeft !== 0 || job.record.exposure === null) return;
+    if (job.record.failed) this.failForFrames(job);
+    else this.transition(job, "finish");
+  }
+
+  private failForFrames(job: FarmJob): void {
+    const { frames = [], reason = "", isSceneAtFault } = job.record.failed ?? {};
+    this.fail(job, whyFramesFailed(new Map(frames.map((frame) => [frame, reason]))), isSceneAtFault);
   }
 
   /** Notes that its pictures have changed. The clock keeps revisions rising across a restart. */
@@ -306,14 +385,21 @@ export class Jobs extends EventEmitter<{
   private announce(job: FarmJob): void {
     const { id, name, state, priority, error } = job.record;
     this.log.info({ job: id, jobName: name, priority, reason: error ?? undefined }, `Job ${state}`);
-    if (!job.isRunnable) job.rate.reset();
+    if (!job.isRunnable) for (const rate of [job.rate, job.threadRate]) rate.reset();
     this.emit("rescheduled", job);
     if (hasEnded(state)) {
       job.work = job.preview = undefined;
       job.servedBy.clear();
+      job.holders = new FrameHolders();
+      job.neededBytes = 0;
     }
     this.emit("changed", job);
   }
+}
+
+function markRates(job: FarmJob): void {
+  job.rate.mark(job.record.progress, job.activeAt);
+  job.threadRate.mark(job.threadMs, job.activeAt);
 }
 
 /** In memory only. */

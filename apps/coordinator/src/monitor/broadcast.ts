@@ -113,7 +113,7 @@ export class Broadcast {
     for (const job of this.jobs.all()) {
       if (!job.isRunnable) continue;
       const reason = whyWaiting(job);
-      if (reason !== null && this.tasks.of(job).size === 0) job.rate.reset();
+      if (reason !== null && this.tasks.of(job).size === 0) for (const rate of [job.rate, job.threadRate]) rate.reset();
       if (this.reasons.get(job) !== reason) this.note(this.changed, job);
       this.reasons.set(job, reason);
     }

@@ -14,7 +14,8 @@ export class Metrics {
       new Counter({ name: `rayfarm_${name}_total`, help, labelNames, registers });
     const retries = counter("bucket_retries", "Tasks that were taken back to be issued again.", ["reason"]);
     const repeats = counter("bucket_repeats", "Uploads of buckets that were already stored.");
-    const samples = counter("samples", "Samples in stored buckets; with adaptive sampling, the most they could hold.");
+    const samples = counter("samples", "Camera samples that were traced for stored buckets.");
+    const loads = counter("frame_loads", "Times that a worker loaded a frame to work on it.");
     const seconds = new Histogram({
       name: "rayfarm_bucket_seconds",
       help: "A worker's time on a stored bucket.",
@@ -25,8 +26,9 @@ export class Metrics {
     retries.inc({ reason: "failed" }, 0);
     seconds.zero({ kind: "trace" });
     tasks.on("retried", (reason) => retries.inc({ reason }));
+    results.on("loaded", () => loads.inc());
     results.on("repeated", () => repeats.inc());
-    results.on("stored", ({ kind, ms }, count) => {
+    results.on("stored", ({ kind, ms, samples: count = 0 }) => {
       seconds.observe({ kind }, ms / 1000);
       samples.inc(count);
     });
@@ -37,6 +39,7 @@ export class Metrics {
     this.gauge("samples_per_second", "Of all busy workers.", ({ load }) => load.samplesPerSecond);
     this.gauge("threads", "Of all connected workers.", ({ threads }) => threads);
     this.gauge("problems", "Faults that hold up the whole farm.", ({ problems }) => problems.length);
+    this.gauge("disk_free_bytes", "On the coordinator's disk.", ({ disk }) => disk.freeBytes);
     this.gauge("resident_memory_bytes", "Of the coordinator.", () => process.memoryUsage.rss());
     for (const things of ["jobs", "workers"] as const) {
       const gauge = new Gauge({ name: `rayfarm_${things}`, help: `By state.`, labelNames: ["state"], registers });

@@ -10,8 +10,10 @@ import type {
   JobQuery,
   WorkerState,
 } from "@rayfarm/protocol";
+import { blankWarnings } from "@rayfarm/render/blank";
 import { printable } from "@rayfarm/scene/error";
 import type { Clock } from "../clock.js";
+import type { DiskSpace } from "../jobs/disk-space.js";
 import type { FarmJob } from "../jobs/farm-job.js";
 import type { Jobs } from "../jobs/jobs.js";
 import { FULL_DISK } from "../http-error.js";
@@ -22,12 +24,18 @@ import type { TaskQueue } from "../tasks/task-queue.js";
 import type { TaskTable } from "../tasks/task-table.js";
 import type { WorkerRecord } from "../workers/worker-record.js";
 import type { WorkerRegistry } from "../workers/worker-registry.js";
+import { secondsLeftOf } from "./time-left.js";
 
 /** A job is not said to wait in the gap between two of its buckets. */
 const GAP_MS = 3000;
 
 /** Workers keep trying a full disk, so it has room again when none has been refused for this long. */
 const FULL_DISK_MS = 2000;
+
+/** This many restarts of late are a problem. */
+const MANY_RESTARTS = 2;
+
+const gibibytes = (bytes: number): string => `${(bytes / 2 ** 30).toFixed(2)} GiB`;
 
 function countByState<State extends string>(states: readonly State[], found: State[]): Record<State, number> {
   const counts = Object.fromEntries(states.map((state) => [state, 0])) as Record<State, number>;
@@ -38,6 +46,7 @@ function countByState<State extends string>(states: readonly State[], found: Sta
 /** Describes the farm in the API's terms. */
 export class Views {
   private diskFullAt = -Infinity;
+  private readonly blankLines = new WeakMap<FarmJob, { count: number; lines: string[] }>();
 
   constructor(
     private readonly store: Store,
@@ -46,6 +55,7 @@ export class Views {
     private readonly registry: WorkerRegistry,
     private readonly dispatcher: Dispatcher,
     private readonly queue: TaskQueue,
+    private readonly disk: DiskSpace,
     private readonly clock: Clock,
   ) {}
 
@@ -53,6 +63,7 @@ export class Views {
   noteFullDisk(): boolean {
     const isNews = this.clock.now() - this.diskFullAt > FULL_DISK_MS;
     this.diskFullAt = this.clock.now();
+    this.disk.noteFull();
     return isNews;
   }
 
@@ -72,6 +83,10 @@ export class Views {
       if (problem) return problem;
       for (const { worker } of this.tasks.of(job)) if (worker) return null;
       if (shortage) return shortage;
+      const most = job.neededBytes > 0 ? (this.dispatcher.capacity().memoryBytes ?? Infinity) : Infinity;
+      if (job.neededBytes > most) {
+        return `It needs a worker with ${gibibytes(job.neededBytes)} of memory, and the largest has ${gibibytes(most)}.`;
+      }
       if (this.clock.now() - job.activeAt < GAP_MS) return null;
       if (priority < active[0]?.record.priority) return "Jobs of a higher priority come first.";
       if (active.length > 0 && !active.includes(job)) return "Other jobs of its priority are having their turn.";
@@ -90,23 +105,34 @@ export class Views {
     return {
       id,
       name,
+      owner: job.record.owner ?? null,
       state,
+      step: this.stepOf(job),
+      steps: job.work?.stepsLeft.map(({ kind, frames }) => ({ kind, progress: 1 - frames / frameCount })) ?? [],
       progress,
       priority,
       waiting,
       error,
       canRetry: state === "cancelled" || (state === "failed" && !(isSceneAtFault && version === VERSION)),
-      warnings: settings?.warnings.map(printable) ?? [],
+      warnings: [
+        ...(settings?.warnings.map(printable) ?? []),
+        ...this.blankWarningsOf(job),
+        ...this.disk.warningsFor(job),
+      ],
       settings,
       passes: settings ? [...passesOf(settings.render).keys()] : [],
       frameCount,
       framesDone,
+      failedFrames: job.record.failed?.frames ?? [],
       coverFrame,
       revision,
       workers: workers.size,
       samplesPerSecond: Math.round(rate * samples),
-      secondsLeft: rate > 0 ? (1 - progress) / rate : null,
+      secondsLeft: waiting === null ? secondsLeftOf(job, this.tasks.of(job), this.clock.now()) : null,
       workerSeconds: workerMs / 1000,
+      samplesTraced: job.record.samplesTraced ?? 0,
+      bytes: job.bytes,
+      removeAt: job.removeAt,
       createdAt,
       startedAt,
       endedAt,
@@ -144,11 +170,13 @@ export class Views {
   worker(worker: WorkerRecord): FarmWorker {
     const { id, name, threads, bucketsDone, joinedAt, lastSeenAt } = worker;
     const [current] = this.tasks.of(worker);
+    const restarts = this.registry.history.restartsOf(name);
+    const unsteady = restarts >= MANY_RESTARTS ? `It has restarted ${restarts} times in the last 10 minutes.` : null;
     return {
       id,
       name,
       state: this.stateOf(worker),
-      problem: worker.problem ?? worker.lastFailure ?? null,
+      problem: worker.problem ?? worker.lastFailure ?? unsteady,
       threads,
       samplesPerSecond: this.rateOf(worker),
       bucketsDone,
@@ -161,6 +189,9 @@ export class Views {
             since: current.since,
           }
         : null,
+      memoryBytes: worker.memoryBytes,
+      restarts,
+      history: this.registry.history.of(name),
       joinedAt,
       lastSeenAt,
     };
@@ -199,7 +230,28 @@ export class Views {
       threads: workers.reduce((sum, { isLost, threads }) => sum + (isLost ? 0 : threads), 0),
       load: this.load(bucketsPerSecond),
       maxUploadBytes: this.store.assets.maxBytes,
+      disk: this.disk.figures(),
     };
+  }
+
+  private stepOf(job: FarmJob): Job["step"] {
+    const counts = new Map<Job["step"], number>([[null, 0]]);
+    for (const { task, worker } of this.tasks.of(job)) {
+      const step = task.kind === "preview" ? "trace" : task.kind;
+      if (worker) counts.set(step, (counts.get(step) ?? 0) + 1);
+    }
+    return [...counts].sort((a, b) => b[1] - a[1])[0][0];
+  }
+
+  private blankWarningsOf(job: FarmJob): string[] {
+    const { blanks, record } = job;
+    const known = this.blankLines.get(job);
+    if (blanks.size === 0 || !record.settings) return [];
+    if (known?.count === blanks.size) return known.lines;
+    const frames = this.store.jobs.frames(record.serial);
+    const lines = blankWarnings(blanks, { label: record.name, frames, output: record.settings.output });
+    this.blankLines.set(job, { count: blanks.size, lines });
+    return lines;
   }
 
   private shortage(): string | undefined {

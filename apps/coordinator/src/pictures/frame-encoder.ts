@@ -2,28 +2,28 @@ import { readFile } from "node:fs/promises";
 import { channelsOf, pictureChannelsOf, type Rect, type Tile } from "@rayfarm/core/tile";
 import {
   areaOf,
+  blanknessOf,
   createDeveloper,
   displayTransformOf,
+  encodeImage,
   encodePng,
   intersect,
   paste,
   stitch,
   writeImage,
 } from "@rayfarm/image";
-import type { DisplayTransform } from "@rayfarm/image";
-import type { JobSettings, LiveHeader, LiveQuery } from "@rayfarm/protocol";
+import type { Blankness, DisplayTransform, Picture } from "@rayfarm/image";
+import type { LiveHeader, LiveQuery } from "@rayfarm/protocol";
 import { frameSteps } from "@rayfarm/render/steps";
 import { type Lut, parseCube } from "@rayfarm/scene/lut";
 import { LRUCache } from "lru-cache";
 import type { StoredBucket } from "../store/bucket-store.js";
-import { FrameFile, patchOf } from "./frame-file.js";
+import { FrameFile, type FrameFiles, patchOf } from "./frame-file.js";
 import { falseColorOf, passesOf, type Range, widenDepthRange } from "./passes.js";
 
-export interface FrameSource {
+export interface FrameSource extends FrameFiles {
   serial: number;
   frame: number;
-  path: string;
-  settings: JobSettings;
   exposure: number;
   /** Where the job's LUT is stored, if it has one. */
   lutPath?: string;
@@ -60,19 +60,17 @@ export class FrameEncoder {
 
   constructor(private readonly list: ListBuckets) {}
 
-  /** Writes a finished frame, holding a few rows of it at a time. */
-  async encode(source: FrameSource, type: FileFormat, path: string): Promise<void> {
+  /** Writes a finished frame, holding a few rows of it at a time. Without a path it gives the bytes. */
+  async encode(source: FrameSource, type: FileFormat, path?: string): Promise<Uint8Array[]> {
     const format = type.type === "png" ? { ...type, display: await this.displayOf(source) } : type;
-    const { render, area } = source.settings;
-    const last = frameSteps(render, area).at(-1);
-    const buckets = (await this.buckets(source)).filter(({ kind }) => kind === last?.kind);
-    await reading(source, (file) =>
-      writeImage(
-        path,
-        { settings: render, region: area, read: file.stitcher(buckets, pictureChannelsOf(render).length) },
-        format,
-      ),
+    return this.withPicture(source, (picture) =>
+      path === undefined ? encodeImage(picture, format) : writeImage(path, picture, format).then(() => []),
     );
+  }
+
+  async judge(source: FrameSource): Promise<Blankness | undefined> {
+    const display = await this.displayOf(source);
+    return this.withPicture(source, (picture) => blanknessOf(picture, display));
   }
 
   async noisy(source: FrameSource, rect: Rect): Promise<Float32Array> {
@@ -124,7 +122,9 @@ export class FrameEncoder {
     this.drafts.set(key, draft);
     const fresh = await this.buckets(source, draft.cursor);
     await reading(source, (file) => {
-      for (const bucket of fresh.filter(({ id }) => id > draft.cursor)) {
+      const unseen = fresh.filter(({ id }) => id > draft.cursor);
+      // An EXR is best read once, from the top down.
+      for (const bucket of file.exr ? unseen.slice(-1).map((last) => ({ ...last, rect: area })) : unseen) {
         const patch = file.shrink(bucket, area, step);
         paste(patch, draft.tile);
         paste({ rect: patch.rect, pixels: new Float32Array(areaOf(patch.rect)).fill(1) }, draft.painted);
@@ -161,6 +161,17 @@ export class FrameEncoder {
     return range[0] < range[1] ? range : undefined;
   }
 
+  private async withPicture<T>(source: FrameSource, use: (picture: Picture) => Promise<T>): Promise<T> {
+    const { render, area } = source.settings;
+    const last = frameSteps(render, area).at(-1);
+    return reading(source, async (file) => {
+      if (file.exr) return use(file.exr);
+      const buckets = (await this.buckets(source)).filter(({ kind }) => kind === last?.kind);
+      if (buckets.length === 0) throw new Error("The frame was removed meanwhile.");
+      return use({ settings: render, region: area, read: file.stitcher(buckets, pictureChannelsOf(render).length) });
+    });
+  }
+
   private async displayOf({ settings, exposure, lutPath }: FrameSource): Promise<DisplayTransform> {
     const lut = lutPath === undefined ? undefined : await this.luts.forceFetch(lutPath);
     return displayTransformOf({ output: settings.output, lut }, exposure);
@@ -176,8 +187,8 @@ export class FrameEncoder {
   }
 }
 
-async function reading<T>({ path, settings }: FrameSource, read: (file: FrameFile) => T | Promise<T>): Promise<T> {
-  const file = new FrameFile(path, settings.render);
+async function reading<T>(source: FrameSource, read: (file: FrameFile) => T | Promise<T>): Promise<T> {
+  const file = new FrameFile(source);
   try {
     return await read(file);
   } finally {

@@ -1,13 +1,14 @@
 import { mkdtempSync, rmSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
+import type { JobSettings } from "@rayfarm/protocol";
 import { expect, onTestFinished, test } from "vitest";
 import { FrameFile } from "./frame-file.js";
 
 test("a denoised bucket of 0.1.0 holds passes that the job did not ask for", () => {
   const folder = mkdtempSync(join(tmpdir(), "rayfarm-frame-"));
   const path = join(folder, "pixels");
-  const file = new FrameFile(path, { passes: false, denoise: true });
+  const file = new FrameFile({ path, settings: { render: { passes: false, denoise: true } } as JobSettings });
   onTestFinished(() => (file.close(), rmSync(folder, { recursive: true })));
   writeFileSync(
     path,

@@ -1,7 +1,8 @@
-import { closeSync, openSync, readSync } from "node:fs";
-import type { Rect, Tile } from "@rayfarm/core/tile";
-import { areaOf, intersect, paste, stitch } from "@rayfarm/image";
-import type { RenderSettings } from "@rayfarm/scene";
+import { closeSync, openSync, readSync, statSync } from "node:fs";
+import { pictureChannelsOf, type Rect, type Tile } from "@rayfarm/core/tile";
+import { areaOf, BAND_ROWS, intersect, paste, reopenExr, stitch } from "@rayfarm/image";
+import type { JobSettings } from "@rayfarm/protocol";
+import { LRUCache } from "lru-cache";
 import type { StoredBucket } from "../store/bucket-store.js";
 
 /** Buckets are looked up by strips of this many rows. */
@@ -10,14 +11,36 @@ const STRIP_ROWS = 16;
 /** A shrunken pixel averages at most this many pixels each way. */
 const MOST_TAPS = 4;
 
+export interface FrameFiles {
+  /** Of its buckets. */
+  path: string;
+  /** Given for a finished frame. Once this file is there, the other may go at any moment. */
+  exrPath?: string;
+  settings: JobSettings;
+}
+
+/** Buckets that lie side by side read the same bands of an EXR. */
+const bands = new LRUCache<string, Tile>({ maxSize: 96 << 20, sizeCalculation: ({ pixels }) => pixels.byteLength });
+
 /** Reads a frame's stored pixels, only ever the rows that are asked for. It blocks, so keep it off the main thread. */
 export class FrameFile {
+  /** Set if the frame is compacted. */
+  readonly exr?: ReturnType<typeof reopenExr> & { stamp: string };
   private descriptor?: number;
 
-  constructor(
-    private readonly path: string,
-    private readonly settings: Pick<RenderSettings, "passes" | "denoise">,
-  ) {}
+  constructor(private readonly files: FrameFiles) {
+    const { path, exrPath, settings } = files;
+    if (exrPath === undefined) return;
+    try {
+      this.descriptor = openSync(path, "r");
+    } catch (error) {
+      if ((error as NodeJS.ErrnoException).code !== "ENOENT") throw error;
+    }
+    const stats = statSync(exrPath, { throwIfNoEntry: false });
+    if (!stats) return;
+    const picture = reopenExr(exrPath, { settings: settings.render, region: settings.area }, { half: false });
+    this.exr = { ...picture, stamp: `${exrPath} ${stats.mtimeMs}` };
+  }
 
   /** Makes the function that stitches any rectangle from these buckets, with their first `channelCount` channels. */
   stitcher(buckets: StoredBucket[], channelCount: number): (rect: Rect) => Tile {
@@ -71,17 +94,33 @@ export class FrameFile {
 
   /** 0.1.0 stored the passes of every denoised job, asked for or not. */
   private channelCountOf({ channels }: StoredBucket): number {
-    return channels ?? (this.settings.passes || this.settings.denoise ? 14 : 4);
+    const { render } = this.files.settings;
+    if (this.exr) return pictureChannelsOf(render).length;
+    return channels ?? (render.passes || render.denoise ? 14 : 4);
   }
 
   private rows(bucket: StoredBucket, y: number, height: number): Tile {
     const { rect, offset } = bucket;
     const tile = stitch({ ...rect, y, height }, this.channelCountOf(bucket));
+    if (this.exr) return this.fillFromExr(tile, this.exr);
+    const { path } = this.files;
     const { byteLength } = tile.pixels;
     const position = offset + ((y - rect.y) * byteLength) / height;
-    this.descriptor ??= openSync(this.path, "r");
+    this.descriptor ??= openSync(path, "r");
     if (readSync(this.descriptor, tile.pixels, 0, byteLength, position) < byteLength) {
-      throw new Error(`${this.path} is shorter than the database says.`);
+      throw new Error(`${path} is shorter than the database says.`);
+    }
+    return tile;
+  }
+
+  private fillFromExr(tile: Tile, exr: NonNullable<FrameFile["exr"]>): Tile {
+    const { area } = this.files.settings;
+    const { y, height } = intersect(tile.rect, area);
+    for (let top = y - ((y - area.y) % BAND_ROWS); top < y + height; top += BAND_ROWS) {
+      const key = `${exr.stamp} ${top}`;
+      const band = bands.get(key) ?? exr.read(intersect({ ...area, y: top, height: BAND_ROWS }, area));
+      bands.set(key, band);
+      paste(band, tile);
     }
     return tile;
   }

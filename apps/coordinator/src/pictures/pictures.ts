@@ -1,16 +1,19 @@
 import { open, rm } from "node:fs/promises";
 import { availableParallelism } from "node:os";
-import type { Readable } from "node:stream";
+import { Readable } from "node:stream";
 import type { Rect } from "@rayfarm/core/tile";
 import { areaOf } from "@rayfarm/image";
 import { encodeLive, type LiveHeader, type PictureQuery } from "@rayfarm/protocol";
 import { PREVIEW_SAMPLES, PREVIEW_SIZE } from "@rayfarm/protocol/worker";
 import { LRUCache } from "lru-cache";
+import type { Logger } from "pino";
+import type { Clock } from "../clock.js";
 import type { FarmJob } from "../jobs/farm-job.js";
 import type { Jobs } from "../jobs/jobs.js";
-import { FULL_DISK, HttpError } from "../http-error.js";
+import { HttpError } from "../http-error.js";
 import type { Store } from "../store/store.js";
 import type { TaskTable } from "../tasks/task-table.js";
+import { Compactor } from "./compactor.js";
 import type { FileFormat, FrameEncoder, FrameSource, LiveRequest } from "./frame-encoder.js";
 import { passesOf } from "./passes.js";
 import { PictureThreads } from "./picture-threads.js";
@@ -37,6 +40,7 @@ function sharedAnswers<T extends object>(bytesOf: (value: T) => number): LRUCach
 export class Pictures {
   private readonly encoders: PictureThreads;
   private readonly viewer: PictureThreads;
+  private readonly compactor: Compactor;
   private readonly lutHashes = new WeakMap<FarmJob, string>();
   private readonly thumbnails = sharedAnswers<Uint8Array>((png) => png.length);
   private readonly patches = sharedAnswers<Stored>(({ patches, buckets }) =>
@@ -47,13 +51,17 @@ export class Pictures {
     private readonly store: Store,
     private readonly jobs: Jobs,
     private readonly tasks: TaskTable,
+    onFullDisk: () => void,
+    clock: Clock,
+    log: Logger,
   ) {
     this.encoders = new PictureThreads(store.buckets, Math.min(MOST_ENCODERS, availableParallelism()));
     this.viewer = new PictureThreads(store.buckets, 1);
+    this.compactor = new Compactor(store, jobs, (job, frame) => this.sourceOf(job, frame), onFullDisk, clock, log);
     jobs.on("rescheduled", () => this.encoders.warmUp());
   }
 
-  /** Encodes a finished frame. The file is gone from the disk once the stream has ended. */
+  /** Encodes a finished frame. It waits on the disk while it is sent, or in memory if there is no room. */
   async download(
     job: FarmJob,
     frame: number,
@@ -65,12 +73,24 @@ export class Pictures {
       throw new HttpError(409, `Frame ${frame} of job ${id} is not done; the job's state is ${state}.`);
     }
     const type: FileFormat = format === "png" ? { type: format, depth: bitDepth } : { type: format, half };
-    const path = this.store.folder.scratchFile();
-    try {
-      if (!(await this.encoders.run((thread) => thread.encode(source, type, path))))
-        throw new HttpError(507, FULL_DISK);
+    const send = async (path: string): Promise<{ stream: Readable; bytes: number }> => {
       const file = await open(path);
       return { bytes: (await file.stat()).size, stream: file.createReadStream({ highWaterMark: 1 << 20 }) };
+    };
+    if (format === "exr" && !half) {
+      await this.compactor.compact(job, frame, this.encoders);
+      const stored = await send(source.exrPath ?? "").catch(() => undefined);
+      if (stored) return stored;
+    }
+    const path = this.store.folder.scratchFile();
+    try {
+      if (await this.encoders.run((thread) => thread.encode(source, type, path))) return await send(path);
+      await rm(path, { force: true });
+      const chunks = (await this.encoders.run((thread) => thread.encode(source, type))) ?? [];
+      return {
+        bytes: chunks.reduce((sum, chunk) => sum + chunk.length, 0),
+        stream: Readable.from(chunks, { objectMode: false }),
+      };
     } finally {
       await rm(path, { force: true });
     }
@@ -117,7 +137,7 @@ export class Pictures {
   }
 
   async close(): Promise<void> {
-    await Promise.all([this.encoders.close(), this.viewer.close()]);
+    await Promise.all([this.compactor.close(), this.encoders.close(), this.viewer.close()]);
   }
 
   /** Changes whenever the frame's pixels may have. */
@@ -128,12 +148,14 @@ export class Pictures {
   private sourceOf(job: FarmJob, frame: number): FrameSource {
     const { id, serial, settings, exposure, coverFrame } = job.record;
     if (!settings) throw new HttpError(404, `Job ${id} has no pictures yet: no worker has opened its scene.`);
-    const isKnown = frame === coverFrame || this.store.buckets.isDone(serial, frame);
+    const isDone = this.store.buckets.isDone(serial, frame);
+    const isKnown = frame === coverFrame || isDone;
     if (!isKnown && !this.store.jobs.frames(serial).includes(frame)) {
       throw new HttpError(404, `Job ${id} has no frame ${frame}.`);
     }
     const [path, lutPath] = [this.store.folder.pixels(serial, frame), this.lutPathOf(job)];
-    return { serial, frame, settings, exposure: exposure ?? 0, path, lutPath };
+    const exrPath = isDone ? this.store.folder.exr(serial, frame) : undefined;
+    return { serial, frame, settings, exposure: exposure ?? 0, path, exrPath, lutPath };
   }
 
   private lutPathOf(job: FarmJob): string | undefined {

@@ -5,6 +5,8 @@ export interface Capacity {
   idle: number;
   /** Of an average worker. */
   threads: number;
+  /** Of the largest. Absent: enough for any scene. */
+  memoryBytes?: number;
   /** How long a bucket should take. */
   bucketMs: number;
 }

@@ -1,4 +1,4 @@
-import { link, open, rm } from "node:fs/promises";
+import { open } from "node:fs/promises";
 import { setTimeout } from "node:timers/promises";
 import type { Rect } from "@rayfarm/protocol";
 import type { BucketTask } from "@rayfarm/protocol/worker";
@@ -11,6 +11,8 @@ export interface BucketRecord {
   /** How many numbers a pixel has. Absent in the buckets of 0.1.0. */
   channels?: number;
   ms: number;
+  /** The camera samples that were traced for it. */
+  samples?: number;
   threads: number;
   worker: string;
 }
@@ -20,6 +22,12 @@ export interface StoredBucket extends BucketRecord {
   id: number;
   /** In bytes, into the frame's file. */
   offset: number;
+}
+
+/** `job` is a serial. */
+export interface FramePlace {
+  job: number;
+  frame: number;
 }
 
 /** When buckets come faster than one write takes, waiting this long for more saves most of the cost of writing. */
@@ -96,21 +104,25 @@ export class BucketStore {
     this.database.run("REPLACE INTO done_frames VALUES (?, ?)", job, frame);
   }
 
-  /** Gives job `to` a frame that job `from` has finished. The two share its file until one is removed. */
-  async share(from: number, to: number, frame: number): Promise<void> {
-    await rm(this.folder.pixels(to, frame), { force: true });
-    await link(this.folder.pixels(from, frame), this.folder.pixels(to, frame));
-    await syncFolder(this.folder.job(to));
-    if (!this.isDone(from, frame)) return;
+  /** What the job's own buckets cost. */
+  totals(job: number): { workerMs: number; samplesTraced: number } {
+    return this.database.rows<{ workerMs: number; samplesTraced: number }>(
+      `SELECT total(bucket ->> 'ms') AS workerMs, total(bucket ->> 'samples') AS samplesTraced
+       FROM buckets WHERE job = ? AND bucket ->> 'isShared' IS NULL`,
+      job,
+    )[0];
+  }
+
+  /** Notes that job `to` has been given the file of another's finished frame. */
+  copy(from: FramePlace, to: FramePlace): void {
     this.database.transaction(() => {
+      this.database.run("DELETE FROM buckets WHERE job = ? AND frame = ?", to.job, to.frame);
       this.database.run(
         `INSERT INTO buckets (job, frame, bucket)
-         SELECT ?, frame, bucket FROM buckets WHERE job = ? AND frame = ? ORDER BY id`,
-        to,
-        from,
-        frame,
+         SELECT ?, ?, json_set(bucket, '$.isShared', 1) FROM buckets WHERE job = ? AND frame = ? ORDER BY id`,
+        ...[to.job, to.frame, from.job, from.frame],
       );
-      this.markDone(to, frame);
+      this.markDone(to.job, to.frame);
     });
   }
 

@@ -13,6 +13,16 @@ const SCHEMA = `
     id INTEGER PRIMARY KEY, job INTEGER NOT NULL, frame INTEGER NOT NULL, bucket TEXT NOT NULL
   );
   CREATE INDEX IF NOT EXISTS buckets_by_frame ON buckets (job, frame);
+  CREATE TABLE IF NOT EXISTS frame_keys (
+    job INTEGER, frame INTEGER, key TEXT NOT NULL, picture TEXT, PRIMARY KEY (job, frame)
+  ) WITHOUT ROWID;
+  CREATE INDEX IF NOT EXISTS frames_by_key ON frame_keys (key);
+  CREATE INDEX IF NOT EXISTS frames_by_picture ON frame_keys (picture);
+  CREATE TABLE IF NOT EXISTS compacted_frames (
+    job INTEGER, frame INTEGER, bytes INTEGER NOT NULL, blankness TEXT NOT NULL, PRIMARY KEY (job, frame)
+  ) WITHOUT ROWID;
+  CREATE TABLE IF NOT EXISTS users (name TEXT PRIMARY KEY, tokenHash TEXT NOT NULL, createdAt INTEGER NOT NULL);
+  CREATE TABLE IF NOT EXISTS sessions (hash TEXT PRIMARY KEY, user TEXT NOT NULL, expiresAt INTEGER NOT NULL);
 `;
 
 type Value = string | number;
@@ -46,10 +56,13 @@ export class Database {
     this.prepared(sql).run(...values);
   }
 
+  rows<Row>(sql: string, ...values: Value[]): Row[] {
+    return this.prepared(sql).all(...values) as Row[];
+  }
+
   /** The first column of each row. */
   column<T extends Value | null>(sql: string, ...values: Value[]): T[] {
-    const rows = this.prepared(sql).all(...values) as Record<string, T>[];
-    return rows.map((row) => Object.values(row)[0]);
+    return this.rows<Record<string, T>>(sql, ...values).map((row) => Object.values(row)[0]);
   }
 
   transaction(work: () => void): void {

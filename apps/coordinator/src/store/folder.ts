@@ -4,7 +4,10 @@ import { mkdir, open, readFile, rename, rm, writeFile } from "node:fs/promises";
 import { dirname, join, resolve } from "node:path";
 import { FarmError } from "@rayfarm/protocol/client";
 
-const FORMAT = "1";
+const FORMAT = "2";
+
+/** Format 2 only adds to it: tables, and an EXR that takes the place of each finished frame's buckets in its own time. */
+const FORMAT_OF_0_1_0 = "1";
 
 /** Where things lie in the data folder. Every name in it is a number or a hash: none comes from a user. */
 export class DataFolder {
@@ -12,6 +15,8 @@ export class DataFolder {
   readonly database: string;
   readonly assets: string;
   readonly jobs: string;
+  readonly sums: string;
+  private isOld = false;
   private readonly scratch: string;
 
   constructor(root: string) {
@@ -19,6 +24,7 @@ export class DataFolder {
     this.database = join(this.root, "farm.db");
     this.assets = join(this.root, "assets");
     this.jobs = join(this.root, "jobs");
+    this.sums = join(this.root, "sums");
     this.scratch = join(this.root, "scratch");
   }
 
@@ -26,6 +32,7 @@ export class DataFolder {
     const marker = join(this.root, "format");
     const format = (await readFile(marker, "utf8").catch(() => "")).trim();
     if (format === "") await this.adopt(marker);
+    else if (format === FORMAT_OF_0_1_0) this.isOld = true;
     else if (format !== FORMAT) {
       throw new FarmError(
         "rejected",
@@ -36,9 +43,14 @@ export class DataFolder {
     for (const path of [this.assets, this.jobs, this.scratch]) await mkdir(path, { recursive: true, mode: 0o700 });
   }
 
+  /** Call it once the folder is this coordinator's alone. 0.1.0 refuses the folder from then on. */
+  async upgrade(): Promise<void> {
+    if (this.isOld) await this.write(join(this.root, "format"), `${FORMAT}\n`);
+  }
+
   /** The coordinator deletes what it does not know in its own folders, so those must not be someone else's. */
   private async adopt(marker: string): Promise<void> {
-    const taken = [this.assets, this.jobs, this.scratch].find((path) => existsSync(path));
+    const taken = [this.assets, this.jobs, this.sums, this.scratch].find((path) => existsSync(path));
     if (taken !== undefined) {
       const fix = "Give --data a new or empty folder.";
       throw new FarmError("rejected", `${this.root} is not a Rayfarm data folder, and ${taken} is in the way. ${fix}`);
@@ -54,6 +66,11 @@ export class DataFolder {
   /** A frame's buckets end to end, as 32-bit floats. The database says where each one starts. */
   pixels(serial: number, frame: number): string {
     return join(this.job(serial), `${frame}.pixels`);
+  }
+
+  /** A finished frame, once it is compacted. */
+  exr(serial: number, frame: number): string {
+    return join(this.job(serial), `${frame}.exr`);
   }
 
   /** A new name for a file that a restart may throw away. */

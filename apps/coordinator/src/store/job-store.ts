@@ -12,7 +12,15 @@ export interface JobRecord {
   /** The same for jobs that differ only in their frame lists. */
   sceneKey: string;
   version: string;
+  /** Absent in the jobs of 0.1.0. */
+  build?: string;
   name: string;
+  /** Absent for the farm's own token. */
+  owner?: string;
+  keepSeconds?: number;
+  notify?: string;
+  /** The `endedAt` that was last posted there. */
+  notifiedOf?: number;
   priority: number;
   bucket?: number;
   state: JobState;
@@ -27,11 +35,16 @@ export interface JobRecord {
   coverFrame: number | null;
   progress: number;
   workerMs: number;
+  samplesTraced?: number;
+  /** With the reason of the lowest. */
+  failed?: { frames: number[]; reason: string; isSceneAtFault: boolean };
   revision: number;
   createdAt: number;
   startedAt: number | null;
   endedAt: number | null;
 }
+
+const FRAME_TABLES = ["buckets", "done_frames", "frame_keys", "compacted_frames"];
 
 /** A job exists while both its row and its folder do. */
 export class JobStore {
@@ -90,7 +103,7 @@ export class JobStore {
 
   /** Forgets all that was rendered for a job. */
   async clear(serial: number): Promise<void> {
-    this.deleteRows(serial, ["buckets", "done_frames"]);
+    this.deleteRows(serial, FRAME_TABLES);
     await this.database.sync();
     for (const name of await readdir(this.folder.job(serial))) await rm(`${this.folder.job(serial)}/${name}`);
   }
@@ -103,7 +116,7 @@ export class JobStore {
     });
     await rm(doomed, { recursive: true, force: true, maxRetries: 3 });
     await this.assets.release(serial);
-    this.deleteRows(serial, ["buckets", "done_frames", "job_assets", "specs"]);
+    this.deleteRows(serial, [...FRAME_TABLES, "job_assets", "specs"]);
     this.database.run("DELETE FROM jobs WHERE serial = ?", serial);
   }
 

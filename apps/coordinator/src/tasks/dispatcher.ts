@@ -1,4 +1,4 @@
-import type { Heartbeat, StartDecision, Task } from "@rayfarm/protocol/worker";
+import type { Heartbeat, StartReply, Task } from "@rayfarm/protocol/worker";
 import { sleep, type Clock } from "../clock.js";
 import type { FarmJob } from "../jobs/farm-job.js";
 import type { Jobs } from "../jobs/jobs.js";
@@ -8,6 +8,7 @@ import { shouldLeaveToOthers } from "../scheduling/placement.js";
 import type { WorkerRecord } from "../workers/worker-record.js";
 import type { WorkerRegistry } from "../workers/worker-registry.js";
 import type { Failures } from "./failures.js";
+import { fitToWorker, isAboutToGetWork } from "./frame-affinity.js";
 import { Planner } from "./planner.js";
 import type { TaskQueue } from "./task-queue.js";
 import type { TaskTable } from "./task-table.js";
@@ -22,6 +23,10 @@ const MOST_SLACK_MS = 50;
 
 /** After a restart, workers get this long to say what they hold before it is given to others. */
 const REJOIN_MS = 1000;
+
+/** How long a start may be held back, and how often it looks again meanwhile. A worker waits twice as long. */
+const MOST_HOLD_MS = 3000;
+const HOLD_STEP_MS = 5;
 
 export interface DispatcherParts {
   jobs: Jobs;
@@ -52,6 +57,10 @@ export class Dispatcher {
     this.quietUntil = wasRendering ? clock.now() + REJOIN_MS : 0;
 
     jobs.on("rescheduled", (job) => this.reschedule(job));
+    jobs.on("frameDropped", (job, frame) => {
+      for (const record of tasks.of(job))
+        if ("rect" in record.task && record.task.frame === frame) tasks.withdraw(record);
+    });
     tasks.on("withdrawn", ({ task }, worker) => (worker ? worker.abort(task.id) : queue.remove(task.id)));
     queue.onStalled((id) => {
       // It may have started again before this news came.
@@ -78,7 +87,8 @@ export class Dispatcher {
     const available = this.parts.registry.available();
     const threads = available.reduce((sum, worker) => sum + worker.threads, 0) / available.length || 1;
     const idle = available.filter((worker) => this.parts.tasks.of(worker).size === 0).length;
-    return { workers: available.length, idle, threads, bucketMs: this.bucketMs };
+    const memoryBytes = available.reduce((most, worker) => Math.max(most, worker.memoryBytes), 0) || undefined;
+    return { workers: available.length, idle, threads, memoryBytes, bucketMs: this.bucketMs };
   }
 
   /** Resolves when the queue has been topped up. Calls that come close together share one trip to Redis. */
@@ -92,9 +102,19 @@ export class Dispatcher {
     return this.next;
   }
 
-  /** A worker has taken a task's lock, and asks whether to run it. */
-  start(worker: WorkerRecord, id: string): StartDecision {
-    const { jobs, tasks, registry } = this.parts;
+  /** A worker has taken a task's lock, and asks what to run. */
+  async answer(worker: WorkerRecord, id: string): Promise<StartReply> {
+    const { tasks, clock } = this.parts;
+    for (const until = clock.now() + MOST_HOLD_MS; clock.now() < until; await sleep(clock, HOLD_STEP_MS)) {
+      const record = tasks.get(id);
+      if (!record || !isAboutToGetWork(tasks, record, worker)) break;
+    }
+    const decision = this.start(worker, id);
+    return { decision, task: decision === "run" ? tasks.get(id)?.task : undefined };
+  }
+
+  start(worker: WorkerRecord, id: string): StartReply["decision"] {
+    const { jobs, tasks, registry, clock } = this.parts;
     const record = tasks.get(id);
     if (!record) return "skip";
     const { job, task, crashedOn } = record;
@@ -103,12 +123,22 @@ export class Dispatcher {
       tasks.withdraw(record);
       return "skip";
     }
-    if (worker.mode !== "work") return "return";
-    const healthy = crashedOn.length > 0 ? registry.available().filter(({ problem }) => !problem) : [];
+    if (!worker.takesWork) return "return";
+    if (worker.memoryBytes < job.neededBytes) {
+      if (job.neededBytes <= (this.capacity().memoryBytes ?? 0)) return "return";
+      this.isOrdered = false;
+      tasks.withdraw(record);
+      return "skip";
+    }
+    const healthy =
+      crashedOn.length > 0
+        ? registry.available().filter(({ problem, memoryBytes }) => !problem && memoryBytes >= job.neededBytes)
+        : [];
     if (shouldLeaveToOthers(worker, crashedOn, healthy)) return "return";
+    if (!fitToWorker(tasks, record, worker, () => this.capacity(), clock.now())) return "return";
     tasks.start(record, worker);
     worker.loaded.add(task.job);
-    jobs.start(job, task.kind);
+    jobs.start(job, record.task.kind);
     return "run";
   }
 
@@ -119,7 +149,7 @@ export class Dispatcher {
       const job = jobs.get(task.job);
       if (tasks.get(task.id) || !job?.isRunnable || job.storedPartOf(task) === "all") continue;
       if ("rect" in task) job.work?.gridOf(task)?.reserve(task.rect);
-      tasks.start(tasks.create(job, task, queuePriorityOf(job.record, this.bucketMs), task.id), worker);
+      tasks.start(tasks.create(job, task, queuePriorityOf(job.usage, this.bucketMs), task.id), worker);
     }
     void this.refill();
   }
@@ -146,7 +176,7 @@ export class Dispatcher {
 
   private reschedule(job: FarmJob): void {
     const { tasks } = this.parts;
-    const queuePriority = queuePriorityOf(job.record, this.bucketMs);
+    const queuePriority = queuePriorityOf(job.usage, this.bucketMs);
     for (const record of tasks.of(job)) {
       const isMisplaced = record.state !== "running" && record.queuePriority !== queuePriority;
       if (!job.isRunnable || isMisplaced) tasks.withdraw(record);

@@ -16,13 +16,17 @@ export class Failures {
     private readonly log: Logger,
   ) {}
 
-  reported(worker: WorkerRecord, id: string, { blame, message }: Failure): void {
+  reported(worker: WorkerRecord, id: string, { blame, message, neededBytes = 0 }: Failure): void {
     const record = this.tasks.get(id);
     if (record?.worker !== worker) return;
     const { job } = record;
     this.log.warn({ ...logFieldsOf(record), blame, reason: message }, "Task failed");
     this.tasks.retry(record, "failed");
-    if (blame === "scene") return this.jobs.fail(job, message, true);
+    if (blame === "scene") return this.giveUp(record, message, true);
+    if (blame === "memory") {
+      job.neededBytes = Math.max(job.neededBytes, neededBytes);
+      return;
+    }
 
     if (blame === "crash") record.crashedOn.push(worker);
     worker.failuresInARow++;
@@ -32,13 +36,26 @@ export class Failures {
   }
 
   /** BullMQ has given up on a task, so the job is at fault and not its workers. */
-  exhausted({ job, task, crashedOn }: TaskRecord, { attempts, reason }: { attempts: number; reason: string }): void {
+  exhausted(record: TaskRecord, { attempts, reason }: { attempts: number; reason: string }): void {
+    const { job, task, crashedOn } = record;
     const place = "rect" in task ? `frame ${task.frame} at pixel ${task.rect.x}, ${task.rect.y}` : "loading the scene";
-    this.jobs.fail(job, `Gave up on ${place} after ${attempts} attempts. ${reason}`);
+    this.giveUp(record, `Gave up on ${place} after ${attempts} attempts. ${reason}`);
     for (const worker of this.registry.all()) {
       if (worker.setAside?.job === job.record.id || (!worker.setAside && crashedOn.includes(worker))) {
         this.registry.reinstate(worker);
       }
     }
+  }
+
+  private giveUp({ job, task }: TaskRecord, reason: string, isSceneAtFault = false): void {
+    if ("rect" in task) this.jobs.failFrame(job, task.frame, reason, isSceneAtFault);
+    // A preview is of one frame, whose own buckets will say what is wrong with it.
+    else if (task.kind === "preview" && job.record.frameCount > 1) this.dropPreview(job);
+    else this.jobs.fail(job, reason, isSceneAtFault);
+  }
+
+  private dropPreview(job: TaskRecord["job"]): void {
+    this.jobs.setPreview(job, { rect: { x: 0, y: 0, width: 1, height: 1 }, pixels: new Float32Array(4) });
+    for (const record of this.tasks.of(job)) if (record.task.kind === "preview") this.tasks.withdraw(record);
   }
 }

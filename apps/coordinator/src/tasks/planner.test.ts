@@ -1,3 +1,4 @@
+import type { Rect } from "@rayfarm/protocol";
 import { createLog } from "@rayfarm/protocol/log";
 import { expect, test } from "vitest";
 import { cellCountOf } from "../jobs/cell-grid.js";
@@ -63,7 +64,10 @@ test("buckets settle at about the target time, and shrink toward the end", () =>
   const farm = farmOf(2, [job]);
   const times = [];
   while (job.work!.framesLeft > 0) times.push(farm.step());
-  for (const ms of times.slice(15, 100)) expect(ms).toSatisfy((ms) => ms > BUCKET_MS / 2 && ms < 1.5 * BUCKET_MS);
+  // Around the probes lie smaller pieces.
+  const usual = times.filter((ms) => ms > BUCKET_MS / 2).reduce((sum, ms) => sum + ms);
+  expect(usual / job.record.workerMs).toBeGreaterThan(0.85);
+  expect(Math.max(...times)).toBeLessThan(1.5 * BUCKET_MS);
   expect(times.at(-1)).toBeLessThan(BUCKET_MS / 10);
 });
 
@@ -80,12 +84,48 @@ test.each([2, 4, 7])("%i equal jobs get about equal time, and a lower priority n
 test("a small job is done before huge ones get another bucket", () => {
   const jobs = Array.from({ length: 6 }, (_, index) => jobOf(`huge${index}`, 8192));
   const farm = farmOf(1, jobs);
-  farm.run(100);
+  farm.run(400);
   const small = jobOf("small", 64);
   jobs.push(small);
   let elapsedMs = 0;
   while (small.work!.framesLeft > 0) elapsedMs += farm.step();
   expect(elapsedMs).toBe(64 * CELL_MS);
+});
+
+test("a hundred small jobs of one owner leave another's large one its half of the tasks", () => {
+  const many = Array.from({ length: 100 }, (_, index) => jobOf(`small${index}`, 72));
+  const large = jobOf("large", 8192);
+  for (const job of many) Object.assign(job.record, { owner: "ana" });
+  Object.assign(large.record, { owner: "bo", workerMs: 1e6 });
+  const farm = farmOf(2, [...many, large]);
+  let turns = 0;
+  for (let step = 0; step < 200; step++) {
+    const before = large.record.workerMs;
+    farm.step();
+    if (large.record.workerMs > before) turns++;
+  }
+  expect(turns).toSatisfy((turns) => turns > 80 && turns < 120);
+});
+
+test("time left is about right from the start, though the costly middle of a picture comes first", () => {
+  const job = jobOf("a", 1024);
+  const work = job.work!;
+  const msOf = ({ x, y, width, height }: Rect) => {
+    let ms = 0;
+    for (let row = y; row < y + height; row += 8) {
+      for (let column = x; column < x + width; column += 8) ms += Math.hypot(column - 508, row - 508) < 300 ? 20 : 1;
+    }
+    return ms;
+  };
+  let leftMs = msOf({ x: 0, y: 0, width: 1024, height: 1024 });
+  const totalMs = leftMs;
+  while (leftMs > totalMs / 4) {
+    const bucket = work.take({ workers: 1, idle: 0, threads: 1, bucketMs: BUCKET_MS })!;
+    work.finish(1, { ...bucket, ms: msOf(bucket.rect), threads: 1, worker: "w" });
+    leftMs -= msOf(bucket.rect);
+    if (leftMs > 0.9 * totalMs) continue;
+    expect(work.threadMsLeft()[0].threadMs / leftMs).toSatisfy((ratio) => ratio > 0.6 && ratio < 1.5);
+  }
 });
 
 test("thousands of waiting jobs put only a few tasks in the queue", () => {

@@ -1,7 +1,7 @@
 import { areaOf } from "@rayfarm/image";
 import type { FarmJob } from "../jobs/farm-job.js";
 import type { Capacity } from "../scheduling/bucket-size.js";
-import { activeJobs, compareJobs, nextJob, queuePriorityOf, type Demand } from "../scheduling/fair-share.js";
+import { activeJobs, nextJob, orderByOwner, queuePriorityOf, type Demand } from "../scheduling/fair-share.js";
 import { isDenoisingStraggler, isStraggler, mayCopy } from "../scheduling/speculation.js";
 import type { TaskRecord, TaskTable, Work } from "./task-table.js";
 
@@ -13,12 +13,23 @@ const SETUP_KINDS = ["open", "meter", "preview"] as const;
 /** Cuts jobs into pending tasks, as the functions in `scheduling/` decide. */
 export class Planner {
   private ordered: FarmJob[] = [];
+  private lastOwner?: string;
 
   constructor(private readonly tasks: TaskTable) {}
 
   /** Call when a job's state or priority changes, and now and then. */
-  order(jobs: FarmJob[], { workers }: Capacity): void {
-    this.ordered = jobs.filter((job) => job.isRunnable).sort((a, b) => compareJobs(a.record, b.record, workers));
+  order(jobs: FarmJob[], { workers, memoryBytes = Infinity }: Capacity): void {
+    const runnable = jobs.filter((job) => job.isRunnable && job.neededBytes <= memoryBytes);
+    // An owner's time counts from when the oldest of their waiting jobs came.
+    const since = new Map(runnable.toReversed().map(({ record }) => [record.owner, record.createdAt]));
+    const ownerMs = new Map<string | undefined, number>();
+    for (const { owner, endedAt, workerMs } of jobs.map(({ record }) => record)) {
+      if ((endedAt ?? Infinity) >= (since.get(owner) ?? 0)) ownerMs.set(owner, (ownerMs.get(owner) ?? 0) + workerMs);
+    }
+    const usages = runnable.map((job) => ({ ...job.usage, job }));
+    this.ordered = orderByOwner(usages, (owner) => ownerMs.get(owner) ?? 0, workers).map(
+      ({ job: { job }, waitsItsTurn }) => Object.assign(job, { waitsItsTurn }),
+    );
   }
 
   get runnable(): readonly FarmJob[] {
@@ -60,16 +71,20 @@ export class Planner {
 
   private planFairShares(capacity: Capacity): void {
     const queued = new Map<number, number>();
-    const count = ({ queuePriority }: TaskRecord): unknown =>
-      queued.set(queuePriority, (queued.get(queuePriority) ?? 0) + 1);
-    for (const state of ["pending", "queued"] as const) this.tasks.of(state).forEach(count);
+    const byOwner = new Map<string | undefined, number>();
+    const count = ({ queuePriority, state, job: { record } }: TaskRecord): void => {
+      if (state !== "running") queued.set(queuePriority, (queued.get(queuePriority) ?? 0) + 1);
+      byOwner.set(record.owner, (byOwner.get(record.owner) ?? 0) + 1);
+    };
+    for (const state of ["pending", "queued", "running"] as const) this.tasks.of(state).forEach(count);
 
     // A lower priority waits for the next plan, in which it gets only what the higher one has left idle.
     const priority = this.active[0]?.record.priority;
     for (;;) {
-      const next = nextJob(activeJobs(this.demands()), queued, capacity);
+      const next = nextJob(activeJobs(this.demands()), queued, capacity, { tasks: byOwner, last: this.lastOwner });
       const record = next && next.priority === priority && this.create(next.job, capacity);
       if (!record) return;
+      this.lastOwner = next.owner;
       count(record);
     }
   }
@@ -77,7 +92,7 @@ export class Planner {
   /** A task of this work, or else of the job's next. */
   private create(job: FarmJob, capacity: Capacity, wanted?: Work): TaskRecord | undefined {
     const work = wanted ?? this.nextSetup(job) ?? job.work?.take(capacity);
-    return work && this.tasks.create(job, work, queuePriorityOf(job.record, capacity.bucketMs));
+    return work && this.tasks.create(job, work, queuePriorityOf(job.usage, capacity.bucketMs));
   }
 
   private nextSetup(job: FarmJob): Work | undefined {
@@ -89,9 +104,8 @@ export class Planner {
   /** Lazy, since only the first few of thousands are looked at. */
   private *demands(): Generator<Demand & { job: FarmJob }> {
     for (const job of this.ordered) {
-      const { priority, workerMs } = job.record;
       const hasWork = job.work?.hasFreeCells === true || this.nextSetup(job) !== undefined;
-      yield { job, priority, workerMs, hasWork, taskCount: this.tasks.of(job).size, isOpening: job.lacks("open") };
+      yield { ...job.usage, job, hasWork, taskCount: this.tasks.of(job).size, isOpening: job.lacks("open") };
     }
   }
 }
@@ -101,5 +115,5 @@ function isOverdue(record: TaskRecord, { threads, bucketMs }: Capacity, now: num
   if (state !== "running" || isSpeculated) return false;
   if (task.kind === "denoise") return isDenoisingStraggler(now - since, areaOf(task.rect), threads, bucketMs);
   const expectedMs = task.kind === "trace" ? (job.work?.expectedMs(task.rect, threads) ?? 0) : bucketMs;
-  return isStraggler(now - since, expectedMs, bucketMs);
+  return isStraggler(now - since - (record.loadsFrame ? 2 * job.loadMs : 0), expectedMs, bucketMs);
 }

@@ -22,6 +22,10 @@ interface Entry {
   worker?: WorkerRecord;
   /** Its cells have been given to other tasks too. */
   isSpeculated: boolean;
+  /** Until then it may be given other cells of its job. */
+  hasStarted: boolean;
+  /** Its worker had another frame loaded. */
+  loadsFrame?: boolean;
   /** One entry for each crash. */
   crashedOn: WorkerRecord[];
 }
@@ -71,7 +75,16 @@ export class TaskTable extends EventEmitter<{
   create(job: FarmJob, work: Work, queuePriority: number, id = this.newId(job, work)): TaskRecord {
     const task = { ...work, id, job: job.record.id };
     const since = this.clock.now();
-    const entry: Entry = { task, job, queuePriority, state: "pending", since, isSpeculated: false, crashedOn: [] };
+    const entry: Entry = {
+      task,
+      job,
+      queuePriority,
+      state: "pending",
+      since,
+      isSpeculated: false,
+      hasStarted: false,
+      crashedOn: [],
+    };
     this.byId.set(id, entry);
     this.list(job, entry);
     this.list(entry.state, entry);
@@ -83,7 +96,29 @@ export class TaskTable extends EventEmitter<{
   }
 
   start(record: TaskRecord, worker: WorkerRecord): void {
-    if (this.transition(record, "started", worker)) this.log.debug(logFieldsOf(record), "Task started");
+    const { job, task } = record;
+    if (!this.transition(record, "started", worker)) return;
+    Object.assign(record, {
+      hasStarted: true,
+      loadsFrame: "rect" in task && job.holders.frameOf(worker) !== task.frame,
+    });
+    if ("rect" in task) job.holders.hold(worker, task.frame, record.since);
+    this.log.debug(logFieldsOf(record), "Task started");
+  }
+
+  /** Gives a task that has never started these cells, which have been taken from the grid, and frees its own. */
+  reassign(record: TaskRecord, bucket: Bucket): void {
+    freeCells(record);
+    Object.assign(record, { task: { ...record.task, ...bucket } });
+  }
+
+  /** Two tasks that have never started trade their cells. */
+  swap(a: TaskRecord, b: TaskRecord): void {
+    const tasks = [
+      { ...b.task, id: a.task.id },
+      { ...a.task, id: b.task.id },
+    ];
+    [a, b].forEach((record, index) => Object.assign(record, { task: tasks[index] }));
   }
 
   complete(record: TaskRecord): void {
@@ -131,9 +166,7 @@ export class TaskTable extends EventEmitter<{
   }
 
   private newId({ record }: FarmJob, work: Work): string {
-    const place =
-      "rect" in work ? `-${work.frame}-${work.rect.x}-${work.rect.y}-${work.rect.width}x${work.rect.height}` : "";
-    return `${record.id}-${work.kind}${place}-${this.run}${(this.serial++).toString(36)}`;
+    return `${record.id}-${"rect" in work ? "bucket" : work.kind}-${this.run}${(this.serial++).toString(36)}`;
   }
 
   private list(key: FarmJob | TaskState | WorkerRecord, entry: Entry): void {

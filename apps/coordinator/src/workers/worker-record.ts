@@ -30,6 +30,7 @@ export class WorkerRecord {
     readonly name: string,
     readonly threads: number,
     readonly joinedAt: number,
+    readonly memoryBytes = Infinity,
   ) {
     this.lastSeenAt = joinedAt;
   }

@@ -6,6 +6,7 @@ import type { Logger } from "pino";
 import type { Clock } from "../clock.js";
 import { HttpError } from "../http-error.js";
 import type { Jobs } from "../jobs/jobs.js";
+import { WorkerHistory } from "./worker-history.js";
 import { WorkerRecord } from "./worker-record.js";
 
 const SWEEP_MS = 100;
@@ -24,6 +25,7 @@ export class WorkerRegistry extends EventEmitter<{
   /** At each sweep, for one that has not called for so long that any lock that it lost has been found. */
   silent: [WorkerRecord];
 }> {
+  readonly history: WorkerHistory;
   private readonly byId = new Map<string, WorkerRecord>();
   /** Lost ones whose place in the list was taken, until they count as silent. */
   private readonly replaced = new Set<WorkerRecord>();
@@ -36,6 +38,7 @@ export class WorkerRegistry extends EventEmitter<{
     private readonly log: Logger,
   ) {
     super();
+    this.history = new WorkerHistory(clock);
     jobs.on("rescheduled", ({ record }) => {
       if (!hasEnded(record.state)) return;
       for (const worker of this.byId.values()) if (worker.loaded.has(record.id)) worker.wake?.();
@@ -52,13 +55,19 @@ export class WorkerRegistry extends EventEmitter<{
     return this.all().filter((worker) => worker.takesWork);
   }
 
-  join({ id, name, threads }: Pick<JoinRequest, "id" | "name" | "threads">): WorkerRecord {
-    const worker = this.byId.get(id) ?? new WorkerRecord(id, name, threads, this.clock.now());
+  join(request: Pick<JoinRequest, "id" | "name" | "threads"> & Partial<JoinRequest>): WorkerRecord {
+    const { id, name, threads, memoryBytes } = request;
+    const known = this.byId.get(id);
+    const worker = known ?? new WorkerRecord(id, name, threads, this.clock.now(), memoryBytes);
+    if (worker.isLost) this.history.note(name, "joined");
     worker.isLost = false;
     // A restarted worker takes its own place in the list.
     for (const other of this.byId.values()) {
-      if (other.isLost && other.name === name && this.byId.delete(other.id)) this.replaced.add(other);
+      if (other === worker || other.name !== name) continue;
+      if (!known && !other.isLost && other.hungUpAt !== undefined) this.lose(other);
+      if (other.isLost && this.byId.delete(other.id)) this.replaced.add(other);
     }
+    if (!known) this.history.noteNewProcess(name, worker.joinedAt);
     this.byId.set(id, worker);
     this.log.info({ worker: name, threads }, "Worker joined");
     return this.present(id);
@@ -77,6 +86,7 @@ export class WorkerRegistry extends EventEmitter<{
     this.byId.delete(worker.id);
     worker.isLost = true;
     worker.wake?.();
+    this.history.note(worker.name, "left");
     this.log.info({ worker: worker.name }, "Worker left");
     this.emit("left", worker);
   }
@@ -118,6 +128,7 @@ export class WorkerRegistry extends EventEmitter<{
   setAside(worker: WorkerRecord, job: string): void {
     worker.setAside = { until: this.clock.now() + SET_ASIDE_LEASES * this.leaseMs, job };
     worker.wake?.();
+    this.history.note(worker.name, "set-aside");
     this.log.warn({ worker: worker.name, reason: worker.lastFailure }, "Worker set aside");
   }
 
@@ -133,14 +144,25 @@ export class WorkerRegistry extends EventEmitter<{
     for (const worker of this.byId.values()) worker.wake?.();
   }
 
+  private lose(worker: WorkerRecord): void {
+    worker.isLost = true;
+    // One that dies between two heartbeats drops no connection, so its successor may be here first.
+    const { name, lastSeenAt } = worker;
+    const successor = this.all().find(
+      (other) => other !== worker && other.name === name && other.joinedAt > lastSeenAt,
+    );
+    if (successor && this.byId.delete(worker.id)) {
+      this.replaced.add(worker);
+      this.history.noteReplaced(name, successor.joinedAt);
+    } else this.history.note(name, "lost");
+    this.log.warn({ worker: worker.name }, "Worker lost");
+  }
+
   private sweep(): void {
     const now = this.clock.now();
     for (const worker of [...this.byId.values(), ...this.replaced]) {
       const isSilent = now - worker.lastSeenAt > SILENT_LEASES * this.leaseMs;
-      if (!worker.isLost && (isSilent || now - (worker.hungUpAt ?? now) > this.leaseMs)) {
-        worker.isLost = true;
-        this.log.warn({ worker: worker.name }, "Worker lost");
-      }
+      if (!worker.isLost && (isSilent || now - (worker.hungUpAt ?? now) > this.leaseMs)) this.lose(worker);
       if (isSilent) {
         this.emit("silent", worker);
         if (!this.replaced.delete(worker) && now - worker.lastSeenAt > REMEMBERED_MS) this.byId.delete(worker.id);

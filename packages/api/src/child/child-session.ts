@@ -10,8 +10,8 @@ import {
 } from "@rayfarm/image";
 import { localSumsCache, renderFrame, Tracer, usableThreads } from "@rayfarm/render";
 import { inspectScene, openScene, type Scene } from "@rayfarm/scene";
-import { outsideFileWarnings } from "../farm/warnings.js";
-import { blankWarnings } from "../outputs/blank.js";
+import { lackOfRoomWarnings, outsideFileWarnings } from "../farm/warnings.js";
+import { blankWarnings } from "@rayfarm/render/blank";
 import { bytesOf } from "../process/channel.js";
 import type { Answer, ListedFrames, Operation, RequestOf } from "../process/messages.js";
 import { checkRegion } from "../region.js";
@@ -114,9 +114,13 @@ export class ChildSession implements Handlers {
     const frames = job.frames ?? outline.frames;
     if (!job.frames && outline.mayFrameAnimation) source.overrides = { still: true, ...source.overrides };
     const client = connect({ ...farm, signal: this.#closed.signal });
-    const { id } = await submitScene(client, source, outline.files, { ...job, frames });
-    const warnings = [...outline.warnings, ...(await outsideFileWarnings(outline, source))];
-    return { result: { id, frames, files: outline.files, warnings } };
+    const submitted = await submitScene(client, source, outline.files, { ...job, frames });
+    const warnings = [
+      ...outline.warnings,
+      ...(await outsideFileWarnings(outline, source)),
+      ...(await lackOfRoomWarnings(client, submitted, outline.render, job.region)),
+    ];
+    return { result: { id: submitted.id, frames, files: outline.files, warnings } };
   }
 
   close(): void {

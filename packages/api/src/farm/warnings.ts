@@ -2,8 +2,8 @@ import { realpath } from "node:fs/promises";
 import { dirname, isAbsolute, relative, sep } from "node:path";
 import { buffer } from "node:stream/consumers";
 import type { Blankness } from "@rayfarm/image";
-import { thumbnailPath, type FarmClient, type Job } from "@rayfarm/protocol/client";
-import type { SceneOutline, SceneSource } from "@rayfarm/scene";
+import { thumbnailPath, type FarmClient, type Job, type Rect } from "@rayfarm/protocol/client";
+import type { RenderSettings, SceneOutline, SceneSource } from "@rayfarm/scene";
 import { printable } from "@rayfarm/scene/error";
 import { ignoreMissing } from "../errors.js";
 
@@ -27,12 +27,31 @@ export async function outsideFileWarnings(outline: SceneOutline, source: SceneSo
 }
 
 /** What the farm found on opening the scene, less what `outline` says already. The farm knows files by name only. */
-export function newWarnings({ warnings }: Job, outline?: Pick<SceneOutline, "files" | "warnings">): string[] {
+export function newWarnings({ settings }: Job, outline?: Pick<SceneOutline, "files" | "warnings">): string[] {
   const byName = (warning: string): string =>
     outline?.files.reduce((text, { name, path }) => (path ? text.replaceAll(path, () => name) : text), warning) ??
     warning;
   const known = new Set(outline?.warnings.flatMap((warning) => [warning, byName(warning)]));
-  return warnings.filter((warning) => !known.has(warning));
+  return settings?.warnings.filter((warning) => !known.has(warning)) ?? [];
+}
+
+/** For a job that has just been submitted. The farm itself knows its size only once a worker has opened it. */
+export async function lackOfRoomWarnings(
+  client: FarmClient,
+  job: Job,
+  render: RenderSettings,
+  region?: Rect,
+): Promise<string[]> {
+  if (job.state === "done") return [];
+  const [{ bytesToRender, roomWarnings }, { disk, load }] = await Promise.all([
+    import("@rayfarm/render/room"),
+    client.status(),
+  ]);
+  const own = bytesToRender(render, region, job.frameCount - job.framesDone, load.workers);
+  if (own + disk.neededBytes <= disk.freeBytes) return [];
+  // It may have been opened by now, and then counts among what is needed.
+  const others = disk.neededBytes - ((await client.job(job.id)).settings ? own : 0);
+  return roomWarnings(job.name, { own, others: Math.max(0, others), free: disk.freeBytes + disk.sumsBytes });
 }
 
 /** Judges a finished frame by its thumbnail, which costs the same whatever size and format is downloaded. */

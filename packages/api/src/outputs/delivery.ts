@@ -5,7 +5,7 @@ import type { Blankness } from "@rayfarm/image";
 import type { OutputSettings } from "@rayfarm/scene";
 import { UsageError } from "../errors.js";
 import { writeAtomically } from "./atomic.js";
-import { blankWarnings, type BlankSubject } from "./blank.js";
+import { blankWarnings, type BlankSubject } from "@rayfarm/render/blank";
 import type * as OutputManifest from "./manifest.js";
 import {
   expand,

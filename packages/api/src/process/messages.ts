@@ -50,7 +50,7 @@ export interface Operations {
   submit(
     request: SceneRequest & {
       farm: { url: string; token: string | undefined };
-      job: Pick<JobRequest, "name" | "priority" | "frames" | "region">;
+      job: Pick<JobRequest, "name" | "priority" | "frames" | "region" | "keepSeconds" | "notify">;
     },
   ): { id: string; frames: number[] } & Pick<Scene, "files" | "warnings">;
 }

@@ -1,37 +1,61 @@
-import { readFile } from "node:fs/promises";
+import { closeSync, openSync, readSync } from "node:fs";
 import { inflateSync } from "node:zlib";
 import { pictureChannelsOf, type Rect, type Tile } from "@rayfarm/core/tile";
-import { BAND_ROWS, regionOf, type Picture, type PictureShape } from "../picture.js";
+import { BAND_ROWS, regionOf, type PictureShape } from "../picture.js";
 import { areaOf } from "../rects.js";
 import { stitch } from "../stitch.js";
 import { halfValue } from "./half.js";
 import { encodeHeader, storedChannels, wordsPerPixel } from "./layout.js";
 
+const ALPHA = 3;
+
 /** Reads back a file that `writeImage` wrote for this shape and format, to encode it another way. It reads no other. */
-export async function reopenExr(path: string, shape: PictureShape, { half }: { half: boolean }): Promise<Picture> {
-  const file = await readFile(path);
+export function reopenExr(
+  path: string,
+  shape: PictureShape,
+  { half }: { half: boolean },
+): PictureShape & { read(band: Rect): Tile } {
   const channels = storedChannels(shape, half);
   const offsetTable = encodeHeader(shape, channels).length;
   const stride = pictureChannelsOf(shape.settings).length;
 
   function read(band: Rect): Tile {
-    const block = Number(file.readBigUInt64LE(offsetTable + (8 * (band.y - regionOf(shape).y)) / BAND_ROWS));
-    const data = file.subarray(block + 8, block + 8 + file.readInt32LE(block + 4));
+    const data = readBlock(path, offsetTable + (8 * (band.y - regionOf(shape).y)) / BAND_ROWS);
     const bytes = data.length < 2 * wordsPerPixel(channels) * areaOf(band) ? decompress(data) : data;
     const tile = stitch(band, stride);
+    if (!shape.settings.transparent) for (let at = ALPHA; at < tile.pixels.length; at += stride) tile.pixels[at] = 1;
+    const view = new DataView(bytes.buffer, bytes.byteOffset, bytes.length);
     let next = 0;
     for (let row = 0; row < band.height; row++) {
       for (const { index, type } of channels) {
+        const isHalf = type === "half";
         for (let pixel = row * band.width; pixel < (row + 1) * band.width; pixel++) {
-          tile.pixels[pixel * stride + index] =
-            type === "half" ? halfValue(bytes.readUInt16LE(next)) : bytes.readFloatLE(next);
-          next += type === "half" ? 2 : 4;
+          tile.pixels[pixel * stride + index] = isHalf
+            ? halfValue(view.getUint16(next, true))
+            : view.getFloat32(next, true);
+          next += isHalf ? 2 : 4;
         }
       }
     }
     return tile;
   }
   return { ...shape, read };
+}
+
+/** `entry` is its place in the table of offsets. */
+function readBlock(path: string, entry: number): Buffer {
+  const file = openSync(path, "r");
+  const read = (position: number, length: number): Buffer => {
+    const bytes = Buffer.allocUnsafe(length);
+    if (readSync(file, bytes, 0, length, position) < length) throw new Error(`${path} is cut short.`);
+    return bytes;
+  };
+  try {
+    const block = Number(read(entry, 8).readBigUInt64LE());
+    return read(block + 8, read(block + 4, 4).readInt32LE());
+  } finally {
+    closeSync(file);
+  }
 }
 
 function decompress(data: Buffer): Buffer {

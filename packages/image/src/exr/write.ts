@@ -1,4 +1,3 @@
-import type { FileHandle } from "node:fs/promises";
 import { deflateSync } from "node:zlib";
 import type { Tile } from "@rayfarm/core/tile";
 import { REPRODUCIBLE_DEFLATE } from "../deflate.js";
@@ -8,7 +7,13 @@ import { channelCountOf } from "../stitch.js";
 import { halfBits } from "./half.js";
 import { encodeHeader, int32s, storedChannels, wordsPerPixel, type StoredChannel } from "./layout.js";
 
-export async function writeExr(file: FileHandle, picture: Picture, { half }: { half: boolean }): Promise<void> {
+/** The part of a `FileHandle` that an encoder uses. It writes at a position only within its first chunk. */
+export interface Sink {
+  writeFile(chunk: Buffer): Promise<unknown>;
+  write(bytes: Buffer, start: number, length: number, position: number): Promise<unknown>;
+}
+
+export async function writeExr(file: Sink, picture: Picture, { half }: { half: boolean }): Promise<void> {
   const channels = storedChannels(picture, half);
   const region = regionOf(picture);
   const header = encodeHeader(picture, channels);

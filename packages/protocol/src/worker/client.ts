@@ -11,12 +11,21 @@ import type {
   JoinRequest,
   HeartbeatReply,
 } from "./messages.js";
-import type { Task, StartDecision } from "./messages.js";
+import type { FrameKeyReply, Task, StartReply } from "./messages.js";
 
 /** For calls that wait on the coordinator's disk or on its own test render. */
 const SLOW_MS = 60_000;
 
 export const sha256 = (bytes: Uint8Array | string): string => hash("sha256", bytes);
+
+export interface BucketResult {
+  pixels: Float32Array;
+  /** Without loading, or waiting for the bucket before. */
+  ms: number;
+  loadMs?: number;
+  samples?: number;
+  sums?: { key: string; parts: Uint8Array[] };
+}
 
 /** One worker's side of the API. A status of 410 means that it must join again. No call is retried here. */
 export class WorkerClient {
@@ -45,9 +54,17 @@ export class WorkerClient {
   }
 
   /** Says that it has a task's lock, and asks whether the task is still wanted. */
-  async start(task: string, signal?: AbortSignal): Promise<StartDecision> {
-    const path = `${this.root}/tasks/${task}/start`;
-    return (await this.post<{ decision: StartDecision }>(path, undefined, { signal })).decision;
+  start(task: string, signal?: AbortSignal): Promise<StartReply> {
+    return this.post(`${this.root}/tasks/${task}/start`, undefined, { signal });
+  }
+
+  identify(job: string, frame: number, key: string, signal?: AbortSignal): Promise<FrameKeyReply> {
+    return this.post(`${this.root}/jobs/${job}/keys`, { frame, key }, { signal, silenceMs: SLOW_MS });
+  }
+
+  /** Encoded sums for the cells of `rect`, with no more samples than the job wants. */
+  async sums(job: string, key: string, rect: Rect, signal?: AbortSignal): Promise<Uint8Array> {
+    return readBytes(await this.get(apiPath(`${this.root}/jobs/${job}/sums`, { key, ...rect }), signal));
   }
 
   fail(task: Task, failure: Failure, signal?: AbortSignal): Promise<void> {
@@ -59,10 +76,15 @@ export class WorkerClient {
   }
 
   /** Resolves once the pixels are on the coordinator's disk. */
-  async upload(task: BucketTask, pixels: Float32Array, ms: number, signal?: AbortSignal): Promise<void> {
-    const body = new Uint8Array(pixels.buffer, pixels.byteOffset, pixels.byteLength);
-    const query = { task: task.id, kind: task.kind, frame: task.frame, ...task.rect, ms, hash: sha256(body) };
-    const path = apiPath(`${this.root}/jobs/${task.job}/buckets`, query);
+  async upload({ id, job, kind, frame, rect }: BucketTask, result: BucketResult, signal?: AbortSignal): Promise<void> {
+    const { pixels, sums, ...figures } = result;
+    const body = Buffer.concat([
+      new Uint8Array(pixels.buffer, pixels.byteOffset, pixels.byteLength),
+      ...(sums?.parts ?? []),
+    ]);
+    const sumsBytes = body.length - pixels.byteLength;
+    const query = { task: id, kind, frame, ...rect, ...figures, key: sums?.key, sumsBytes, hash: sha256(body) };
+    const path = apiPath(`${this.root}/jobs/${job}/buckets`, query);
     const headers = { "content-type": "application/octet-stream" };
     await readBytes(await send(this.transport, { method: "PUT", path, headers, body, signal, silenceMs: SLOW_MS }));
   }

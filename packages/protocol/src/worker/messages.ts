@@ -42,6 +42,7 @@ export const joinRequestSchema = z.object({
   version: labelSchema,
   proof: hashSchema.describe("Of a tiny fixed render."),
   threads: z.int().min(1).max(4096),
+  memoryBytes: z.number().positive(),
   tasks: z.array(taskSchema).max(MOST_HELD).describe("What it was doing when the coordinator went away."),
 });
 export type JoinRequest = z.infer<typeof joinRequestSchema>;
@@ -70,8 +71,26 @@ export const heartbeatReplySchema = z.object({
 export type HeartbeatReply = z.infer<typeof heartbeatReplySchema>;
 
 /** `skip`: nobody needs it any more. `return`: it goes back in the queue for another worker. */
-export const startDecisionSchema = z.enum(["run", "skip", "return"]);
-export type StartDecision = z.infer<typeof startDecisionSchema>;
+export const startReplySchema = z.object({
+  decision: z.enum(["run", "skip", "return"]),
+  task: taskSchema
+    .optional()
+    .describe("What to run. A bucket may differ from the queued one, to spare loading a frame."),
+});
+export type StartReply = z.infer<typeof startReplySchema>;
+
+/** A worker says what a frame holds before it loads it. */
+export const frameKeySchema = z.strictObject({ frame: frameNumberSchema, key: hashSchema });
+
+export const frameKeyReplySchema = z.object({
+  isDone: z.boolean().describe("The farm has this picture already."),
+  hasSums: z.boolean().describe("Buckets should ask for sums to go on from."),
+  wantsSums: z.boolean(),
+});
+export type FrameKeyReply = z.infer<typeof frameKeyReplySchema>;
+
+/** A bucket's sums are not sent if they are larger. */
+export const MOST_SUMS_BYTES = 128 << 20;
 
 /** The longest side of a coarse preview. */
 export const PREVIEW_SIZE = 128;
@@ -94,8 +113,9 @@ export const setupResultSchema = z.discriminatedUnion("kind", [
 export type SetupResult = z.infer<typeof setupResultSchema>;
 
 export const failureSchema = z.strictObject({
-  /** `scene` fails the job and `worker` counts against the machine. A `crash` may be the fault of either. */
-  blame: z.enum(["scene", "worker", "crash"]),
+  /** `scene` fails the frame or the job, and `worker` counts against the machine. A `crash` may be the fault of either. */
+  blame: z.enum(["scene", "worker", "crash", "memory"]),
+  neededBytes: z.number().optional().describe("With `memory`: what the scene needs, which this worker has not."),
   message: z.string().max(10_000),
 });
 export type Failure = z.infer<typeof failureSchema>;
@@ -116,5 +136,11 @@ export const uploadQuerySchema = placeQuerySchema.extend({
   task: idSchema,
   kind: bucketTaskSchema.shape.kind,
   ms: z.coerce.number().min(0).max(1e12),
+  loadMs: z.coerce.number().min(0).max(1e12).default(0).describe("If the frame was loaded for this bucket."),
+  samples: whole.min(0).default(0).describe("The camera samples that were traced for it."),
+  key: hashSchema.optional().describe("The frame's, if sums follow the pixels."),
+  sumsBytes: whole.min(0).default(0),
   hash: hashSchema,
 });
+
+export const sumsQuerySchema = placeQuerySchema.omit({ frame: true }).extend({ key: hashSchema });

@@ -42,6 +42,13 @@ interface Entry extends SumsKind {
   bounds: Rect;
 }
 
+interface FrameFolder {
+  key: string;
+  usedAt: number;
+  bytes: number;
+  files: { name: string; bytes: number }[];
+}
+
 function entryOf(name: string): Entry[] {
   const [samples, guides, x, y, width, height] = FILE_NAME.exec(name)?.slice(1).map(Number) ?? [];
   return samples ? [{ name, samples, hasGuides: guides === 1, bounds: { x, y, width, height } }] : [];
@@ -52,6 +59,8 @@ const namesIn = (folder: string): Promise<string[]> => fs.readdir(folder).catch(
 const blocksOf = (bytes: number): number => Math.ceil(bytes / BLOCK_BYTES);
 
 export class SumsCache implements SumsStore {
+  /** Its size when it was last measured, and what this process has changed since. */
+  knownBytes = 0;
   readonly #listings = new Map<string, Promise<Entry[]>>();
   readonly #writes = new Set<Promise<void>>();
   #trimming?: Promise<void>;
@@ -101,12 +110,12 @@ export class SumsCache implements SumsStore {
   }
 
   async remove(key: string): Promise<void> {
-    this.#listings.delete(key);
-    if (KEY.test(key)) await fs.rm(join(this.folder, key), { recursive: true, force: true }).catch(() => {});
+    if (KEY.test(key)) await this.#drop(await this.#measure(key)).catch(() => {});
   }
 
   async usedBytes(): Promise<number> {
-    return (await this.#survey()).reduce((sum, { bytes }) => sum + bytes, 0);
+    await this.#survey();
+    return this.knownBytes;
   }
 
   /** Drops the frames that were used longest ago, until the rest fit the limit and leave the disk its room. */
@@ -119,14 +128,16 @@ export class SumsCache implements SumsStore {
       for (const frame of frames) {
         if (excess <= 0) break;
         if (frame !== newest || frame.bytes <= excess) {
-          await this.remove(frame.key);
+          await this.#drop(frame);
           excess -= frame.bytes;
           continue;
         }
         // Part of a frame that is larger than the cache is still worth its samples.
         for (const { name, bytes } of frame.files) {
-          if (excess > 0) await fs.rm(join(this.folder, frame.key, name), { force: true });
+          if (excess <= 0) break;
+          await fs.rm(join(this.folder, frame.key, name), { force: true });
           excess -= bytes;
+          this.knownBytes -= bytes;
         }
       }
     };
@@ -169,6 +180,7 @@ export class SumsCache implements SumsStore {
     const isTrimDue = await this.#countWritten(sums.bytes.length);
     const file = await fs.open(join(folder, name), "wx", 0o600);
     await file.writev([checksum, ...parts]).finally(() => file.close());
+    this.knownBytes += blocksOf(sums.bytes.length + 1) * BLOCK_BYTES;
     (await this.#listings.get(key))?.push(...entryOf(name));
     if (isTrimDue) await this.trim();
   }
@@ -192,17 +204,26 @@ export class SumsCache implements SumsStore {
     return bavail * bsize - Math.min(LEFT_FREE_BYTES, (blocks * bsize) / 10) - this.neededBytes();
   }
 
-  async #survey(): Promise<{ key: string; usedAt: number; bytes: number; files: { name: string; bytes: number }[] }[]> {
+  async #survey(): Promise<FrameFolder[]> {
     const frames = [];
-    for (const key of (await namesIn(this.folder)).filter((name) => KEY.test(name))) {
-      const stat = (name: string): Promise<{ size: number; mtimeMs: number }> =>
-        fs.stat(join(this.folder, key, name)).catch(() => ({ size: 0, mtimeMs: 0 }));
-      const names = await namesIn(join(this.folder, key));
-      const [{ mtimeMs: usedAt }, ...stats] = await Promise.all([".", ...names].map(stat));
-      const files = names.map((name, index) => ({ name, bytes: blocksOf(stats[index].size) * BLOCK_BYTES }));
-      frames.push({ key, usedAt, files, bytes: files.reduce((sum, { bytes }) => sum + bytes, 0) });
-    }
+    for (const key of await namesIn(this.folder)) if (KEY.test(key)) frames.push(await this.#measure(key));
+    this.knownBytes = frames.reduce((sum, { bytes }) => sum + bytes, 0);
     return frames;
+  }
+
+  async #measure(key: string): Promise<FrameFolder> {
+    const stat = (name: string): Promise<{ size: number; mtimeMs: number }> =>
+      fs.stat(join(this.folder, key, name)).catch(() => ({ size: 0, mtimeMs: 0 }));
+    const names = await namesIn(join(this.folder, key));
+    const [{ mtimeMs: usedAt }, ...stats] = await Promise.all([".", ...names].map(stat));
+    const files = names.map((name, index) => ({ name, bytes: blocksOf(stats[index].size) * BLOCK_BYTES }));
+    return { key, usedAt, files, bytes: files.reduce((sum, { bytes }) => sum + bytes, 0) };
+  }
+
+  async #drop({ key, bytes }: FrameFolder): Promise<void> {
+    this.#listings.delete(key);
+    await fs.rm(join(this.folder, key), { recursive: true, force: true });
+    this.knownBytes = Math.max(0, this.knownBytes - bytes);
   }
 }
 

@@ -1,0 +1,50 @@
+import { sha256, type FrameKeyReply } from "@rayfarm/protocol/worker";
+import type { SumsCache } from "@rayfarm/render/sums";
+import pLimit from "p-limit";
+import { HttpError } from "../http-error.js";
+import type { Store } from "../store/store.js";
+import type { FarmJob } from "./farm-job.js";
+import type { Jobs } from "./jobs.js";
+
+/**
+ * Finds what the farm has of a frame already. Only a worker can tell a frame's key, so it does when it comes to that
+ * frame: no frame is made only to be hashed.
+ */
+export class FrameReuse {
+  /** Two workers may come to one frame together. */
+  private readonly inTurn = pLimit(1);
+
+  constructor(
+    private readonly store: Store,
+    private readonly jobs: Jobs,
+    private readonly sums: SumsCache,
+  ) {
+    jobs.on("removed", ({ record }) => {
+      const keys = store.frames.ownKeys(record.serial);
+      void (async () => {
+        await sums.idle();
+        for (const key of keys) await sums.remove(key);
+      })();
+    });
+  }
+
+  async identify(job: FarmJob, frame: number, key: string): Promise<FrameKeyReply> {
+    const { id, serial, settings } = job.record;
+    if (!settings) throw new HttpError(409, `Job ${id} has not been opened.`);
+    const { frames, buckets } = this.store;
+    const { samples, denoise } = settings.render;
+    const { x, y, width, height } = settings.area;
+    const picture = sha256(JSON.stringify([key, samples, denoise, x, y, width, height]));
+    const place = { job: serial, frame };
+
+    const isDone = await this.inTurn(async () => {
+      if (!job.work?.isBegun(frame)) return buckets.isDone(serial, frame);
+      // Once it has a key, buckets may be on their way to its file.
+      const same = frames.keyOf(place) === undefined ? frames.find(picture) : undefined;
+      if (same && (await this.jobs.shareFrame(job, frame, same))) return true;
+      frames.setKey(place, key, picture);
+      return false;
+    });
+    return { isDone, hasSums: !isDone && (await this.sums.has(key, samples)), wantsSums: this.sums.maxBytes > 0 };
+  }
+}
