@@ -3,6 +3,7 @@ import { existsSync } from "node:fs";
 import { delimiter, isAbsolute, join } from "node:path";
 
 const OTHER_NAMES = {
+  firefox: [process.env.RAYFARM_FIREFOX, "firefox", "firefox-esr", "/Applications/Firefox.app/Contents/MacOS/firefox"],
   chromium: [
     process.env.RAYFARM_CHROMIUM,
     "chromium",

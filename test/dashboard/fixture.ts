@@ -6,7 +6,9 @@ import { afterAll, afterEach, beforeAll, beforeEach, expect } from "vitest";
 import { Relay } from "../farm/relay.js";
 import { writeScene } from "../farm/scenes.js";
 import { TestFarm } from "../farm/test-farm.js";
-import { launchBrowser, shownPixels, signIn } from "./browser.js";
+import { isChromium, launchBrowser, shownPixels, signIn } from "./browser.js";
+
+export { isChromium };
 
 const PATIENCE_MS = 40_000;
 
@@ -24,13 +26,17 @@ export let seed = 0;
 
 /** Script errors, breaches of the content policy, pop-ups, and requests to other hosts. */
 let mishaps: string[];
+let onQuestion: ((type: string) => void) | undefined;
 
 beforeAll(async () => {
   [farm, browser] = await Promise.all([TestFarm.start({ workers: 0 }), launchBrowser()]);
   relay = await Relay.start(farm.url);
   await farm.startWorker({ name: "easel", url: relay.url });
   scene = await writeScene(farm);
-  context = await browser.newContext({ reducedMotion: "reduce", viewport: { width: 1100, height: 700 } });
+  context = await browser.newContext({
+    ...(isChromium && { reducedMotion: "reduce" }),
+    viewport: { width: 1100, height: 700 },
+  });
   context.setDefaultTimeout(PATIENCE_MS);
 });
 
@@ -43,14 +49,27 @@ beforeEach(async () => {
   mishaps = [];
   page = await context.newPage();
   page.on("pageerror", (error) => mishaps.push(error.message));
-  page.on("dialog", (dialog) => mishaps.push(dialog.message()));
+  page.on("dialog", (dialog) => {
+    if (onQuestion) onQuestion(dialog.type());
+    else mishaps.push(`${dialog.type()} ${dialog.message()}`);
+    onQuestion = undefined;
+    void dialog.dismiss();
+  });
   page.on("console", (line) => line.text().includes("Content Security Policy") && mishaps.push(line.text()));
-  page.on("request", (request) => request.url().startsWith(farm.url) || mishaps.push(request.url()));
+  page.on(
+    "request",
+    (request) =>
+      request
+        .url()
+        .replace(/^blob:/, "")
+        .startsWith(farm.url) || mishaps.push(request.url()),
+  );
   await signIn(page, farm);
 });
 
 afterEach(async () => {
   await page.close();
+  if (!farm.coordinator.isRunning) await farm.startCoordinator();
   for (const { id } of (await farm.client.jobs()).jobs) await farm.client.remove(id);
   relay.uploadsAllowed = Infinity;
   relay.stall = undefined;
@@ -74,17 +93,47 @@ export async function heldJob(buckets: number, options = {}, overrides = {}) {
 
 export const open = (id: string) => page.goto(`${farm.url}/#/jobs/${id}`);
 
-export async function drop(name: string, bytes: Uint8Array) {
-  const dataTransfer = await page.evaluateHandle(
-    (file) => {
-      const transfer = new DataTransfer();
-      transfer.items.add(new File([Uint8Array.from(file.bytes)], file.name));
-      return transfer;
+export async function drop(files: Record<string, string | Uint8Array>) {
+  await page.evaluate(
+    (files) => {
+      const dataTransfer = new DataTransfer();
+      for (const { name, bytes } of files) dataTransfer.items.add(new File([Uint8Array.from(bytes)], name));
+      for (const type of ["dragenter", "drop"]) dispatchEvent(new DragEvent(type, { dataTransfer }));
     },
-    { name, bytes: [...bytes] },
+    Object.entries(files).map(([name, content]) => ({ name, bytes: [...Buffer.from(content)] })),
   );
-  await page.dispatchEvent("main", "dragenter", { dataTransfer });
-  await page.dispatchEvent("main", "drop", { dataTransfer });
+}
+
+/** Drags a file or folder in as the system does. */
+export async function dropFromDisk(path: string) {
+  const session = await context.newCDPSession(page);
+  const data = { items: [], files: [path], dragOperationsMask: 1 };
+  for (const type of ["dragEnter", "dragOver", "drop"] as const) {
+    await session.send("Input.dispatchDragEvent", { type, x: 300, y: 300, data });
+  }
+}
+
+/** Declines the browser's next question, and gives its type. */
+export const expectQuestion = () => new Promise<string>((resolve) => (onQuestion = resolve));
+
+/** The name of the control that has the focus. */
+export const focused = () =>
+  page.evaluate(() => document.activeElement!.ariaLabel ?? document.activeElement!.textContent.trim());
+
+/** A browser under test shows every tab, so this does what hiding one does: it says so, and draws no frames. */
+export const setHidden = (isHidden: boolean) =>
+  page.evaluate((isHidden) => {
+    const drawing = (Reflect.get(window, "drawing") as unknown) ?? requestAnimationFrame;
+    Object.assign(window, { drawing, requestAnimationFrame: isHidden ? () => 0 : drawing });
+    Object.defineProperty(document, "hidden", { value: isHidden, configurable: true });
+    document.dispatchEvent(new Event("visibilitychange"));
+  }, isHidden);
+
+/** The colour on the screen at this share of the picture's width and height. */
+export async function screenPixel(across: number, down: number) {
+  const { x, y, width, height } = (await page.locator(".stage").boundingBox())!;
+  const clip = { x: Math.round(x + across * width), y: Math.round(y + down * height), width: 1, height: 1 };
+  return pixelsOf(await page.screenshot({ clip }));
 }
 
 export async function download(name: string) {

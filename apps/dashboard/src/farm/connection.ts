@@ -8,6 +8,7 @@ export const RETRY_MS = 1000;
 /** The coordinator sends its status every two seconds, so a stream that is silent for this long is dead. */
 const SILENCE_MS = 10_000;
 const HIDDEN_POLL_MS = 20_000;
+const MOST_RETRIES = 3;
 const UNAUTHORIZED = 401;
 
 /** A sign-in may run out, or be ended in another tab, while the stream stays open. */
@@ -32,6 +33,24 @@ export const sleep = (ms: number): Promise<void> => new Promise((resolve) => set
 export function onFarmEvent(listener: (event: FarmEvent) => void): () => void {
   listeners.add(listener);
   return () => listeners.delete(listener);
+}
+
+export const isOutage = (error: unknown): boolean => error instanceof FarmError && error.kind === "unreachable";
+
+/** Makes a call, and makes it again once the farm is back if an outage broke it off. */
+export async function outlastingOutages<T>(signal: AbortSignal, call: () => Promise<T>): Promise<T> {
+  for (let failures = 1; ;) {
+    signal.throwIfAborted();
+    try {
+      return await call();
+    } catch (error) {
+      if (!isOutage(error) || failures > MOST_RETRIES) throw error;
+      // A call that keeps failing while the stream is up has trouble of its own, such as a proxy's size limit.
+      if (connection.value !== "lost") failures++;
+      do await sleep(RETRY_MS);
+      while (connection.value === "lost" && !signal.aborted);
+    }
+  }
 }
 
 /** Opens the stream, and opens it anew whenever the page needs another kind. */

@@ -4,7 +4,7 @@ import type { JSX } from "preact";
 import { client } from "../farm/connection.js";
 import { label } from "../format.js";
 import { Button, IconButton } from "../parts/basics.js";
-import { confirmFirst } from "../parts/dialog.js";
+import { ask } from "../parts/dialog.js";
 import { report } from "../parts/notices.js";
 import { route } from "../route.js";
 
@@ -21,13 +21,12 @@ const OFFERED: Record<JobState, JobAction[]> = {
 
 export function removeJob({ id, name }: Job): void {
   const leave = (): void => {
-    if (route.value.path[0] === "jobs") location.replace("#/");
+    if (route.value.path[1] === id) location.replace("#/");
   };
-  confirmFirst({
+  ask({
     title: `Remove ${name}?`,
     detail: "The job and its pictures are deleted from the farm. Files that you have downloaded stay.",
-    verb: "Remove",
-    onConfirm: () => report(client.remove(id).then(leave)),
+    action: { verb: "Remove", isDestructive: true, run: () => report(client.remove(id).then(leave)) },
   });
 }
 
@@ -36,9 +35,11 @@ export function JobActions({ job, compact = false }: { job: Job; compact?: boole
   const Control = compact ? IconButton : Button;
   return (
     <div class="actions">
-      {OFFERED[job.state].map((action) => (
-        <Control icon={ICONS[action]} label={label(action)} onClick={() => report(client.act(job.id, action))} />
-      ))}
+      {OFFERED[job.state]
+        .filter((action) => action !== "retry" || job.canRetry)
+        .map((action) => (
+          <Control icon={ICONS[action]} label={label(action)} onClick={() => report(client.act(job.id, action))} />
+        ))}
       {compact && hasEnded(job.state) && <Control icon={Trash2} label="Remove" onClick={() => removeJob(job)} />}
     </div>
   );

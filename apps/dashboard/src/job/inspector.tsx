@@ -1,20 +1,12 @@
-import { hasEnded, picturePath, PRIORITY, type Job, type PictureQuery } from "@rayfarm/protocol/client";
-import { Download, Trash2 } from "lucide-preact";
+import { hasEnded, type Job } from "@rayfarm/protocol/client";
+import { Trash2 } from "lucide-preact";
 import type { JSX } from "preact";
-import { useState } from "preact/hooks";
-import { client } from "../farm/connection.js";
 import { clockTime, compact, count, dateAndTime, duration, label, whole } from "../format.js";
 import { Button, ProgressBar, Prose, StateBadge } from "../parts/basics.js";
-import { report } from "../parts/notices.js";
 import { JobActions, removeJob } from "./actions.js";
-import { framesOf, progressOf, troubleOf } from "./describe.js";
-
-const FORMATS: Record<string, PictureQuery> = {
-  PNG: {},
-  "PNG 16-bit": { bitDepth: 16 },
-  EXR: { format: "exr" },
-  "EXR half": { format: "exr", half: true },
-};
+import { framesOf, isOutOfTouch, progressOf, troubleOf } from "./describe.js";
+import { Downloads } from "./downloads.js";
+import { PrioritySlider } from "./priority.js";
 
 const HALF_A_DAY_SECONDS = 12 * 3600;
 
@@ -36,75 +28,25 @@ export function Inspector({ job, frame }: { job: Job; frame?: number }): JSX.Ele
           </p>
         )}
         <JobActions job={job} />
-        {!hasEnded(job.state) && <Priority job={job} />}
+        {!hasEnded(job.state) && <PrioritySlider job={job} />}
       </section>
-      {job.framesDone > 0 && <Downloads job={job} frame={frame} />}
-      {job.settings && job.settings.warnings.length > 0 && (
+      {job.warnings.length > 0 && (
         <section>
           <h2 class="heading">Warnings</h2>
-          {job.settings.warnings.map((warning) => (
+          {job.warnings.map((warning) => (
             <p key={warning} class="callout" data-tone="active">
               <Prose text={warning} />
             </p>
           ))}
         </section>
       )}
+      {job.framesDone > 0 && <Downloads job={job} frame={frame} />}
       <Facts title="Settings" facts={settingsOf(job)} />
-      <Facts title="On the farm" facts={historyOf(job)} />
+      <Facts title="On the farm" facts={{ ...(!isOutOfTouch() && paceOf(job)), ...historyOf(job) }} />
       <section>
         <Button icon={Trash2} label="Remove" onClick={() => removeJob(job)} />
       </section>
     </aside>
-  );
-}
-
-function Priority({ job }: { job: Job }): JSX.Element {
-  /** Where the slider stands until the farm has caught up with it. */
-  const [draft, setDraft] = useState<number>();
-  if (draft === job.priority) setDraft(undefined);
-  const priority = draft ?? job.priority;
-  return (
-    <label class="priority" title="Higher goes first">
-      Priority
-      <input
-        type="range"
-        min={PRIORITY.least}
-        max={PRIORITY.most}
-        value={priority}
-        onInput={({ currentTarget }) => setDraft(currentTarget.valueAsNumber)}
-        onChange={({ currentTarget }) => report(client.setPriority(job.id, currentTarget.valueAsNumber))}
-        onBlur={() => setDraft(undefined)}
-      />
-      <span aria-hidden>{priority}</span>
-    </label>
-  );
-}
-
-function Downloads({ job, frame }: { job: Job; frame?: number }): JSX.Element {
-  const isAnimation = job.frameCount > 1;
-  return (
-    <section>
-      <h2 class="heading">{isAnimation && frame !== undefined ? `Download frame ${frame}` : "Download"}</h2>
-      {frame === undefined ? (
-        <p class="muted">Pick a finished frame to download it.</p>
-      ) : (
-        <div class="downloads">
-          {Object.entries(FORMATS).map(([name, query]) => (
-            <a key={name} class="button" href={picturePath(job.id, frame, query)} download>
-              <Download /> {name}
-            </a>
-          ))}
-        </div>
-      )}
-      {isAnimation && (
-        <p class="muted">
-          All frames, as a video:{" "}
-          <code class="command">
-            rayfarm get {job.id.slice(0, 8)} -o film.mp4{job.state !== "done" && " --wait"}
-          </code>
-        </p>
-      )}
-    </section>
   );
 }
 
@@ -147,12 +89,17 @@ function settingsOf(job: Job): FactList {
   };
 }
 
-function historyOf({ id, workers, samplesPerSecond, secondsLeft, workerSeconds, createdAt, endedAt }: Job): FactList {
+function paceOf({ workers, samplesPerSecond, secondsLeft }: Job): FactList {
   const when = secondsLeft !== null && secondsLeft < HALF_A_DAY_SECONDS ? clockTime : dateAndTime;
   return {
     "Done by": secondsLeft !== null && when(Date.now() + secondsLeft * 1000),
     Speed: samplesPerSecond > 0 && `${compact(samplesPerSecond)} samples/s`,
     "Running on": workers > 0 && count(workers, "worker"),
+  };
+}
+
+function historyOf({ id, workerSeconds, createdAt, endedAt }: Job): FactList {
+  return {
     "Worker time": workerSeconds > 0 && duration(workerSeconds),
     Submitted: dateAndTime(createdAt),
     Ended: endedAt !== null && dateAndTime(endedAt),

@@ -1,28 +1,22 @@
-import { thumbnailPath, type Job } from "@rayfarm/protocol/client";
+import type { Job } from "@rayfarm/protocol/client";
 import { useEffect, useMemo, useRef, useState } from "preact/hooks";
 import { RETRY_MS, sleep } from "../farm/connection.js";
+import { loadStill, type ShownFrame } from "./still.js";
 
-const PLAYBACK_SIZE = 960;
 const FRAMES_AHEAD = 3;
 
 /** Frames past this many are fetched again on each round. */
 const MOST_KEPT = 240;
 
-interface Still {
-  frame: number;
-  image: HTMLImageElement;
-}
-
 /** Loops over the finished frames at the job's rate, starting at `first`. It waits for a late frame and skips none. */
-export function usePlayback(job: Job, done: number[], isPlaying: boolean, first?: number): Still | undefined {
-  const [still, setStill] = useState<Still>();
+export function usePlayback(job: Job, done: number[], isPlaying: boolean, first?: number): ShownFrame | undefined {
+  const [still, setStill] = useState<ShownFrame>();
   const images = useMemo(() => new Map<number, Promise<HTMLImageElement>>(), []);
   const latest = useRef({ job, done });
   latest.current = { job, done };
 
   const imageOf = (frame: number): Promise<HTMLImageElement> => {
-    const { id, revision } = latest.current.job;
-    const image = images.get(frame) ?? load(thumbnailPath(id, { size: PLAYBACK_SIZE, frame, revision }));
+    const image = images.get(frame) ?? loadStill(latest.current.job, frame);
     images.set(frame, image);
     image.catch(() => images.delete(frame));
     return image;
@@ -52,10 +46,4 @@ export function usePlayback(job: Job, done: number[], isPlaying: boolean, first?
   }, [isPlaying]);
 
   return isPlaying ? still : undefined;
-}
-
-async function load(src: string): Promise<HTMLImageElement> {
-  const image = Object.assign(new Image(), { src });
-  await image.decode();
-  return image;
 }

@@ -1,5 +1,5 @@
 import type { JobState, WorkerState } from "@rayfarm/protocol/client";
-import type { LucideIcon } from "lucide-preact";
+import { SearchX, type LucideIcon } from "lucide-preact";
 import type { ComponentChildren, JSX } from "preact";
 import { label } from "../format.js";
 
@@ -76,6 +76,18 @@ export function Empty({ icon: Icon, title, children }: EmptyProps): JSX.Element 
   );
 }
 
+/** Stands where the address names something that does not exist. */
+export function NotFound({ title, children }: Omit<EmptyProps, "icon">): JSX.Element {
+  return (
+    <Empty icon={SearchX} title={title}>
+      {children}
+      <a class="button" href="#/">
+        Back to the queue
+      </a>
+    </Empty>
+  );
+}
+
 interface ChoicesProps<T> {
   name: string;
   choices: { value: T; text: string; note?: string }[];
@@ -93,5 +105,31 @@ export function Choices<T>({ name, choices, chosen, onChoose }: ChoicesProps<T>)
         </button>
       ))}
     </div>
+  );
+}
+
+interface NumberFieldProps {
+  /** Also its name in the form. */
+  label: string;
+  least: number;
+  most: number;
+  initial: number;
+}
+
+/** A whole number. What is typed replaces it. */
+export function NumberField({ label, least, most, initial }: NumberFieldProps): JSX.Element {
+  return (
+    <label class="field">
+      {label}
+      <input
+        type="number"
+        name={label}
+        min={least}
+        max={most}
+        defaultValue={initial}
+        required
+        onFocus={({ currentTarget }) => currentTarget.select()}
+      />
+    </label>
   );
 }

@@ -7,6 +7,8 @@ import { queryChoice, queryNumber, route, setQuery } from "../route.js";
 import { Choices, Empty, IconButton } from "./basics.js";
 import { useKeys } from "./use-keys.js";
 
+const MOST_SEARCH_LENGTH = 255;
+
 interface Listing<State> {
   state?: State;
   search: string;
@@ -16,13 +18,15 @@ interface Listing<State> {
 
 export function readListing<State extends string>(states: readonly State[], limit: number): Listing<State> {
   const offset = Math.max(0, (queryNumber("page") ?? 1) - 1) * limit;
-  return { state: queryChoice("state", states), search: route.value.query.get("search") ?? "", offset, limit };
+  const search = (route.value.query.get("search") ?? "").slice(0, MOST_SEARCH_LENGTH);
+  return { state: queryChoice("state", states), search, offset, limit };
 }
 
 const sum = (counts: Record<string, number>): number => Object.values(counts).reduce((a, b) => a + b, 0);
 
 interface FiltersProps {
   things: string;
+  /** Of those that match the search, by state. */
   counts: Record<string, number>;
   listing: Listing<string>;
 }
@@ -48,7 +52,7 @@ export function Filters({ things, counts, listing: { state, search } }: FiltersP
           type="search"
           aria-label={`Search ${things}`}
           placeholder={`Search ${things}`}
-          maxLength={255}
+          maxLength={MOST_SEARCH_LENGTH}
           value={search}
           onInput={({ currentTarget }) => setQuery({ search: currentTarget.value, page: undefined })}
         />

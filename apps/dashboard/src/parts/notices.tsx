@@ -1,32 +1,44 @@
 import { signal } from "@preact/signals";
 import { X } from "lucide-preact";
 import type { JSX } from "preact";
-import { connection } from "../farm/connection.js";
+import { connection, isOutage, onFarmEvent } from "../farm/connection.js";
 import { IconButton, Prose } from "./basics.js";
 
 const MOST_NOTICES = 4;
-const notices = signal<string[]>([]);
 
-/** Shows why something that the user asked for failed, if it does. The line stays until it is dismissed. */
-export function report(work: Promise<unknown>): void {
-  work.catch(({ message }: Error) => {
-    if (connection.value === "signed-out") return;
-    dismiss(message);
-    notices.value = [...notices.value, message].slice(-MOST_NOTICES);
-  });
+interface Notice {
+  text: string;
+  endsWithOutage: boolean;
 }
 
-function dismiss(notice: string): void {
-  notices.value = notices.value.filter((other) => other !== notice);
+const notices = signal<Notice[]>([]);
+
+function dismiss(isDone: (notice: Notice) => boolean): void {
+  if (notices.value.some(isDone)) notices.value = notices.value.filter((notice) => !isDone(notice));
+}
+
+onFarmEvent(({ type }) => type === "hello" && dismiss(({ endsWithOutage }) => endsWithOutage));
+
+/**
+ * Shows why something that the user asked for failed, if it does, after the sentence `outcome`. The line stays until
+ * it is dismissed or, if the farm was away, until the farm is back.
+ */
+export function report(work: Promise<unknown>, outcome?: string): void {
+  work.catch((error: Error) => {
+    if (connection.value === "signed-out") return;
+    const text = outcome ? `${outcome} ${error.message}` : error.message;
+    dismiss((notice) => notice.text === text);
+    notices.value = [...notices.value, { text, endsWithOutage: isOutage(error) }].slice(-MOST_NOTICES);
+  });
 }
 
 export function Notices(): JSX.Element {
   return (
     <>
-      {notices.value.map((notice) => (
-        <div key={notice} class="notice" role="alert" data-tone="bad">
-          <Prose text={notice} />
-          <IconButton icon={X} label="Dismiss" onClick={() => dismiss(notice)} />
+      {notices.value.map(({ text }) => (
+        <div key={text} class="notice" role="alert" data-tone="bad">
+          <Prose text={text} />
+          <IconButton icon={X} label="Dismiss" onClick={() => dismiss((notice) => notice.text === text)} />
         </div>
       ))}
     </>

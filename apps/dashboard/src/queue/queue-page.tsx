@@ -2,8 +2,8 @@ import "./queue.css";
 import { hasEnded, JOB_STATES, type Job, type JobPage, type JobQuery } from "@rayfarm/protocol/client";
 import { ImagePlus } from "lucide-preact";
 import type { JSX } from "preact";
-import { useMemo } from "preact/hooks";
-import { client, status } from "../farm/connection.js";
+import { useMemo, useRef } from "preact/hooks";
+import { client } from "../farm/connection.js";
 import { useLive } from "../farm/use-live.js";
 import { percent } from "../format.js";
 import { Empty } from "../parts/basics.js";
@@ -14,8 +14,13 @@ import { JobCard } from "./job-card.js";
 
 const PAGE_SIZE = 60;
 
+interface LoadedPage extends JobPage {
+  /** Of the query that it answers. The address may be a key press ahead. */
+  isFiltered: boolean;
+}
+
 /** The coordinator sorts and pages, so the page holds only what it shows, however long the queue is. */
-function useJobPage(query: JobQuery): JobPage | undefined {
+function useJobPage(query: JobQuery): LoadedPage | undefined {
   /** What decides each job's place, as last heard. Mere progress moves no job, and calls for no new page. */
   const places = useMemo(() => new Map<string, string>(), []);
   const hasMoved = ({ id, state, priority }: Job): boolean => {
@@ -24,8 +29,8 @@ function useJobPage(query: JobQuery): JobPage | undefined {
     else places.set(id, `${state} ${priority}`);
     return before === undefined || before !== places.get(id);
   };
-  return useLive<JobPage>(JSON.stringify(query), {
-    load: () => client.jobs(query),
+  return useLive<LoadedPage>(JSON.stringify(query), {
+    load: async () => ({ ...(await client.jobs(query)), isFiltered: Boolean(query.state ?? query.search) }),
     outdates: (_page, event) =>
       event.type === "jobs" && event.changed.filter(hasMoved).length + event.removed.length > 0,
     apply(page, event) {
@@ -42,13 +47,17 @@ export function QueuePage(): JSX.Element | null {
   const page = useJobPage(listing);
   const first = page?.jobs.find(({ state }) => state === "rendering");
   useTitle(first ? `${percent(first.progress)} ${first.name}` : "Queue");
-  if (!page || !status.value) return null;
-  if (page.total === 0 && !listing.state && !listing.search) return <Welcome />;
+  // Once it has been used, the search field stays, even on an empty farm: someone may still be typing.
+  const hasSearched = useRef(false);
+  hasSearched.current ||= listing.search !== "";
+  if (!page) return null;
   return (
     <div class="page">
       <h1 class="unseen">Queue</h1>
-      <Filters things="jobs" counts={status.value.jobs} listing={listing} />
-      {page.total === 0 && <NoMatch things="jobs" />}
+      {(page.total > 0 || page.isFiltered || hasSearched.current) && (
+        <Filters things="jobs" counts={page.counts} listing={listing} />
+      )}
+      {page.total === 0 && (page.isFiltered ? <NoMatch things="jobs" /> : <Welcome />)}
       <Shelf title="In progress" jobs={page.jobs.filter(({ state }) => !hasEnded(state))} />
       <Shelf title="Ended" jobs={page.jobs.filter(({ state }) => hasEnded(state))} />
       <Pager listing={listing} total={page.total} />
@@ -72,10 +81,10 @@ function Shelf({ title, jobs }: { title: string; jobs: Job[] }): JSX.Element | n
 
 function Welcome(): JSX.Element {
   return (
-    <div class="page welcome">
+    <div class="welcome">
       <Empty icon={ImagePlus} title="Nothing to render yet">
         <p>
-          Drop a GLB anywhere on this page, or run <code>rayfarm submit scene.glb</code>
+          Drop a model, its folder or a zip anywhere on this page, or run <code>rayfarm submit scene.glb</code>
         </p>
         <button type="button" class="button primary" onClick={openSubmitDialog}>
           Choose a model

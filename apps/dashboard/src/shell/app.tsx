@@ -1,15 +1,15 @@
 import "./shell.css";
 import { TriangleAlert, Unplug } from "lucide-preact";
 import type { JSX } from "preact";
-import { useEffect, useRef } from "preact/hooks";
 import { connection, status } from "../farm/connection.js";
 import { JobPage } from "../job/job-page.js";
-import { Prose } from "../parts/basics.js";
-import { Confirmation } from "../parts/dialog.js";
+import { NotFound, Prose } from "../parts/basics.js";
+import { OpenQuestion } from "../parts/dialog.js";
 import { Notices } from "../parts/notices.js";
+import { Transfers } from "../parts/transfers.js";
 import { QueuePage } from "../queue/queue-page.js";
 import { route } from "../route.js";
-import { DropZone, Uploads } from "../submit/drop-zone.js";
+import { DropZone } from "../submit/drop-zone.js";
 import { SubmitDialog } from "../submit/submit-dialog.js";
 import { WorkersPage } from "../workers/workers-page.js";
 import { Header } from "./header.js";
@@ -22,12 +22,14 @@ export function App(): JSX.Element | null {
     <div class="app" data-connection={connection.value}>
       <Header />
       <Problems />
-      <Page />
+      <main tabIndex={-1}>
+        <Page />
+      </main>
       <DropZone />
       <SubmitDialog />
-      <Confirmation />
+      <OpenQuestion />
       <div class="notices">
-        <Uploads />
+        <Transfers />
         <Notices />
       </div>
     </div>
@@ -36,21 +38,15 @@ export function App(): JSX.Element | null {
 
 function Page(): JSX.Element {
   const [view, id] = route.value.path;
-  const main = useRef<HTMLElement>(null);
-  // The link that was followed has gone, and the keyboard's place with it.
-  useEffect(() => {
-    if (document.activeElement === document.body) main.current?.focus({ preventScroll: true });
-  }, [view, id]);
-  return (
-    <main ref={main} tabIndex={-1}>
-      {view === "workers" ? <WorkersPage /> : view === "jobs" && id ? <JobPage key={id} id={id} /> : <QueuePage />}
-    </main>
-  );
+  if (view === "workers") return <WorkersPage />;
+  if (view === "jobs" && id) return <JobPage key={id} id={id} />;
+  if (["", "jobs", "queue"].includes(view) || view.startsWith("token=")) return <QueuePage />;
+  return <NotFound title="There is no such page" />;
 }
 
 function Problems(): JSX.Element {
   return (
-    <div role="status">
+    <div class="banners" role="status">
       {connection.value === "lost" ? (
         <p class="banner" data-tone="bad">
           <Unplug /> The coordinator does not answer. Its jobs are safe, and this page carries on when it is back.

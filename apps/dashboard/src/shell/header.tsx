@@ -5,7 +5,9 @@ import { status } from "../farm/connection.js";
 import { signOut } from "../farm/session.js";
 import { compact, count } from "../format.js";
 import { IconButton } from "../parts/basics.js";
+import { ask } from "../parts/dialog.js";
 import { report } from "../parts/notices.js";
+import { transfers } from "../parts/transfers.js";
 import { useKeys } from "../parts/use-keys.js";
 import { route } from "../route.js";
 import { openSubmitDialog } from "../submit/submit-dialog.js";
@@ -21,6 +23,16 @@ theme.subscribe(({ name }) => {
   document.documentElement.dataset.theme = name;
   localStorage.setItem("theme", name);
 });
+
+function leave(): void {
+  const run = (): void => {
+    for (const transfer of transfers.value) transfer.cancel();
+    report(signOut());
+  };
+  if (transfers.value.length === 0) return run();
+  const detail = "That stops the uploads and downloads in progress.";
+  ask({ title: "Sign out?", detail, action: { verb: "Sign out", isDestructive: true, run } });
+}
 
 export function Header(): JSX.Element {
   const onWorkers = route.value.path[0] === "workers";
@@ -48,7 +60,7 @@ export function Header(): JSX.Element {
         label={`Theme: ${theme.value.name}. Change to ${nextTheme.name}`}
         onClick={() => (theme.value = nextTheme)}
       />
-      <IconButton icon={LogOut} label="Sign out" onClick={() => report(signOut())} />
+      <IconButton icon={LogOut} label="Sign out" onClick={leave} />
     </header>
   );
 }

@@ -4,7 +4,9 @@ import type { JobRequest } from "@rayfarm/protocol/client";
 import type { JSX } from "preact";
 import { useRef } from "preact/hooks";
 import { Dialog } from "../parts/dialog.js";
-import { SCENE_TYPES, submitFiles } from "./submit.js";
+import { report } from "../parts/notices.js";
+import { pickedFiles, type DroppedFile } from "./dropped-files.js";
+import { submitDrop } from "./submit.js";
 
 /** What each field offers. The first choice of each leaves it to the scene. */
 const FIELDS: Record<string, Record<string, JobRequest["overrides"]>> = {
@@ -24,6 +26,7 @@ const FIELDS: Record<string, Record<string, JobRequest["overrides"]>> = {
     "Final: 1,024 samples": { samples: 1024 },
   },
   Background: { Default: {}, Transparent: { transparent: true } },
+  Passes: { Default: {}, "Albedo, normal, depth and id": { passes: true } },
   Motion: { Still: {}, "Turntable: 24 frames": { turntable: 24 }, "Turntable: 120 frames": { turntable: 120 } },
 };
 
@@ -35,19 +38,49 @@ export function openSubmitDialog(): void {
 }
 
 /** A drop on the open dialog has its settings; one on the page has the scene's own. */
-export function renderFiles(files: File[]): void {
+export function renderFiles(files: Promise<DroppedFile[]>): void {
   const settings = isOpen.value ? Object.entries(chosen.value).map(([field, choice]) => FIELDS[field][choice]) : [];
   isOpen.value = false;
-  submitFiles(files, Object.assign({}, ...settings) as JobRequest["overrides"]);
+  report(submitDrop(files, Object.assign({}, ...settings) as JobRequest["overrides"]));
+}
+
+function Picker({ label, isForFolder = false }: { label: string; isForFolder?: boolean }): JSX.Element {
+  const input = useRef<HTMLInputElement>(null);
+  const open = (): void => {
+    if (input.current) Object.assign(input.current, { webkitdirectory: isForFolder }).click();
+  };
+  return (
+    <>
+      <input
+        ref={input}
+        type="file"
+        multiple
+        hidden
+        onChange={({ currentTarget }) => renderFiles(Promise.resolve(pickedFiles(currentTarget.files ?? [])))}
+      />
+      <button type="button" class={isForFolder ? "button" : "button primary"} onClick={open}>
+        {label}
+      </button>
+    </>
+  );
 }
 
 export function SubmitDialog(): JSX.Element | null {
-  const picker = useRef<HTMLInputElement>(null);
   if (!isOpen.value) return null;
   return (
-    <Dialog title="New render" onClose={() => (isOpen.value = false)}>
+    <Dialog
+      title="New render"
+      actions={
+        <>
+          <Picker label="Choose a folder…" isForFolder />
+          <Picker label="Choose files…" />
+        </>
+      }
+      onClose={() => (isOpen.value = false)}
+    >
       <p class="muted">
-        Choose a GLB, or drop one here. For a scene of several files, use <code>rayfarm submit</code>.
+        Choose a model or a scene together with the files that it names, or its folder or zip. You can also drop them
+        here.
       </p>
       <div class="fields">
         {Object.entries(FIELDS).map(([field, choices]) => (
@@ -64,20 +97,6 @@ export function SubmitDialog(): JSX.Element | null {
           </label>
         ))}
       </div>
-      <input
-        ref={picker}
-        type="file"
-        accept={SCENE_TYPES.join()}
-        multiple
-        hidden
-        onChange={({ currentTarget }) => renderFiles([...(currentTarget.files ?? [])])}
-      />
-      <footer>
-        <button class="button">Close</button>
-        <button type="button" class="button primary" onClick={() => picker.current?.click()}>
-          Choose a file…
-        </button>
-      </footer>
     </Dialog>
   );
 }

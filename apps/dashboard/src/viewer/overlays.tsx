@@ -31,14 +31,9 @@ export function describeBucket(bucket: Bucket): string {
   return `${worker} · ${rect.width} × ${rect.height} in ${compact(ms / 1000)} s · ${timeOf(costOf(bucket))} a pixel`;
 }
 
-function groupBy<Key>(buckets: Bucket[], keyOf: (bucket: Bucket) => Key): [Key, Bucket[]][] {
-  const groups = new Map<Key, Bucket[]>();
-  for (const bucket of buckets) {
-    const key = keyOf(bucket);
-    if (!groups.get(key)?.push(bucket)) groups.set(key, [bucket]);
-  }
-  return [...groups];
-}
+const groupBy = <Key,>(buckets: Bucket[], keyOf: (bucket: Bucket) => Key): [Key, Bucket[]][] => [
+  ...Map.groupBy(buckets, keyOf),
+];
 
 const pathOf = (buckets: Bucket[]): string => buckets.map(({ rect }) => outline(rect)).join("");
 
@@ -59,10 +54,19 @@ export function costOverlay(buckets: Bucket[]): Overlay {
   };
 }
 
+/** A worker keeps the colour that it is first given, in every frame and job. A hash of its name could give two the same. */
+const workerColors = new Map<string, string>();
+
+function colorOf(worker: string): string {
+  const color = workerColors.get(worker) ?? `oklch(72% 0.16 ${(60 + workerColors.size * GOLDEN_ANGLE) % 360})`;
+  workerColors.set(worker, color);
+  return color;
+}
+
 export function workerOverlay(buckets: Bucket[]): Overlay {
-  const workers = groupBy(buckets, ({ worker }) => worker).map(([name, group], index) => ({
+  const workers = groupBy(buckets, ({ worker }) => worker).map(([name, group]) => ({
     name,
-    fill: `oklch(72% 0.16 ${(60 + index * GOLDEN_ANGLE) % 360})`,
+    fill: colorOf(name),
     path: pathOf(group),
     pixels: group.reduce((sum, bucket) => sum + pixelsOf(bucket), 0),
   }));
@@ -81,4 +85,17 @@ export function workerOverlay(buckets: Bucket[]): Overlay {
       </>
     ),
   };
+}
+
+/** What the greys of the depth pass or the samples pass stand for. */
+export function PassScale({ pass, range: [least, most] }: { pass?: string; range: [number, number] }): JSX.Element {
+  const [greys, unit] = pass === "depth" ? ["white, #1a1a1a", "from the camera"] : ["black, white", "samples"];
+  return (
+    <p>
+      <span>
+        {compact(least)} <i class="ramp" style={{ background: `linear-gradient(90deg, ${greys})` }} /> {compact(most)}{" "}
+        {unit}
+      </span>
+    </p>
+  );
 }

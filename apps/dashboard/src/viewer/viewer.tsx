@@ -1,22 +1,17 @@
 import "./viewer.css";
-import { thumbnailPath, type Job, type JobSettings, type Rect } from "@rayfarm/protocol/client";
-import { Minus, Plus, Scan } from "lucide-preact";
+import { hasEnded, type Job, type JobSettings, type Rect } from "@rayfarm/protocol/client";
 import type { JSX } from "preact";
 import { useLayoutEffect, useMemo, useRef, useState } from "preact/hooks";
-import { useThumbnailRevision } from "../farm/use-revision.js";
-import { label } from "../format.js";
-import { Choices, IconButton } from "../parts/basics.js";
-import { CARD_PICTURE, Thumbnail } from "../parts/thumbnail.js";
-import { useKeys } from "../parts/use-keys.js";
-import { queryChoice, setQuery } from "../route.js";
-import { costOverlay, describeBucket, outline, OVERLAYS, workerOverlay } from "./overlays.js";
-import { useLiveFrame } from "./use-live-frame.js";
-import { useZoom, type Zoom } from "./use-zoom.js";
+import { queryChoice, route } from "../route.js";
+import { costOverlay, describeBucket, outline, OVERLAYS, PassScale, workerOverlay } from "./overlays.js";
+import { Toolbar } from "./toolbar.js";
+import { Underlay } from "./underlay.js";
+import { useLiveFrame, type Bucket } from "./use-live-frame.js";
+import { useZoom } from "./use-zoom.js";
 
 /** The largest canvas that phones allow. */
 const MOST_CANVAS_PIXELS = 4096 * 4096;
 const MOST_CANVAS_SIDE = 16_384;
-const ZOOM_STEP = Math.SQRT2;
 const PAN_PIXELS = 80;
 
 /** Past this many screen pixels to one of the picture, they are shown as squares. */
@@ -26,18 +21,18 @@ interface ViewerProps {
   job: Job;
   settings: JobSettings;
   frame: number;
-  /** The finished frames. */
-  done: number[];
-  /** During playback, the frame's picture. */
+  /** Absent: the picture. */
+  pass?: string;
+  /** The frame's picture, where frames pass too quickly for their buckets to be fetched. */
   still?: HTMLImageElement;
 }
 
-export function Viewer({ job, settings: { area, render }, frame, done, still }: ViewerProps): JSX.Element {
+export function Viewer({ job, settings: { area, render }, frame, pass, still }: ViewerProps): JSX.Element {
   const viewport = useRef<HTMLDivElement>(null);
   const canvas = useRef<HTMLCanvasElement>(null);
   const zoom = useZoom(viewport, area);
   const step = useStep(area, zoom.scale);
-  const live = useLiveFrame(canvas, job, area, still || zoom.scale === 0 ? undefined : frame, step);
+  const live = useLiveFrame(canvas, job, area, still || zoom.scale === 0 ? undefined : frame, pass, step);
 
   useLayoutEffect(() => {
     if (!still || !canvas.current) return;
@@ -51,13 +46,13 @@ export function Viewer({ job, settings: { area, render }, frame, done, still }: 
     () => (mode && traced.length > 0 ? (mode === "cost" ? costOverlay : workerOverlay)(traced) : undefined),
     [mode, traced],
   );
-  const [pointedAt, setPointedAt] = useState<string>();
+  const [pointedAt, setPointedAt] = useState<Bucket>();
   const point = ({ clientX, clientY }: PointerEvent): void => {
     if (!overlay || !canvas.current) return;
     const { left, top } = canvas.current.getBoundingClientRect();
     const [x, y] = [area.x + (clientX - left) / zoom.scale, area.y + (clientY - top) / zoom.scale];
     const bucket = traced.find(({ rect: r }) => x >= r.x && x < r.x + r.width && y >= r.y && y < r.y + r.height);
-    setPointedAt(bucket && describeBucket(bucket));
+    setPointedAt(bucket);
   };
 
   const arrows = (event: KeyboardEvent): void => {
@@ -67,10 +62,12 @@ export function Viewer({ job, settings: { area, render }, frame, done, still }: 
     zoom.pan(x * PAN_PIXELS, y * PAN_PIXELS);
   };
 
+  // A still that workers are on has their outlines and its coarse preview to show for it.
+  const isBlank = live.frame === frame && traced.length === 0 && (job.frameCount > 1 || live.running.length === 0);
   const running = live.running.map(({ rect }) => outline(rect)).join("");
   return (
     <div class="viewer" style={{ "--aspect": area.width / area.height }}>
-      <Toolbar zoom={zoom} />
+      <Toolbar zoom={zoom} passes={job.passes} />
       <div
         ref={viewport}
         class="viewport"
@@ -95,7 +92,9 @@ export function Viewer({ job, settings: { area, render }, frame, done, still }: 
             top: `calc(50% + ${zoom.y - (area.height * zoom.scale) / 2}px)`,
           }}
         >
-          {!still && !live.isWhole && <Underlay job={job} frame={frame} done={done} />}
+          {!still && !pass && !live.isWhole && (
+            <Underlay key={frame} job={job} frame={frame} area={area} scale={zoom.scale} buckets={traced} />
+          )}
           <canvas ref={canvas} />
           <svg viewBox={`${area.x} ${area.y} ${area.width} ${area.height}`}>
             {overlay?.shapes.map(({ fill, path }) => (
@@ -106,12 +105,18 @@ export function Viewer({ job, settings: { area, render }, frame, done, still }: 
           </svg>
         </div>
       </div>
-      {overlay && (
-        <div class="legend">
-          {pointedAt && <p>{pointedAt}</p>}
-          <p>{overlay.legend}</p>
-        </div>
+      {isBlank && (
+        <p class="unrendered">
+          {job.frameCount > 1 ? `Frame ${frame} is not rendered` : "Not rendered"}
+          {!hasEnded(job.state) && " yet"}
+        </p>
       )}
+      <div class="legend">
+        {overlay && pointedAt && traced.includes(pointedAt) && <p>{describeBucket(pointedAt)}</p>}
+        {overlay && <p>{overlay.legend}</p>}
+        {!overlay && live.range && <PassScale pass={pass} range={live.range} />}
+        {!pass && route.value.query.has("pass") && <p>This job has no such pass, so this is its picture.</p>}
+      </div>
     </div>
   );
 }
@@ -122,46 +127,4 @@ function useStep({ width, height }: Rect, scale: number): number {
   const finest = Math.max(Math.sqrt((width * height) / MOST_CANVAS_PIXELS), Math.max(width, height) / MOST_CANVAS_SIDE);
   const needed = 2 ** Math.floor(Math.log2(1 / (scale * devicePixelRatio)));
   return (step.current = Math.min(step.current, Math.max(Math.ceil(finest), needed)));
-}
-
-/** What shows where no bucket has come yet: the coarse preview, or for a later frame the ghost of the one before. */
-function Underlay({ job, frame, done }: { job: Job; frame: number; done: number[] }): JSX.Element {
-  const revision = useThumbnailRevision(job);
-  const shown = done.findLast((number) => number <= frame);
-  const src = useMemo(
-    () =>
-      thumbnailPath(job.id, { size: CARD_PICTURE, revision, frame: job.frameCount > 1 ? (shown ?? frame) : undefined }),
-    [shown ?? frame, shown === undefined && revision],
-  );
-  return (
-    <div class={shown !== undefined && shown !== frame ? "underlay ghost" : "underlay"}>
-      <Thumbnail src={src} />
-    </div>
-  );
-}
-
-function Toolbar({ zoom }: { zoom: Zoom }): JSX.Element {
-  const mode = queryChoice("overlay", OVERLAYS);
-  const zoomIn = (): void => zoom.by(ZOOM_STEP);
-  const zoomOut = (): void => zoom.by(1 / ZOOM_STEP);
-  const nextOverlay = (): void => setQuery({ overlay: OVERLAYS[mode ? OVERLAYS.indexOf(mode) + 1 : 0] });
-  useKeys({ "+": zoomIn, "=": zoomIn, "-": zoomOut, "0": zoom.fit, "1": zoom.actualSize, o: nextOverlay });
-  return (
-    <div class="toolbar">
-      <Choices
-        name="Overlay"
-        choices={[undefined, ...OVERLAYS].map((value) => ({ value, text: label(value ?? "picture") }))}
-        chosen={mode}
-        onChoose={(overlay) => setQuery({ overlay })}
-      />
-      <div class="zoom">
-        <IconButton icon={Minus} label="Zoom out" onClick={zoomOut} />
-        <button type="button" class="button quiet" title="Show at actual size" onClick={zoom.actualSize}>
-          {Math.round(zoom.scale * devicePixelRatio * 100)}%
-        </button>
-        <IconButton icon={Plus} label="Zoom in" onClick={zoomIn} />
-        <IconButton icon={Scan} label="Fit" onClick={zoom.fit} />
-      </div>
-    </div>
-  );
 }

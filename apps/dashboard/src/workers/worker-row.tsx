@@ -3,18 +3,17 @@ import type { JSX } from "preact";
 import { client } from "../farm/connection.js";
 import { ago, compact, whole } from "../format.js";
 import { Prose, StateBadge } from "../parts/basics.js";
-import { confirmFirst } from "../parts/dialog.js";
+import { ask } from "../parts/dialog.js";
 import { report } from "../parts/notices.js";
 import { jobLink } from "../route.js";
 
 const VERBS = { open: "Opening", meter: "Metering", preview: "Previewing", trace: "Tracing", denoise: "Denoising" };
 
 function drain({ id, name }: FarmWorker): void {
-  confirmFirst({
+  ask({
     title: `Drain ${name}?`,
     detail: "It finishes its bucket and leaves the farm. To bring it back, start it again on its machine.",
-    verb: "Drain",
-    onConfirm: () => report(client.drain(id)),
+    action: { verb: "Drain", isDestructive: true, run: () => report(client.drain(id)) },
   });
 }
 

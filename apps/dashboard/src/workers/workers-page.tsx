@@ -2,7 +2,7 @@ import "./workers.css";
 import { QUEUE_PAGE, WORKER_STATES, type FarmSample, type FarmWorker } from "@rayfarm/protocol/client";
 import { ServerOff } from "lucide-preact";
 import type { JSX } from "preact";
-import { client, farmTime, status } from "../farm/connection.js";
+import { client, connection, farmTime, status } from "../farm/connection.js";
 import { useLive } from "../farm/use-live.js";
 import { count } from "../format.js";
 import { Empty } from "../parts/basics.js";
@@ -28,7 +28,7 @@ export function WorkersPage(): JSX.Element {
     <div class="page">
       <h1 class="unseen">Workers</h1>
       <Load />
-      <Roster />
+      <WorkerList />
       {status.value && (
         <p class="colophon">
           Rayfarm {status.value.version} · {count(status.value.threads, "thread")} · <a href={QUEUE_PAGE}>Raw queue</a>
@@ -56,7 +56,7 @@ function Load(): JSX.Element {
   );
 }
 
-function Roster(): JSX.Element | null {
+function WorkerList(): JSX.Element | null {
   const { value: workers } = useLive<FarmWorker[]>("workers", {
     load: () => client.workers(),
     apply(workers, event) {
@@ -67,14 +67,13 @@ function Roster(): JSX.Element | null {
     },
   });
   if (!workers) return null;
-  if (workers.length === 0) return <NoWorkers />;
+  if (workers.length === 0) return connection.value === "lost" ? null : <NoWorkers />;
 
   const listing = readListing(WORKER_STATES, PAGE_SIZE);
   const search = listing.search.trim().toLowerCase();
-  const counts = WORKER_STATES.map((state) => [state, workers.filter((w) => w.state === state).length] as const);
-  const matches = workers
-    .filter(({ state, name }) => (listing.state ?? state) === state && name.toLowerCase().includes(search))
-    .sort(byConcern);
+  const found = workers.filter(({ name }) => name.toLowerCase().includes(search));
+  const counts = WORKER_STATES.map((state) => [state, found.filter((w) => w.state === state).length] as const);
+  const matches = found.filter(({ state }) => (listing.state ?? state) === state).sort(byConcern);
   return (
     <>
       <Filters things="workers" counts={Object.fromEntries(counts)} listing={listing} />

@@ -1,7 +1,7 @@
 import { describe, expect, test } from "vitest";
-import { shownPixels } from "./browser.js";
-import { BUCKET, button, download, eventually, farm, hasState, heldJob } from "./fixture.js";
-import { open, page, paintedPixels, pixelsOf, relay, scene, seed, shows } from "./fixture.js";
+import { shownPixels } from "../browser.js";
+import { BUCKET, button, download, eventually, farm, hasState, heldJob } from "../fixture.js";
+import { open, page, paintedPixels, pixelsOf, relay, scene, seed, shows } from "../fixture.js";
 
 describe("a job", () => {
   test("fills in bucket by bucket, and shows and downloads the pixels of a local render", async () => {
@@ -95,5 +95,19 @@ describe("a job", () => {
     }
     await button("Stop playing").click();
     await eventually(() => page.url()).toMatch(/frame=\d$/);
+  });
+
+  test("says which frames it has when the address names another", async () => {
+    const { id } = await heldJob(0, { frames: [1, 2, 48] });
+    for (const frame of ["99", "-1", "last"]) {
+      await open(`${id}?frame=${frame}`);
+      await shows(`This job has no frame ${frame}`);
+      await shows("It has 3 frames, from 1 to 48.");
+      expect(await page.locator(".stage").count()).toBe(0);
+    }
+    await button("Show the job").click();
+    await page.getByRole("img", { name: /^Frame 1 of/ }).waitFor();
+    await page.goto(`${farm.url}/#/nowhere`);
+    await shows("There is no such page");
   });
 });
