@@ -102,8 +102,16 @@ def deforming(position: str = "CENTER") -> None:
     assign(scene.render, use_motion_blur=True, motion_blur_shutter=1, motion_blur_position=position)
     scene.cycles.samples, scene.frame_current = 128, 2
     paint = surface(lambda graph: graph("BsdfDiffuse", {0: graph("TexCoord")}))
-    materials = [paint, showing("NewGeometry", "Normal"), glow(4, 2, 1), displacing("DISPLACEMENT", hills), *[paint] * 4]
-    items = [shape("ico_sphere", at, each, subdivisions=3, radius=0.6) for at, each in zip(grid(8), materials, strict=True)]
+    materials = [
+        paint,
+        showing("NewGeometry", "Normal"),
+        glow(4, 2, 1),
+        displacing("DISPLACEMENT", hills),
+        *[paint] * 4,
+    ]
+    items = [
+        shape("ico_sphere", at, each, subdivisions=3, radius=0.6) for at, each in zip(grid(8), materials, strict=True)
+    ]
     for item in items:
         item.data.shade_smooth()
     for item in [*items[:4], items[7]]:

@@ -3,6 +3,8 @@ import type { Frame, Image, Mesh } from "@rayfarm/scene/frame";
 import { mostTreeBytes, TYPICAL_BYTES_PER_TRIANGLE } from "./bvh/build.js";
 import { mostPieces } from "./bvh/curve-pieces.js";
 import { Node, Primitive } from "./bvh/layout.js";
+import { MOVING_TREE_BYTES } from "./bvh/moving-tree.js";
+import { displacementImagesOf, isDisplaced, MOST_ADDED_TRIANGLES } from "./displacement/displacer.js";
 import { curveBytesOf } from "./geometry/curves.js";
 import { objectsOf } from "./geometry/scene-object.js";
 import { INSTANCE_BYTES, Part, Triangle } from "./geometry/layout.js";
@@ -21,6 +23,9 @@ const FIXED_BYTES = { typical: 4 << 20, most: 64 << 20 };
 const BYTES_PER_SHADER = 480 << 10;
 /** The same from 1 to 1,000 graphs of about ten nodes, in `npm run bench -- graphs`. */
 const BYTES_PER_NODE = 56 << 10;
+
+/** Only loading tells how many dicing adds. This covers its vertices, its tree, and building that. */
+const MOST_BYTES_PER_DICED_TRIANGLE = 500;
 
 /** How much of the tracer's memory a frame needs, in bytes. Only loading it tells the size of its trees exactly. */
 export interface MemoryEstimate {
@@ -60,7 +65,10 @@ export function estimateMemory(frame: Frame): MemoryEstimate {
   const instanceCount = instanced.flat().length;
   const emitting = parts.filter(({ material }) => materials.get(material)?.emission !== undefined);
   const emitters = sum(emitting.map(({ shape }) => (shape.type === "mesh" ? triangleCountOf(shape) : 1)));
-  const images = imagesOf(materials);
+  const posedTriangles = sum(meshes.map(({ mesh }) => triangleCountOf(mesh) * ((mesh.motion?.length ?? 1) - 1)));
+  const displaced = instances.filter(isDisplaced);
+  const diced = displaced.some(({ dicing }) => dicing) ? MOST_ADDED_TRIANGLES : 0;
+  const images = new Set([...imagesOf(materials), ...displacementImagesOf(displaced)]);
   const shaders = new Set([...materials.values()].map(({ code }) => code)).size;
   const graphs = new Map([...materials.values()].map(({ graph }) => [graph?.key, graph?.nodeCount ?? 0]));
 
@@ -81,8 +89,19 @@ export function estimateMemory(frame: Frame): MemoryEstimate {
   return {
     least: geometry + pixels,
     // Images take the memory that building the trees used.
-    typical: FIXED_BYTES.typical + geometry + trees + Math.max(pixels, (triangles + pieces) * Primitive.size),
-    most: FIXED_BYTES.most + geometry + pixels + sum(largestTrees),
+    typical:
+      FIXED_BYTES.typical +
+      posedTriangles * MOVING_TREE_BYTES.typical +
+      geometry +
+      trees +
+      Math.max(pixels, (triangles + pieces) * Primitive.size),
+    most:
+      FIXED_BYTES.most +
+      posedTriangles * MOVING_TREE_BYTES.most +
+      diced * MOST_BYTES_PER_DICED_TRIANGLE +
+      geometry +
+      pixels +
+      sum(largestTrees),
     images,
     shaders,
     compileBytes: shaders * BYTES_PER_SHADER + sum([...graphs.values()]) * BYTES_PER_NODE,

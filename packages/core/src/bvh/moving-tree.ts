@@ -16,8 +16,10 @@ const NO_CHANGES = new Float32Array(Leaf.size / WORD);
 
 /** For a `record` of this `size` in the instance's tree, which may be a still one. */
 export function rowsAt(record: Int, size: number, instance: Int, time: Float): RowReader {
-  const { deforms, share } = poseTimeOf(instance, time);
-  const toChanges = deforms.select(size, int(addressOf(NO_CHANGES)).sub(record));
+  // As `poseTimeOf`, less its limits: a ray's time is below 1.
+  const intervals = Instance.at(instance).get("poseIntervals");
+  const share = time.mul(intervals).sub(time.mul(intervals).floor());
+  const toChanges = intervals.gt(0).select(size, int(addressOf(NO_CHANGES)).sub(record));
   return (address, offset) => loadFloats(address, offset).add(loadFloats(address.add(toChanges), offset).mul(share));
 }
 
@@ -28,6 +30,9 @@ export function rootAt(instances: Int, time: Float, root: Int): Int {
 }
 
 const [NODE_BYTES, LEAF_BYTES] = [Node.size + Node.offsets.links, 2 * Leaf.size];
+
+/** For each triangle and interval: in a usual tree, and in one with a node and a leaf for each of its pieces. */
+export const MOVING_TREE_BYTES = { typical: 160, most: 2 * (NODE_BYTES + LEAF_BYTES) };
 
 /** Covers the rounding of boxes and vertices that are blended apart, as a share of their coordinates. */
 const PADDING = 1 / (1 << 21);

@@ -13,7 +13,7 @@ import { type DisplacementProgram, displacementProgramOf, displaces } from "./pr
 import { rounded, sphereMesh } from "./sphere-mesh.js";
 
 /** What dicing may add to a frame, in equal shares for its objects. About 2 GiB, with their trees. */
-const MOST_ADDED_TRIANGLES = 8_000_000;
+export const MOST_ADDED_TRIANGLES = 8_000_000;
 
 const numbers = new WeakMap<object, number>();
 let numberCount = 0;
@@ -26,8 +26,13 @@ function numberOf(item: object): number {
 const programsOf = ({ parts }: Instance): DisplacementProgram[] =>
   parts.flatMap(({ material }) => (displaces(material) ? displacementProgramOf(material) : []));
 
-const isDisplaced = ({ parts }: Instance): boolean =>
+export const isDisplaced = ({ parts }: Instance): boolean =>
   parts.some(({ shape, material }) => displaces(material) && shape.type !== "curves");
+
+export function displacementImagesOf(instances: readonly Instance[]): Set<Image> {
+  const words = [...new Set(instances.flatMap(programsOf))].flatMap((program) => program.words);
+  return new Set(words.flatMap((word) => (typeof word === "number" ? [] : word.images)));
+}
 
 /** Instances of one mesh share its displacement, as in Cycles. With dicing, only those of one object do. */
 const sharingKeyOf = ({ parts, dicing, id }: Instance): string =>
@@ -88,10 +93,9 @@ export class Displacer {
         settings.height,
       ];
       const key = JSON.stringify([shared, placing, view, attributes, readsPlacing && id, dicing && mostAdded]);
-      return { key, instances, chosen, placing, programs };
+      return { key, instances, chosen, placing };
     });
-    const words = jobs.flatMap(({ programs }) => programs.flatMap((program) => program.words));
-    this.images = new Set(words.flatMap((word) => (typeof word === "number" ? [] : word.images)));
+    this.images = displacementImagesOf(jobs.map(({ chosen }) => chosen));
     const keys = new Set(jobs.map(({ key }) => key));
     this.#kept = new Map([...this.#kept].filter(([key]) => keys.has(key)));
     if (jobs.length === 0) return frame.instances;

@@ -24,7 +24,7 @@ function staysWithMesh(node: NodeShape): boolean {
   if (type === "vector-displacement") return choices.space !== "world";
   if (type === "tex-coord")
     return wanted.every(
-      (output) => /^(generated|uv|normal)$/.test(output) || (output === "object" && !choices.useTransform),
+      (output) => /^(generated|uv|normal)$/.test(output) || (output === "object" && choices.useTransform !== true),
     );
   const sockets = typeOf(node).inputs;
   const readsWorld = Object.keys(inputs).some(

@@ -7,7 +7,6 @@ import { closedFacing } from "../geometry/closed.js";
 import { Triangle } from "../geometry/layout.js";
 import { triangleCountOf } from "../geometry/meshes.js";
 import { poseOffsetOf } from "../geometry/poses.js";
-import { isBlurred } from "../geometry/scene-object.js";
 import type { PlacedPart } from "../geometry/world.js";
 import type { Heap } from "../runtime/heap.js";
 import {
@@ -46,11 +45,9 @@ export function* emittersOf(
   }
 
   const { low, high } = placedBounds(shape, object);
-  // Copies in the world's space are wound anew if they are mirrored, and blurred triangles are mapped by the kernel.
-  const outward =
-    opaque && !isBlurred(object)
-      ? closedFacing(shape) * (instance === 0 ? 1 : Math.sign(determinant(object.transform)))
-      : 0;
+  // Copies in the world's space are wound anew if they are mirrored. Where a fold turns a deforming mesh inside
+  // out, the density of its samples is 0, so scattered rays bring all of that light.
+  const outward = opaque ? closedFacing(shape) * (instance === 0 ? 1 : Math.sign(determinant(object.transform))) : 0;
   const stillKind = triangleCountOf(shape) <= PANEL_TRIANGLES ? largeTriangleLight : triangleLight;
   const { floats, ints } = heap;
   const corner = (word: number, back = 0): Vector => {

@@ -43,7 +43,7 @@ export function pbr(given: PbrMaterial, inputs: MaterialInputs): Shader {
   };
   const leaf = material.diffuseTransmission && leafOf(material.diffuseTransmission, inputs);
   const film = material.iridescence && filmOf(material.iridescence, inputs);
-  const dispersion = isSolid && material.dispersion ? inputs.number(material.dispersion) : undefined;
+  const dispersion = isSolid && material.dispersion !== undefined ? inputs.number(material.dispersion) : undefined;
   const relativeIor = (point: ScatteringPoint): Float => {
     const index = ior(point).div(point.outsideIor ?? 1);
     return dispersion && point.wavelength ? dispersedIor(index, dispersion(point), point.wavelength) : index;

@@ -21,6 +21,8 @@ function digitsOf(value: number): number {
  */
 export function blenderLightScale(file: GltfFile, lights: GltfLight[]): number | undefined {
   if (!file.isFromBlender) return 1;
+  // Lights that fade in from nothing tell no unit, so it is taken to be the exporter's default.
+  if (lights.length > 0 && lights.every(({ intensity }) => intensity === 0)) return 1 / LUMENS_PER_WATT;
   const savings = lights.map(({ type, intensity }) => {
     const watts = type === "directional" ? intensity : 4 * Math.PI * intensity;
     const [asWritten, divided] = [Math.min(digitsOf(watts), digitsOf(intensity)), digitsOf(watts / LUMENS_PER_WATT)];

@@ -82,6 +82,22 @@ test("nodes, single weights, cameras and lights are played", async () => {
   expect(lights).toMatchObject([{ intensity: [4, 4, 4], cone: { cosOuter: near(Math.cos(1)) } }]);
 });
 
+test("a spot that fades in is read as Blender's exporter writes it", async () => {
+  const scene = await animated(
+    {
+      asset: { version: "2.0", generator: "Khronos glTF Blender I/O v5.2" },
+      nodes: [{ mesh: 0, extensions: { KHR_lights_punctual: { light: 0 } } }],
+      extensions: { KHR_lights_punctual: { lights: [{ type: "spot", intensity: 0 }] } },
+    },
+    {
+      "/extensions/KHR_lights_punctual/lights/0/intensity": [[0], [683]],
+      "/extensions/KHR_lights_punctual/lights/0/spot.outerConeAngle": [[0.5], [1]],
+    },
+  );
+  const { lights } = await scene.frame(25);
+  expect(lights).toMatchObject([{ intensity: near([1, 1, 1]), cone: { cosOuter: near(Math.cos(1)) } }]);
+});
+
 test("visibility reaches the meshes and lights below a node", async () => {
   const scene = await animated(
     {

@@ -44,7 +44,8 @@ export class Pointers {
     const pointed = channels.filter(({ node }) => node === undefined);
     for (const channel of pointed) {
       const [, place = "", rest = ""] = POINTER.exec(channel.path) ?? [];
-      const [owner, keys] = [valueAt(file.json, place.split("/").slice(1)), rest.split("/")];
+      // Blender's exporter writes `spot.outerConeAngle`.
+      const [owner, keys] = [valueAt(file.json, place.split("/").slice(1)), rest.split(/[/.]/)];
       const isNode = place.startsWith("/nodes/");
       if (isNode && owner && keys[0] === "weights") this.#giveWeights(Number(place.slice("/nodes/".length)));
       const size = isNode && !OF_NODES.test(rest) ? undefined : sizeOf(valueAt(owner, keys));
