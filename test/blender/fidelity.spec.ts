@@ -28,7 +28,7 @@ test.each([
   ["hair_shaders('THICK')", ""],
   ["spot_in_fog()", ""],
   ["milk()", ""],
-  ["cloud()", ""],
+  ["noise_cloud()", ""],
   ["skin('RANDOM_WALK')", ""],
   ["skin('RANDOM_WALK_SKIN', anisotropy=0.8)", ""],
   ["area_lights()", ""],

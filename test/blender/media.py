@@ -14,7 +14,12 @@ def lit_table(samples: int = 256) -> None:
     assign(scene.camera, location=(0, -9, 3.4), rotation_euler=(1.3, 0, 0))
     shape("plane", size=30)
     world(lambda graph: graph("Background", {0: (0.1, 0.12, 0.16, 1)}))
-    add("Key", assign(bpy.data.lights.new("Key", "AREA"), energy=350, size=3), (-3, -2, 5), rotation_euler=(0.3, -0.5, 0))
+    add(
+        "Key",
+        assign(bpy.data.lights.new("Key", "AREA"), energy=350, size=3),
+        (-3, -2, 5),
+        rotation_euler=(0.3, -0.5, 0),
+    )
     add("Rim", assign(bpy.data.lights.new("Rim", "POINT"), energy=400, shadow_soft_size=0.3), (1, 3, 2))
 
 
@@ -62,7 +67,7 @@ def milk() -> None:
     shape("uv_sphere", (1.4, 0, 1.1), filling(lambda graph: graph("VolumeScatter", {0: (0.3, 0.6, 1, 1), 1: 2})))
 
 
-def cloud(bounces: int = 2) -> None:
+def noise_cloud(bounces: int = 2) -> None:
     lit_table()
     bpy.context.scene.cycles.volume_bounces = bounces
 
@@ -100,7 +105,7 @@ def glowing_smoke(noise: bool) -> None:
     bpy.ops.fluid.bake_all()
     bpy.context.scene.frame_set(6)
     grid = box.evaluated_get(bpy.context.evaluated_depsgraph_get()).modifiers[0].domain_settings.density_grid[:]
-    print("integral", sum(grid) / len(grid) * 8 * box.matrix_world.determinant())  # noqa: T201
+    print("integral", sum(grid) / len(grid) * 8 * box.matrix_world.determinant())
 
 
 def ramp(graph: Graph, position: Any) -> Any:

@@ -155,7 +155,7 @@ export function shadowRayHistory(bounces: Int, transparent: Int): RayHistory {
 /** How the scene's settings trade caustics for less noise, at the path's vertex. */
 export function causticsAt(
   path: Path,
-): Pick<ScatteringPoint, "minAlpha" | "reflectiveCaustics" | "refractiveCaustics"> {
+): Pick<ScatteringPoint, "minAlpha" | "reflectiveCaustics" | "refractiveCaustics" | "isAfterDiffuse"> {
   const { filterGlossy, caustics } = path.scene.features;
   const unlessDiffuse = (wanted: boolean): Bool | undefined =>
     wanted ? undefined : rayKindOf(path).and(DIFFUSE_LOBES).eq(0);
@@ -163,6 +163,7 @@ export function causticsAt(
   const sharpness = filterGlossy ? path.read(BouncesByKind).leastPdf.div(globals().get("filterGlossy")) : float(1);
   return {
     minAlpha: filterGlossy ? sharpness.oneMinus().max(0).sqrt().mul(0.5) : undefined,
+    isAfterDiffuse: path.scene.tracksKinds ? path.read(BouncesByKind).diffuse.gt(0) : undefined,
     reflectiveCaustics: unlessDiffuse(caustics.reflective),
     refractiveCaustics: unlessDiffuse(caustics.refractive),
   };

@@ -84,8 +84,7 @@ export const entersSubsurface = (path: Path): Bool => path.read(Entry).enters;
 export function enterSubsurface(path: Path): void {
   const entry = path.read(Entry);
   const vertex = path.read(Vertex);
-  const color = entry.color.map((channel) => channel.clamp(0, 1));
-  const { albedo, meanFreePath, anisotropy } = subsurfaceMedium({ ...entry, color });
+  const { color, albedo, meanFreePath, anisotropy } = subsurfaceMedium(entry);
   const shortest = vertex.uncertainty.mul(SHORTEST_STEP).max(1e-16);
   const extinction = meanFreePath.map((length) => length.clamp(shortest, 1e16).reciprocal());
 

@@ -72,6 +72,8 @@ export interface ScatteringPoint extends SurfacePoint {
   standIn?(make: unknown, parameters: object): Bsdf;
   /** Set on strands, which have no inside to walk through: there subsurface scattering is matte. */
   readonly isThin?: boolean;
+  /** Whether the path has had a diffuse bounce. Absent where paths do not count those. */
+  readonly isAfterDiffuse?: Bool;
   /** The least alpha (roughness squared) of microfacet lobes, which blurs caustics. Shader graphs obey it. */
   readonly minAlpha?: Float;
   /** Where false, shader graphs leave out their glossy reflection, or their refraction. Absent: true. */

@@ -85,7 +85,7 @@ export function storeMedia(arena: Arena, input: MediaInput): StoredMedia {
   if (all.length === 0) return { globals: { mediumCount: 0 }, addresses: new Map() };
 
   const recordedOf = ({ medium }: PlacedPart): RecordedMaterial => input.materials(medium as ObjectMaterial);
-  const varying = new Set(all.filter((part) => recordedOf(part).volumeTraits?.varies));
+  const varying = new Set(all.filter((part) => recordedOf(part).volumeTraits?.varies === true));
   const codes = [...new Set(all.map((part) => recordedOf(part).code))];
   // No vertex lies inside a shape, so all that a medium can read is its object's.
   const namesOf = (part: PlacedPart): AttributeName[] | undefined =>
@@ -122,7 +122,7 @@ export function storeMedia(arena: Arena, input: MediaInput): StoredMedia {
     features: {
       codes,
       varies: varying.size > 0,
-      scatters: all.some((part) => recordedOf(part).volumeTraits?.scatters),
+      scatters: all.some((part) => recordedOf(part).volumeTraits?.scatters === true),
       fog: fog && (frame.fog?.endless === true && varying.size === 0 ? "endless" : "bounded"),
     },
     globals: {

@@ -11,6 +11,7 @@ import {
   pow,
   variable,
   type Vec3,
+  vec3,
   when,
 } from "@rayfarm/jit";
 
@@ -29,6 +30,8 @@ export interface SubsurfaceMaterial {
 }
 
 export interface SubsurfaceMedium {
+  /** Of a thick slab. */
+  color: Vec3;
   /** Of one scattering. */
   albedo: Vec3;
   meanFreePath: Vec3;
@@ -88,22 +91,37 @@ function dipoleScale(color: Vec3, ior: Float): Vec3 {
   });
 }
 
-/** The mean free path that spreads light as a profile of width 1 does: Christensen and Burley 2015, equation 6. */
-const burleyScale = (color: Float): Float => color.sub(0.8).square().mul(3.5).add(1.9).sub(color);
+/**
+ * Burley's profile has one shape for all colours, and keeps its colour at an edge, where a dark medium would get paler.
+ * So a bright medium stands in for all, with the mean free path of Christensen and Burley 2015, equation 6.
+ */
+const BURLEY_COLOR = 0.65;
+const BURLEY_SCALE = 1.9 - BURLEY_COLOR + 3.5 * (BURLEY_COLOR - 0.8) * (BURLEY_COLOR - 0.8);
 
-export function subsurfaceMedium({ color, radius, anisotropy, ior, method }: SubsurfaceMaterial): SubsurfaceMedium {
+export function subsurfaceMedium(material: SubsurfaceMaterial): SubsurfaceMedium {
+  const { radius, anisotropy, ior, method } = material;
   const [isBurley, isLegacy, isSkin] = (["burley", "random-walk-legacy", "random-walk-skin"] as const).map((name) =>
     isMethod(method, name),
+  );
+  const color = vec3(BURLEY_COLOR).where(
+    isBurley,
+    material.color.map((channel) => channel.clamp(0, 1)),
   );
   const isFitted = isLegacy.or(isSkin);
   const g = isBurley.select(0, anisotropy.clamp(-0.99, isFitted.select(0.9, 0.99)));
   const albedo = variable(color.map((channel) => vanDeHulstAlbedo(channel, g)));
-  const length = variable(radius.mul(isBurley.or(isLegacy).select(0.25 / Math.PI, 1)));
-  when(isBurley, () => length.update((old) => old.mul(color.map(burleyScale))));
+  const length = variable(
+    radius.mul(isBurley.select(BURLEY_SCALE / (4 * Math.PI), isLegacy.select(0.25 / Math.PI, 1))),
+  );
   when(isSkin, () => length.update((old) => old.mul(dipoleScale(color, ior))));
   when(isFitted.and(g.ge(0)), () => {
     albedo.set(fittedAlbedo(color, g));
     length.update((old) => old.mul(g.oneMinus()));
   });
-  return { albedo: albedo.get().map((one) => one.clamp(0, 0.999999)), meanFreePath: length.get(), anisotropy: g };
+  return {
+    color,
+    albedo: albedo.get().map((one) => one.clamp(0, 0.999999)),
+    meanFreePath: length.get(),
+    anisotropy: g,
+  };
 }

@@ -111,7 +111,9 @@ class Objects:
 
     def add_geometry(self, needs_of: Callable[[Json], Json]) -> None:
         dumped: dict[tuple[int, str], Json] = {}
-        waiting = {key for key, entry in self.entries.items() if entry["type"] in {"MESH", "POINTCLOUD", "CURVES", "VOLUME"}}
+        waiting = {
+            key for key, entry in self.entries.items() if entry["type"] in {"MESH", "POINTCLOUD", "CURVES", "VOLUME"}
+        }
         for instance in self._depsgraph.object_instances:
             if not waiting:
                 break

@@ -8,7 +8,15 @@ import { unitOr } from "../../shapes/surface.js";
 
 export type LobePoint = Pick<
   ScatteringPoint,
-  "wo" | "frontFace" | "toShadingFrame" | "minAlpha" | "reflectiveCaustics" | "refractiveCaustics" | "ray" | "isThin"
+  | "wo"
+  | "frontFace"
+  | "toShadingFrame"
+  | "minAlpha"
+  | "reflectiveCaustics"
+  | "refractiveCaustics"
+  | "ray"
+  | "isAfterDiffuse"
+  | "isThin"
 >;
 
 /** Cycles takes a displaced normal as the surface's own, so it keeps reflections above that but softens no terminator. */

@@ -15,7 +15,7 @@ import { burleyStretch, Facets } from "./facets.js";
 import { filmedDielectric, glassOptions, indexOf } from "./glass.js";
 import type { LobeFrame } from "./lobe-frame.js";
 import { filmOf, tintedMetal } from "./metallic.js";
-import { entryLobe } from "./subsurface.js";
+import { entryLobe, walkRadius } from "./subsurface.js";
 import { thinWall } from "./thin-wall.js";
 
 type Inputs = InputsOf<"bsdf-principled">;
@@ -146,7 +146,7 @@ function baseLobes(inputs: Inputs, properties: Properties, frame: LobeFrame, wei
   const ior =
     method === "random-walk-skin" ? inputs.subsurfaceIor : specularIndex(indexOf(inputs.ior), inputs.specularIorLevel);
   const [radius, entering] = [
-    inputs.subsurfaceRadius.mul(frame.point.isThin ? 0 : inputs.subsurfaceScale),
+    walkRadius(frame, method, inputs.subsurfaceRadius.mul(inputs.subsurfaceScale)),
     color.min(1).mul(weight).mul(share),
   ];
   return [
