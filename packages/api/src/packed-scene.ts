@@ -52,8 +52,13 @@ export async function openIn(
   const lacksFrames =
     exported &&
     (frames === "all" || (typeof frames === "object" && !frames.every((frame) => exported.includes(frame))));
-  // Overrides can change the camera and the lights, so a loaded scene that gets any is read again.
-  if (!loaded || lacksFrames || Object.keys(given(overrides)).length > 0) {
+  const changes = given(overrides);
+  if (loaded && ["view", "camera", "variant"].some((key) => key in changes) && changes.environment === undefined) {
+    const { result } = await session.call("reopen", { id: loaded.snapshot.id, threads, overrides: changes });
+    if (result) return result;
+  }
+  // Other overrides can change the camera and the lights, so a loaded scene that gets any is read again.
+  if (!loaded || lacksFrames || Object.keys(changes).length > 0) {
     // As on the command line, naming no frames means a still. A loaded scene may be asked for any frame later.
     const still = overrides.still ?? ((!loaded && typeof frames === "string") || undefined);
     const { request, blobs } = await packScene(scene, { ...overrides, still });

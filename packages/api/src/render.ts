@@ -2,11 +2,12 @@ import { resolve } from "node:path";
 import { pictureChannelsOf, type Rect } from "@rayfarm/core/tile";
 import type { Overrides } from "@rayfarm/scene";
 import { writeAtomically } from "./outputs/atomic.js";
-import { openIn } from "./packed-scene.js";
-import type { Answer } from "./process/messages.js";
+import { openIn, packScene } from "./packed-scene.js";
+import type { Answer, ListedFrames } from "./process/messages.js";
 import { callOnce, Session } from "./process/session.js";
 import { formatOf, type SaveOptions } from "./save-options.js";
 import type { SceneInput } from "./scene-input.js";
+import type { ViewChoice, ViewLists } from "./views.js";
 
 export interface RenderOptions extends Overrides {
   /** Default: every processor. */
@@ -33,7 +34,7 @@ export interface RenderedImage {
   samplesTraced: number;
   /** The bytes of a tone-mapped PNG. */
   png(options?: Pick<SaveOptions, "bitDepth">): Promise<Uint8Array>;
-  /** Writes a .png or .exr file, atomically, with the bytes that `rayfarm render` would write. */
+  /** Writes a .png, .exr, .jpg or .webp file, atomically, with the bytes that `rayfarm render` would write. */
   save(path: string, options?: SaveOptions): Promise<void>;
 }
 
@@ -46,7 +47,7 @@ export async function render(
   options: RenderOptions & { frame?: number } = {},
 ): Promise<RenderedImage> {
   const { frame, ...rest } = options;
-  const [image] = await collect(renderEach(scene, frame === undefined ? "current" : [frame], rest));
+  const [image] = await collect(renderListed(scene, frame === undefined ? "current" : [frame], rest));
   return image;
 }
 
@@ -55,8 +56,30 @@ export function renderFrames(
   scene: SceneInput,
   { frames, ...options }: RenderOptions & { frames?: number[] } = {},
 ): AsyncGenerator<RenderedImage> {
-  return renderEach(scene, frames ?? "all", options);
+  return renderListed(scene, frames ?? "all", options);
 }
+
+/** Renders one frame of each variant, from each view and each camera. The scene is loaded once. */
+export function renderViews(
+  scene: SceneInput,
+  { views, cameras, variants, frame, ...options }: RenderOptions & ViewLists & { frame?: number } = {},
+): AsyncGenerator<RenderedImage & ViewChoice> {
+  return renderEach(options, async (session, { view, camera, variant, ...overrides }) => {
+    const lists = { views: listOf(views, view), cameras: listOf(cameras, camera), variants: listOf(variants, variant) };
+    const still = overrides.still ?? (frame === undefined || undefined);
+    const { request, blobs } = await packScene(scene, { ...overrides, still });
+    const listing = { ...request, frames: frame === undefined ? undefined : [frame], lists, threads: options.threads };
+    return (await session.call("listViews", listing, { blobs })).result.map((choice) => async () => {
+      const listed = (await session.call("openView", choice)).result;
+      return { frame: frame ?? stillFrameOf(listed), ...choice };
+    });
+  });
+}
+
+const listOf = (several: readonly string[] | undefined, one: string | undefined): string[] =>
+  [one ?? [], several ?? []].flat();
+
+const stillFrameOf = ({ stillFrame, frames }: ListedFrames): number => stillFrame ?? frames[0];
 
 async function collect<T>(values: AsyncIterable<T>): Promise<T[]> {
   const all = [];
@@ -64,26 +87,37 @@ async function collect<T>(values: AsyncIterable<T>): Promise<T[]> {
   return all;
 }
 
-function renderEach(
+function renderListed(
   scene: SceneInput,
   wanted: number[] | "all" | "current",
-  { threads, region, signal, onProgress, ...overrides }: RenderOptions,
+  options: RenderOptions,
 ): AsyncGenerator<RenderedImage> {
+  return renderEach(options, async (session, overrides) => {
+    const listed = await openIn(session, scene, { overrides, frames: wanted, threads: options.threads });
+    const frames = wanted === "all" ? listed.frames : wanted === "current" ? [stillFrameOf(listed)] : wanted;
+    return frames.map((frame) => async () => ({ frame }));
+  });
+}
+
+/** `plan` gives a function for each picture, which makes the session ready for it and says which it is. */
+function renderEach<Picture extends { frame: number }>(
+  { threads, region, signal, onProgress, ...overrides }: RenderOptions,
+  plan: (session: Session, overrides: Overrides) => Promise<(() => Promise<Picture>)[]>,
+): AsyncGenerator<RenderedImage & Picture> {
   const session = new Session(signal);
-  async function* images(): AsyncGenerator<RenderedImage> {
+  async function* images(): AsyncGenerator<RenderedImage & Picture> {
     if (threads !== undefined && !(Number.isInteger(threads) && threads >= 1)) {
       throw new RangeError(`threads is ${threads}; the least is 1.`);
     }
     try {
-      const listed = await openIn(session, scene, { overrides, frames: wanted, threads });
-      const frames =
-        wanted === "all" ? listed.frames : wanted === "current" ? [listed.stillFrame ?? listed.frames[0]] : wanted;
-      for (const [index, frame] of frames.entries()) {
-        const report = (share: number): void => onProgress?.((index + share) / frames.length);
-        const traced = await session.call("trace", { frame, region }, { onProgress: report });
-        // Saving the last frame can then use the same process.
-        if (index === frames.length - 1) session.close();
-        yield imageOf(frame, traced);
+      const steps = await plan(session, overrides);
+      for (const [index, prepare] of steps.entries()) {
+        const picture = await prepare();
+        const report = (share: number): void => onProgress?.((index + share) / steps.length);
+        const traced = await session.call("trace", { frame: picture.frame, region }, { onProgress: report });
+        // Saving the last picture can then use the same process.
+        if (index === steps.length - 1) session.close();
+        yield { ...imageOf(picture.frame, traced), ...picture };
       }
     } finally {
       session.close();

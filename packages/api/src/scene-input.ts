@@ -1,7 +1,7 @@
-import type { Scene, SceneDescription } from "@rayfarm/scene";
+import type { Bounds, Scene, SceneDescription } from "@rayfarm/scene";
 
 /** A scene in memory, with every default filled in. Rendering it reads no file again. */
-export type LoadedScene = Readonly<Omit<Scene, "frame">>;
+export type LoadedScene = Readonly<Omit<Scene, "frame"> & { bounds: Bounds | null }>;
 
 /** A whole .glb, .gltf, .obj, .ply or .stl file. It can use no other file. */
 export type ModelBytes = ArrayBufferView | ArrayBufferLike;

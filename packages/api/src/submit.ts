@@ -43,7 +43,7 @@ export interface FarmJob {
   status(): Promise<Job>;
   /** Resolves once every frame is done. If the job fails or is cancelled, it rejects with a `FarmError`. */
   wait(options?: { onProgress?: (share: number, job: Job) => void }): Promise<Job>;
-  /** Downloads a finished frame, by default the first, as .png or .exr. */
+  /** Downloads a finished frame, by default the first, as .png, .exr, .jpg or .webp. */
   save(path: string, options?: SaveOptions & { frame?: number }): Promise<void>;
   cancel(): Promise<Job>;
 }

@@ -1,11 +1,21 @@
 import { open } from "node:fs/promises";
 import type { DisplayTransform } from "./develop.js";
 import { type Sink, writeExr } from "./exr/write.js";
+import type { LossyFormat } from "./lossy.js";
 import type { Picture } from "./picture.js";
 
-export type ImageFormat = { type: "png"; depth: 8 | 16; display: DisplayTransform } | { type: "exr"; half: boolean };
+type DisplayedFormat = { type: "png"; depth: 8 | 16 } | LossyFormat;
+type ExrFormat = { type: "exr"; half: boolean };
 
-/** Holds a few rows in memory at a time. To make the file appear whole, write it under another name and rename it. */
+/** What a user asks for. */
+export type FileFormat = DisplayedFormat | ExrFormat;
+
+export type ImageFormat = (DisplayedFormat & { display: DisplayTransform }) | ExrFormat;
+
+/**
+ * PNG and EXR hold a few rows in memory at a time. To make the file appear whole, write it under another name and
+ * rename it.
+ */
 export async function writeImage(path: string, picture: Picture, format: ImageFormat): Promise<void> {
   const file = await open(path, "w");
   await encode(file, picture, format).finally(() => file.close());
@@ -28,6 +38,10 @@ export async function encodePng(picture: Picture, display: DisplayTransform, dep
 
 async function encode(sink: Sink, picture: Picture, format: ImageFormat): Promise<void> {
   if (format.type === "exr") return writeExr(sink, picture, format);
+  if (format.type !== "png") {
+    const { encodeLossy } = await import("./lossy.js");
+    return void (await sink.writeFile(await encodeLossy(picture, format.display, format)));
+  }
   for await (const chunk of await pngChunks(picture, format.display, format.depth)) await sink.writeFile(chunk);
 }
 

@@ -130,7 +130,8 @@ export const frameListSchema = z.object({
 export type FrameList = z.infer<typeof frameListSchema>;
 
 export const pictureQuerySchema = z.strictObject({
-  format: z.enum(["png", "exr"]).default("png"),
+  format: z.enum(["png", "exr", "jpeg", "webp"]).default("png"),
+  quality: z.coerce.number().pipe(z.int().min(1).max(100)).optional().describe("For JPEG and WebP. Default: 90."),
   half: z.stringbool().default(false).describe("For EXR: 16-bit floats."),
   bitDepth: z.coerce
     .number()

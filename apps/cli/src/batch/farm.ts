@@ -1,4 +1,3 @@
-import { basename } from "node:path";
 import { lackOfRoomWarnings, outsideFileWarnings } from "@rayfarm/api/farm/warnings";
 import { checkedPatterns } from "@rayfarm/api/outputs/checks";
 import { FarmError, submitScene, type FarmClient, type Job } from "@rayfarm/protocol/node";
@@ -55,7 +54,7 @@ export async function renderOnFarm(inputs: string[], flags: FarmFlags): Promise<
   await collect(counter.client, orders(), counter.display);
   const outcomes = [];
   for (const item of placed) outcomes.push(item instanceof Order ? await item.close(counter.display) : item);
-  return outcomes;
+  return outcomes.map((outcome, index) => ({ ...outcome, choice: planned[index].choice }));
 }
 
 async function placeOrder(shot: Shot, counter: Counter): Promise<Order | Outcome> {
@@ -76,12 +75,12 @@ async function placeOrder(shot: Shot, counter: Counter): Promise<Order | Outcome
 }
 
 async function submit(
-  { input, source, outline, warnings }: Shot,
+  { name: shown, source, outline, warnings }: Shot,
   frames: number[],
   { client, flags, display }: Counter,
 ): Promise<Job> {
   warnings.add(await outsideFileWarnings(outline, source));
-  const name = shorten(oneLine(basename(input)), 120);
+  const name = shorten(oneLine(shown), 120);
   const { region, bucket, priority, keep: keepSeconds, notify } = flags;
   const onUpload = (sent: number, total: number): void =>
     display.show({ label: name, share: sent / total, waiting: `uploading ${bytes(total)}` });

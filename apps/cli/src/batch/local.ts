@@ -1,4 +1,3 @@
-import { basename } from "node:path";
 import { checkedPatterns } from "@rayfarm/api/outputs/checks";
 import type { Delivery } from "@rayfarm/api/outputs/delivery";
 import { isPlainStill } from "@rayfarm/api/outputs/patterns";
@@ -12,7 +11,15 @@ import {
 } from "@rayfarm/image";
 import { frameKey, localSumsCache, renderFrame, Tracer, usableThreads } from "@rayfarm/render";
 import { MOST_FAILURES_AT_START, whyFramesFailed } from "@rayfarm/render/steps";
-import { contentHash, inspectScene, openScene, type Scene, SceneError, type SceneOutline } from "@rayfarm/scene";
+import {
+  contentHash,
+  inspectScene,
+  openScene,
+  type Scene,
+  SceneError,
+  type SceneOutline,
+  SharedLoad,
+} from "@rayfarm/scene";
 import type { SceneFlags } from "../program/flags.js";
 import { exitCleanlyOnSignals } from "../terminal/interruption.js";
 import { LocalProgress } from "./local-progress.js";
@@ -51,14 +58,17 @@ export async function renderLocally(inputs: string[], flags: LocalFlags): Promis
       threads,
     );
 
+    const shared = new SharedLoad();
     const outcomes: Outcome[] = [];
     for (const shot of planned) {
-      const { input } = shot;
+      const { input, choice } = shot;
       let samplesTraced = 0;
       const onSamples = (samples: number): void => void (samplesTraced += samples);
-      const rendering = isShot(shot) ? renderShot(shot, { tracer, flags, progress, onSamples }, startedAt) : shot;
+      const rendering = isShot(shot)
+        ? renderShot(shot, { tracer, flags, progress, onSamples }, shared, startedAt)
+        : shot;
       const outcome = await Promise.resolve(rendering).catch((error: unknown) => ({ input, error }));
-      outcomes.push({ ...outcome, samplesTraced, warnings: isShot(shot) ? shot.warnings : undefined });
+      outcomes.push({ ...outcome, choice, samplesTraced, warnings: isShot(shot) ? shot.warnings : undefined });
       startedAt = performance.now();
     }
     return outcomes;
@@ -67,9 +77,8 @@ export async function renderLocally(inputs: string[], flags: LocalFlags): Promis
   }
 }
 
-async function renderShot(shot: Shot, studio: Studio, startedAt: number): Promise<Outcome> {
-  const { input, source, outline, frames, delivery } = shot;
-  const label = basename(input);
+async function renderShot(shot: Shot, studio: Studio, shared: SharedLoad, startedAt: number): Promise<Outcome> {
+  const { input, name: label, source, outline, frames, delivery } = shot;
   const assertUnchanged = await surveyShot(shot, studio.flags.region);
   const wasComplete = delivery.isComplete;
   let framesKept = frames.length - delivery.missingFrames.length;
@@ -77,7 +86,7 @@ async function renderShot(shot: Shot, studio: Studio, startedAt: number): Promis
 
   if (framesKept < frames.length) {
     studio.progress.wait(label, "loading");
-    const scene = "frame" in outline ? (outline as Scene) : await openScene(source);
+    const scene = "frame" in outline ? (outline as Scene) : await openScene(source, shared);
     assertUnchanged();
     for (const warning of scene.warnings) if (!outline.warnings.includes(warning)) delivery.sceneWarnings.add(warning);
     shot.warnings.add(scene.warnings);
@@ -97,15 +106,16 @@ export async function renderFrames(scene: Scene, delivery: Delivery, label: stri
   const { region, bucket } = studio.flags;
   const frames = delivery.missingFrames;
   const needsDisplay = frames.some((frame) =>
-    delivery.missingStills(frame).some(({ format }) => format.type === "png"),
+    delivery.missingStills(frame).some(({ format }) => format.type !== "exr"),
   );
   const display = displayTransformOf(scene, needsDisplay ? await tracer.exposure(scene, { signal }) : 0);
 
   async function pictureOf(frame: number): Promise<Picture> {
-    // A kept EXR saves tracing again. Halves would change a PNG's bytes, which matters little on the way to a video.
-    const needsPngOnly = delivery.missingStills(frame).every(({ format }) => format.type === "png");
-    for (const { path, format } of needsPngOnly ? delivery.keptStills(frame) : []) {
-      if (format.type !== "exr" || (format.half && !delivery.isStaged)) continue;
+    // A kept EXR saves tracing again. Halves would change the other files' bytes, which matters little on the way to a video.
+    const needsNoExr = delivery.missingStills(frame).every(({ format }) => format.type !== "exr");
+    const isForVideoOnly = delivery.isStaged && delivery.missingStills(frame).length === 1;
+    for (const { path, format } of needsNoExr ? delivery.keptStills(frame) : []) {
+      if (format.type !== "exr" || (format.half && !isForVideoOnly)) continue;
       progress.skip(1);
       return reopenExr(path, { settings: scene.render, region }, format);
     }
@@ -115,7 +125,7 @@ export async function renderFrames(scene: Scene, delivery: Delivery, label: stri
 
   async function changedPictureOf(frame: number): Promise<Picture | undefined> {
     await delivery.keepUnchanged(frame, async ({ type }) =>
-      contentHash([frameKey(await scene.frame(frame)), scene.render, region, type === "png" && display]),
+      contentHash([frameKey(await scene.frame(frame)), scene.render, region, type !== "exr" && display]),
     );
     return delivery.missingStills(frame).length > 0 ? pictureOf(frame) : undefined;
   }

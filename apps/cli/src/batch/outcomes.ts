@@ -1,4 +1,5 @@
 import type { Delivery } from "@rayfarm/api/outputs/delivery";
+import type { ViewChoice } from "@rayfarm/api/views";
 import type { Job } from "@rayfarm/protocol";
 import { EXIT_STATUS, exitStatusOf, messageOf } from "../errors.js";
 import { count, duration } from "../terminal/format.js";
@@ -8,6 +9,7 @@ import type { WarningLog } from "../terminal/warning-log.js";
 /** How one input fared. */
 export interface Outcome {
   input: string;
+  choice?: ViewChoice;
   error?: unknown;
   /** Those that were asked for. Absent on failure. */
   files?: string[];
@@ -40,7 +42,9 @@ export function conclude(outcomes: Outcome[], { json, asList }: { json?: boolean
     const message = messageOf(error);
     say(`error: ${outcomes.length === 1 || message.startsWith(input) ? "" : `${input}: `}${message}`);
   }
-  if (failures.length > 0 && outcomes.length > 1) say(`${failures.length} of ${outcomes.length} inputs failed.`);
+  const isEachAnInput = new Set(outcomes.map(({ input }) => input)).size === outcomes.length;
+  if (failures.length > 0 && outcomes.length > 1)
+    say(`${failures.length} of ${outcomes.length} ${isEachAnInput ? "inputs" : "views"} failed.`);
   if (json) printJson(asList || outcomes.length > 1 ? outcomes.map(toJson) : toJson(outcomes[0]));
   if (failures.length === 0) return;
 
@@ -50,7 +54,16 @@ export function conclude(outcomes: Outcome[], { json, asList }: { json?: boolean
 }
 
 /** Shaped like a job, with or without one. */
-function toJson({ input, error, files = [], framesKept = 0, samplesTraced = 0, job, warnings }: Outcome): object {
+function toJson({
+  input,
+  choice,
+  error,
+  files = [],
+  framesKept = 0,
+  samplesTraced = 0,
+  job,
+  warnings,
+}: Outcome): object {
   const failed = error !== undefined;
   const plain = { id: null, state: failed ? "failed" : "done", progress: failed ? 0 : 1 };
   const state = failed && job?.state === "done" ? { state: "failed" } : {};
@@ -59,6 +72,7 @@ function toJson({ input, error, files = [], framesKept = 0, samplesTraced = 0, j
     ...job,
     ...state,
     input,
+    ...choice,
     error: failed ? messageOf(error) : null,
     files,
     framesKept,

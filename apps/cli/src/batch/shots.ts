@@ -1,19 +1,31 @@
-import { basename } from "node:path";
+import { basename, extname } from "node:path";
 import { UsageError } from "@rayfarm/api/errors";
-import { checkOutputs } from "@rayfarm/api/outputs/checks";
+import { checkOutputs, checkPictureSize } from "@rayfarm/api/outputs/checks";
 import { Delivery } from "@rayfarm/api/outputs/delivery";
-import { hasFrameNumber, isVideo, nameOf, type Pattern } from "@rayfarm/api/outputs/patterns";
+import { hasFrameNumber, isVideo, outputNamesOf, type Pattern } from "@rayfarm/api/outputs/patterns";
 import { checkRegion } from "@rayfarm/api/region";
-import { inspectScene, localSource, type Overrides, type SceneOutline, type SceneSource } from "@rayfarm/scene";
+import { isCatalogue, listViews, viewSources, type ViewChoice, type ViewLists } from "@rayfarm/api/views";
+import {
+  inspectScene,
+  localSource,
+  SharedLoad,
+  type Overrides,
+  type SceneOutline,
+  type SceneSource,
+} from "@rayfarm/scene";
 import { parseFrames, parseSize } from "@rayfarm/scene/settings";
+import { messageOf } from "../errors.js";
 import type { SceneFlags } from "../program/flags.js";
 import { WarningLog } from "../terminal/warning-log.js";
 import { openSource } from "./source.js";
 
-/** One input of a command, with the frames and files that are wanted of it. */
+/** One view of one input of a command, with the frames and files that are wanted of it. */
 export interface Shot<Outline extends SceneOutline = SceneOutline> {
   /** As the user named it. */
   input: string;
+  choice: ViewChoice;
+  /** For progress and for a job: the file's name, with the choice if there may be others. */
+  name: string;
   source: SceneSource;
   outline: Outline;
   frames: number[];
@@ -24,6 +36,7 @@ export interface Shot<Outline extends SceneOutline = SceneOutline> {
 /** An input that cannot be read. Among several, it fails alone. */
 export interface BadInput {
   input: string;
+  choice?: ViewChoice;
   error: unknown;
 }
 
@@ -43,17 +56,28 @@ const OVERRIDES = [
   "shutter",
   "turntable",
   "allowMissing",
-  "camera",
-  "view",
+  "background",
   "margin",
   "up",
   "ground",
   "studio",
-  "variant",
   "viewLayer",
   "allowScripts",
 ] as const;
 
+export const viewListsOf = ({ view, camera, variant }: SceneFlags): ViewLists => ({
+  views: view,
+  cameras: camera,
+  variants: variant,
+});
+
+/** What a command calls one picture of several. */
+export function labelOf(input: string, { variant, view, camera }: ViewChoice = {}): string {
+  const parts = [variant, view, camera].filter((part) => part !== undefined);
+  return parts.length > 0 ? `${input} (${parts.join(", ")})` : input;
+}
+
+/** Those that hold for every view. */
 export function overridesOf(flags: SceneFlags): Overrides {
   const given = OVERRIDES.filter((key) => flags[key] !== undefined).map((key) => [key, flags[key]]);
   return { ...(flags.size !== undefined && parseSize(flags.size)), ...(Object.fromEntries(given) as Overrides) };
@@ -61,7 +85,7 @@ export function overridesOf(flags: SceneFlags): Overrides {
 
 /** Tries the options on an empty scene, so that a mistake in them is not blamed on the inputs. */
 export async function checkOverrides(flags: SceneFlags): Promise<void> {
-  await inspectScene(localSource({}, { ...overridesOf(flags), camera: undefined }));
+  for (const view of flags.view ?? [undefined]) await inspectScene(localSource({}, { ...overridesOf(flags), view }));
 }
 
 /** Reads every input with `read`, and refuses the whole command if their outputs collide or cannot be written. */
@@ -69,7 +93,7 @@ export async function planShots<Outline extends SceneOutline>(
   inputs: string[],
   flags: SceneFlags,
   patterns: Pattern[],
-  read: (source: SceneSource) => Promise<Outline>,
+  read: (source: SceneSource, shared: SharedLoad) => Promise<Outline>,
 ): Promise<(Shot<Outline> | BadInput)[]> {
   if (inputs.length > 1) await checkOverrides(flags);
   const isStill = flags.frames === undefined && flags.turntable === undefined && !patterns.some(isVideo);
@@ -87,30 +111,58 @@ export async function planShots<Outline extends SceneOutline>(
     return listed ?? (wantsAnimation ? parseFrames(`1-${lastFrame}`) : frames);
   }
 
+  const lists = viewListsOf(flags);
+  const shared = new SharedLoad();
+
+  async function planShot(
+    input: string,
+    choice: ViewChoice,
+    opened: SceneSource,
+    said: Set<string>,
+  ): Promise<Shot<Outline>> {
+    const outline = await read(opened, shared);
+    // Overrides are part of a job's identity, so one that changes nothing would keep equal jobs from sharing frames.
+    const { still: _, ...others } = opened.overrides;
+    const source = outline.mayFrameAnimation ? opened : { ...opened, overrides: others };
+    const warnings = new WarningLog(said);
+    warnings.add(outline.warnings);
+    if (flags.region) checkRegion(flags.region, outline.render, basename(input));
+    checkPictureSize(patterns, flags.region ?? outline.render);
+    const frames = framesOf(outline);
+    const { fps, render, output } = outline;
+    const shown = isCatalogue(lists) ? choice : {};
+    const name = [basename(input, extname(input)), ...Object.values(shown)].join("-") + extname(input);
+    const names = outputNamesOf(input, choice);
+    const subject = { label: labelOf(input, shown), names, frames, fps, transparent: render.transparent, output };
+    return { input, choice, name, source, outline, frames, warnings, delivery: new Delivery(patterns, subject, flags) };
+  }
+
   const planned: (Shot<Outline> | BadInput)[] = [];
   for (const input of inputs) {
-    try {
-      const opened = await openSource(input, overrides, listed ?? (wantsStill ? "current" : "all"));
-      const outline = await read(opened);
-      // Overrides are part of a job's identity, so one that changes nothing would keep equal jobs from sharing frames.
-      const { still: _, ...others } = opened.overrides;
-      const source = outline.mayFrameAnimation ? opened : { ...opened, overrides: others };
-      const warnings = new WarningLog();
-      warnings.add(outline.warnings);
-      if (flags.region) checkRegion(flags.region, outline.render, basename(input));
-      const frames = framesOf(outline);
-      const { fps, render, output } = outline;
-      const subject = { label: input, name: nameOf(input), frames, fps, transparent: render.transparent, output };
-      planned.push({ input, source, outline, frames, warnings, delivery: new Delivery(patterns, subject, flags) });
-    } catch (error) {
+    const exported = listed ?? (wantsStill ? "current" : "all");
+    const sourceOf = viewSources((choice) => openSource(input, { ...overrides, ...choice }, exported));
+    // What is wrong with a whole input is said once, not for each view.
+    const [warned, failures] = [new Set<string>(), new Set<string>()];
+    const fail = (error: unknown, choice?: ViewChoice): [] => {
       if (inputs.length === 1 || error instanceof UsageError) throw error;
-      planned.push({ input, error });
+      if (!failures.has(messageOf(error))) planned.push({ input, choice, error });
+      failures.add(messageOf(error));
+      return [];
+    };
+    const choices = listViews(lists, async (choice) => inspectScene(await sourceOf(choice), shared));
+    for (const choice of await choices.catch(fail)) {
+      try {
+        planned.push(await planShot(input, choice, await sourceOf(choice), warned));
+      } catch (error) {
+        fail(error, choice);
+      }
     }
   }
 
   checkOutputs(
-    planned.filter(isShot).map(({ input, source, outline, delivery }) => ({
-      input,
+    planned.filter(isShot).map(({ input, choice, source, outline, delivery }) => ({
+      input: labelOf(input, choice),
+      names: outputNamesOf(input, choice),
       reads: pathsOf(outline, source),
       writes: delivery.files,
     })),

@@ -21,11 +21,15 @@ export async function run(
     throw new UsageError(`${input} renders with no Blender as it is. export takes .blend, .fbx, .usd and .abc files.`);
   if ((await stat(folder).catch(() => undefined))?.isDirectory() === false)
     throw new UsageError(`${folder} is a file. -o takes a folder.`);
+  const [camera, another] = flags.camera ?? [];
+  if (another !== undefined) throw new UsageError("An export has one camera. Export each to a folder of its own.");
   const scene = join(folder, "scene.json");
   const earlier = await filesOfExport(scene);
   const wanted =
     flags.frames === undefined || flags.frames.trim().toLowerCase() === "all" ? "all" : parseFrames(flags.frames);
-  const { files, frames, warnings } = await inspectScene(await openSource(input, overridesOf(flags), wanted));
+  const { files, frames, warnings } = await inspectScene(
+    await openSource(input, { ...overridesOf(flags), camera }, wanted),
+  );
   for (const warning of warnings) say(`warning: ${warning}`);
 
   await mkdir(folder, { recursive: true });

@@ -1,6 +1,6 @@
 import { UsageError } from "@rayfarm/api/errors";
 import { whyIncomplete } from "@rayfarm/api/farm/incomplete";
-import { checkedPatterns, checkOutputs } from "@rayfarm/api/outputs/checks";
+import { checkedPatterns, checkOutputs, checkPictureSize } from "@rayfarm/api/outputs/checks";
 import { Delivery } from "@rayfarm/api/outputs/delivery";
 import { nameOf } from "@rayfarm/api/outputs/patterns";
 import type { FarmClient, Job } from "@rayfarm/protocol/node";
@@ -31,7 +31,15 @@ export async function run(id: string, flags: GetFlags): Promise<void> {
 
   const frames = chooseFrames((await client.frames(job.id)).all, flags.frames);
   const { fps, render, output } = job.settings;
-  const subject = { label: input, name: nameOf(input), frames, fps, transparent: render.transparent, output };
+  const subject = {
+    label: input,
+    names: { name: nameOf(input) },
+    frames,
+    fps,
+    transparent: render.transparent,
+    output,
+  };
+  checkPictureSize(patterns, job.settings.area);
   const delivery = new Delivery(patterns, subject, flags);
   checkOutputs([{ input, reads: [], writes: delivery.files }]);
   await delivery.survey(async () => job.id);

@@ -12,9 +12,13 @@ export interface OutputFlags extends JsonFlag {
   output?: string[];
   half?: boolean;
   bitDepth?: 8 | 16;
+  quality?: number;
 }
 
-export interface SceneFlags extends OutputFlags, Omit<Overrides, "width" | "height"> {
+export interface SceneFlags extends OutputFlags, Omit<Overrides, "width" | "height" | "view" | "camera" | "variant"> {
+  view?: string[];
+  camera?: string[];
+  variant?: string[];
   size?: string;
   frames?: string;
   region?: Rect;
@@ -33,7 +37,8 @@ export function addOutputOptions(command: Command, { required }: { required: boo
   const output = command
     .createOption(
       "-o, --output <file>",
-      ".png, .exr, .mp4, .mov, .mkv, .webm or .gif; #### is the frame number and {name} the input's name; may repeat",
+      ".png, .jpg, .webp, .exr, .mp4, .mov, .mkv, .webm or .gif; #### is the frame number, {name} the input's name and " +
+        "{dir} its folder's; also {view}, {camera} and {variant}; may repeat",
     )
     .argParser(values.repeated)
     .makeOptionMandatory(required);
@@ -41,6 +46,7 @@ export function addOutputOptions(command: Command, { required }: { required: boo
     .optionsGroup("Output:")
     .addOption(output)
     .option("--bit-depth <bits>", "of PNG: 8 or 16 (default: 8)", values.bitDepth)
+    .option("--quality <n>", "of JPEG and WebP: 1 to 100 (default: 90)", values.whole(1, 100))
     .option("--half", "store EXR colours as 16-bit floats")
     .option(...JSON_OPTION);
 }
@@ -55,7 +61,6 @@ export function addJobOptions(command: Command): void {
 export function addBlenderOptions(command: Command): void {
   command
     .optionsGroup("Blender files:")
-    .option("--camera <name>", "look through this camera, whatever the markers say")
     .option("--view-layer <name>", "render this view layer (default: the first that is switched on)")
     .option("--allow-scripts", "run the file's own Python; only for files that you trust");
 }
@@ -77,15 +82,21 @@ export function addSceneOptions(command: Command): void {
     .option("--seed <n>", "another seed gives other noise", values.decimal)
     .option("--environment <file>", "light the scene with an .hdr or .exr map")
     .option("--allow-missing", "render without the files that are missing, with a warning")
-    .option("--view <side>", "frame it from front, back, left, right, top, three-quarter, or AZIMUTH,ELEVATION")
+    .option(
+      "--view <side>",
+      "frame it from front, back, left, right, top, three-quarter, or AZIMUTH,ELEVATION; may repeat",
+      values.repeated,
+    )
+    .option("--camera <name>", "look through this camera of the model or .blend, or all; may repeat", values.repeated)
     .option("--margin <share>", "of a framed picture, left free on each side (default: 0.07)", values.decimal)
     .option("--up <axis>", "the model's up axis: y or z")
     .option("--ground", "stand it on a ground that shows only its shadow")
     .option("--studio", "ignore the model's own cameras and lights")
-    .option("--variant <name>", "one of a glTF file's material variants")
+    .option("--variant <name>", "one of a glTF file's material variants, or all; may repeat", values.repeated)
     .option("--tone-map <name>", "clamp, max-to-one, neutral or agx")
     .option("--exposure <stops>", "a number, or auto", values.exposure)
     .option("--transparent", "make the background transparent")
+    .option("--background <color>", "lay a colour such as '#fff' behind the picture, after tone mapping")
     .option("--passes", "add albedo, normal, depth, object id and sample count to EXR")
     .option("--region <x,y,w,h>", "render only this crop, in pixels from the top left", values.region)
     .option("--fps <n>", "frames a second", values.decimal)

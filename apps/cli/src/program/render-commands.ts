@@ -17,7 +17,11 @@ export function declareRenderCommands(program: Command): void {
   const render = declare(program, {
     usage: "render <scene...>",
     summary: "Render scene files or models on this machine",
-    examples: ["render model.glb -o model.png", "render shot.yaml --frames 1-48 -o 'out/####.exr' -o shot.mp4"],
+    examples: [
+      "render model.glb -o model.png",
+      "render shot.yaml --frames 1-48 -o 'out/####.exr' -o shot.mp4",
+      "render models/*.glb --view front --view top --variant all --background '#fff' -o '{name}-{variant}-{view}.webp'",
+    ],
     load: () => import("../commands/render.js"),
   })
     .option(...FRAMES_OPTION)
@@ -70,6 +74,7 @@ export function declareRenderCommands(program: Command): void {
   })
     .requiredOption("-o, --output <folder>", "gets scene.json and its files")
     .option(...FRAMES_OPTION)
+    .option("--camera <name>", "look through this camera, whatever the markers say", values.repeated)
     .option("--allow-missing", "export without the files that are missing, with a warning")
     .option(...JSON_OPTION);
   addBlenderOptions(exporting);

@@ -20,7 +20,7 @@ const SUMMARIES: Record<JobAction, string> = {
   retry: "Go on with a failed or cancelled job",
 };
 
-const PICTURE_TYPES = { png: "image/png", exr: "image/x-exr" };
+const PICTURE_TYPES = { png: "image/png", exr: "image/x-exr", jpeg: "image/jpeg", webp: "image/webp" };
 
 export function jobRoutes(api: Api, { store, jobs, views, pictures, notifier }: Farm, auth: Auth): void {
   const response = answers(jobSchema);

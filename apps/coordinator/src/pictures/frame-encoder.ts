@@ -12,7 +12,7 @@ import {
   stitch,
   writeImage,
 } from "@rayfarm/image";
-import type { Blankness, DisplayTransform, Picture } from "@rayfarm/image";
+import type { Blankness, DisplayTransform, FileFormat, Picture } from "@rayfarm/image";
 import type { LiveHeader, LiveQuery } from "@rayfarm/protocol";
 import { frameSteps } from "@rayfarm/render/steps";
 import { type Lut, parseCube } from "@rayfarm/scene/lut";
@@ -28,8 +28,6 @@ export interface FrameSource extends FrameFiles {
   /** Where the job's LUT is stored, if it has one. */
   lutPath?: string;
 }
-
-export type FileFormat = { type: "png"; depth: 8 | 16 } | { type: "exr"; half: boolean };
 
 export type LiveRequest = LiveQuery & Required<Omit<LiveQuery, "pass">>;
 
@@ -62,7 +60,7 @@ export class FrameEncoder {
 
   /** Writes a finished frame, holding a few rows of it at a time. Without a path it gives the bytes. */
   async encode(source: FrameSource, type: FileFormat, path?: string): Promise<Uint8Array[]> {
-    const format = type.type === "png" ? { ...type, display: await this.displayOf(source) } : type;
+    const format = type.type !== "exr" ? { ...type, display: await this.displayOf(source) } : type;
     return this.withPicture(source, (picture) =>
       path === undefined ? encodeImage(picture, format) : writeImage(path, picture, format).then(() => []),
     );
@@ -141,7 +139,9 @@ export class FrameEncoder {
       for (let c = 0; c < 4; c++) tile.pixels[4 * pixel + c] = preview.pixels[4 * (y * width + x) + c];
     }
     const settings = { ...rect, transparent: true, passes: false, denoise: false };
-    return encodePng({ settings, read: (band) => stitch(band, 4, [tile]) }, await this.displayOf(source));
+    // Its alpha shows what is not traced yet, and whether the picture is empty.
+    const display = { ...(await this.displayOf(source)), background: undefined };
+    return encodePng({ settings, read: (band) => stitch(band, 4, [tile]) }, display);
   }
 
   /** That of depths is found in the buckets so far, each of which is read once. */

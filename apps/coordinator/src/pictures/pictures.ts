@@ -2,7 +2,7 @@ import { open, rm } from "node:fs/promises";
 import { availableParallelism } from "node:os";
 import { Readable } from "node:stream";
 import type { Rect } from "@rayfarm/core/tile";
-import { areaOf } from "@rayfarm/image";
+import { areaOf, whyTooLarge, type FileFormat } from "@rayfarm/image";
 import { encodeLive, type LiveHeader, type PictureQuery } from "@rayfarm/protocol";
 import { PREVIEW_SAMPLES, PREVIEW_SIZE } from "@rayfarm/protocol/worker";
 import { LRUCache } from "lru-cache";
@@ -14,7 +14,7 @@ import { HttpError } from "../http-error.js";
 import type { Store } from "../store/store.js";
 import type { TaskTable } from "../tasks/task-table.js";
 import { Compactor } from "./compactor.js";
-import type { FileFormat, FrameEncoder, FrameSource, LiveRequest } from "./frame-encoder.js";
+import type { FrameEncoder, FrameSource, LiveRequest } from "./frame-encoder.js";
 import { passesOf } from "./passes.js";
 import { PictureThreads } from "./picture-threads.js";
 
@@ -65,14 +65,21 @@ export class Pictures {
   async download(
     job: FarmJob,
     frame: number,
-    { format, half, bitDepth }: Required<PictureQuery>,
+    { format, half, bitDepth, quality }: Required<Omit<PictureQuery, "quality">> & PictureQuery,
   ): Promise<{ stream: Readable; bytes: number }> {
     const { id, state } = job.record;
     const source = this.sourceOf(job, frame);
     if (!this.jobs.isFrameDone(job, frame)) {
       throw new HttpError(409, `Frame ${frame} of job ${id} is not done; the job's state is ${state}.`);
     }
-    const type: FileFormat = format === "png" ? { type: format, depth: bitDepth } : { type: format, half };
+    const type: FileFormat =
+      format === "png"
+        ? { type: format, depth: bitDepth }
+        : format === "exr"
+          ? { type: format, half }
+          : { type: format, quality };
+    const misfit = whyTooLarge(type.type, source.settings.area);
+    if (misfit) throw new HttpError(400, misfit);
     const send = async (path: string): Promise<{ stream: Readable; bytes: number }> => {
       const file = await open(path);
       return { bytes: (await file.stat()).size, stream: file.createReadStream({ highWaterMark: 1 << 20 }) };

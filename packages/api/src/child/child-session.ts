@@ -9,19 +9,20 @@ import {
   type DisplayTransform,
 } from "@rayfarm/image";
 import { localSumsCache, renderFrame, Tracer, usableThreads } from "@rayfarm/render";
-import { inspectScene, openScene, type Scene } from "@rayfarm/scene";
+import { boundsOf, inspectScene, openScene, SharedLoad, type Scene, type SceneSource } from "@rayfarm/scene";
 import { lackOfRoomWarnings, outsideFileWarnings } from "../farm/warnings.js";
 import { blankWarnings } from "@rayfarm/render/blank";
 import { bytesOf } from "../process/channel.js";
 import type { Answer, ListedFrames, Operation, RequestOf } from "../process/messages.js";
 import { checkRegion } from "../region.js";
+import { listViews, viewSources, type ViewChoice } from "../views.js";
 import { keepWhatIsRead, snapshotSource, sourceOf } from "./source.js";
 
 type Handlers = { [Name in Operation]: (request: RequestOf<Name>, blobs: Uint8Array[]) => Promise<Answer<Name>> };
 
 /** Its threads are running and its kernel is compiled, which is most of the time of a small render. */
 let spare: { tracer: Tracer; threads: number } | undefined;
-let lastLoaded: { id: string; scene: Scene } | undefined;
+let lastLoaded: { id: string; scene: Scene; source?: SceneSource; shared?: SharedLoad } | undefined;
 
 const framesOf = ({ frames, stillFrame }: Scene): ListedFrames => ({ frames, stillFrame });
 
@@ -32,6 +33,7 @@ export class ChildSession implements Handlers {
   readonly #onProgress: (share: number) => void;
   #tracing?: typeof spare;
   #scene?: Scene;
+  #openView?: (choice: ViewChoice) => Promise<Scene>;
   #display?: DisplayTransform;
   #isTracing = false;
 
@@ -42,13 +44,15 @@ export class ChildSession implements Handlers {
   async load(request: RequestOf<"load">, given: Uint8Array[]): Promise<Answer<"load">> {
     const source = await sourceOf(request, given, this.#closed.signal);
     keepWhatIsRead(source.files);
-    const scene = await openScene(source);
-    const { frame: _, lut: _tables, ...summary } = scene as Omit<Scene, "frame"> & { frame: unknown };
+    const shared = new SharedLoad();
+    const scene = await openScene(source, shared);
+    const { frame: _, lut: _tables, ...described } = scene as Omit<Scene, "frame"> & { frame: unknown };
+    const summary = { ...described, bounds: boundsOf(await scene.frame(scene.firstFrame)) };
     const names = scene.files.map(({ name }) => name);
     const blobs = [];
     for (const name of names) blobs.push(await source.files.read(name));
     const id = randomUUID();
-    lastLoaded = { id, scene };
+    lastLoaded = { id, scene, ...(!source.exportedFrom && { source, shared }) };
     const { entry, overrides, exportedFrom } = source;
     const exportedFrames = exportedFrom && scene.frames;
     const snapshot = { id, names, entry, overrides, warnings: scene.warnings, exportedFrames };
@@ -61,10 +65,29 @@ export class ChildSession implements Handlers {
     return { result: framesOf(this.#scene) };
   }
 
-  async reopen({ id, threads }: RequestOf<"reopen">): Promise<Answer<"reopen">> {
+  async reopen({ id, threads, overrides }: RequestOf<"reopen">): Promise<Answer<"reopen">> {
     this.#startTracer(threads);
-    this.#scene = lastLoaded?.id === id ? lastLoaded.scene : undefined;
+    const { scene, source, shared } = (lastLoaded?.id === id && lastLoaded) || {};
+    this.#scene = overrides
+      ? source && (await openScene({ ...source, overrides: { ...source.overrides, ...overrides } }, shared))
+      : scene;
     return { result: this.#scene && framesOf(this.#scene) };
+  }
+
+  async listViews(request: RequestOf<"listViews">, blobs: Uint8Array[]): Promise<Answer<"listViews">> {
+    this.#startTracer(request.threads);
+    const shared = new SharedLoad();
+    const sourceFor = viewSources((choice) =>
+      sourceOf({ ...request, overrides: { ...request.overrides, ...choice } }, blobs, this.#closed.signal),
+    );
+    this.#openView = async (choice) => openScene(await sourceFor(choice), shared);
+    return { result: await listViews(request.lists, async (choice) => inspectScene(await sourceFor(choice), shared)) };
+  }
+
+  async openView(choice: RequestOf<"openView">): Promise<Answer<"openView">> {
+    if (!this.#openView) throw new Error("List the views before opening one.");
+    [this.#scene, this.#display] = [await this.#openView(choice), undefined];
+    return { result: framesOf(this.#scene) };
   }
 
   async openSnapshot({ snapshot }: RequestOf<"openSnapshot">, blobs: Uint8Array[]): Promise<Answer<"openSnapshot">> {
@@ -132,6 +155,7 @@ export class ChildSession implements Handlers {
 
   /** Before the scene is opened, so that the threads start meanwhile. */
   #startTracer(threads = usableThreads()): void {
+    if (this.#tracing) return;
     if (spare?.threads === threads) this.#tracing = spare;
     else void spare?.tracer.close();
     spare = undefined;

@@ -11,6 +11,10 @@ export function download(
   path: string,
 ): Promise<void> {
   const query: PictureQuery =
-    format.type === "exr" ? { format: "exr", half: format.half } : { format: "png", bitDepth: format.depth };
+    format.type === "exr"
+      ? { format: "exr", half: format.half }
+      : format.type === "png"
+        ? { format: "png", bitDepth: format.depth }
+        : { format: format.type, quality: format.quality };
   return downloadFrame(client, { job, frame, ...query }, (chunks) => writeFile(path, chunks));
 }

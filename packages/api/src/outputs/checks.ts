@@ -1,15 +1,25 @@
 // What can be found wrong with outputs before anything is rendered.
 import { existsSync, realpathSync, rmSync, statSync, writeFileSync } from "node:fs";
 import { basename, dirname, join, resolve } from "node:path";
+import type { Size } from "@rayfarm/image";
+import { whyTooLarge } from "@rayfarm/image/limits";
 import { UsageError } from "../errors.js";
 import { partialPathIn, systemReasonOf } from "./atomic.js";
-import { isVideo, parsePattern, type FormatOptions, type Pattern } from "./patterns.js";
+import {
+  isVideo,
+  parsePattern,
+  stillFormatOf,
+  type FormatOptions,
+  type OutputNames,
+  type Pattern,
+} from "./patterns.js";
 
 export interface OutputClaim {
   /** As the user named it. */
   input: string;
   reads: string[];
   writes: string[];
+  names?: OutputNames;
 }
 
 /** Reads the `-o` options, and refuses what would make no difference to them or lacks its encoder. */
@@ -25,9 +35,19 @@ export async function checkedPatterns(
   needs("--half", flags.half, "exr");
   needs("--bit-depth", flags.bitDepth === 16, "png");
   needs("--passes", flags.passes && patterns.length > 0, "exr");
+  if (flags.quality !== undefined && !patterns.some((pattern) => "quality" in stillFormatOf(pattern, flags))) {
+    throw new UsageError("--quality applies to .jpg and .webp files, and no output is one.");
+  }
   const videos = patterns.filter(isVideo);
   if (videos.length > 0) await (await import("./video.js")).checkEncoders(videos);
   return patterns;
+}
+
+export function checkPictureSize(patterns: Pattern[], size: Size): void {
+  for (const { type, text } of patterns) {
+    const misfit = whyTooLarge(type, size);
+    if (misfit) throw new UsageError(`Cannot write ${text}. ${misfit}`);
+  }
 }
 
 export function checkOutputs(claims: OutputClaim[]): void {
@@ -41,8 +61,7 @@ export function checkOutputs(claims: OutputClaim[]): void {
       if (rival === claim) throw new UsageError(`Two outputs of ${claim.input} would both be written to ${path}.`);
       if (rival) {
         throw new UsageError(
-          `${rival.input} and ${claim.input} would both be written to ${path}. ` +
-            "Put {name} in the output, and give each input a name of its own.",
+          `${rival.input} and ${claim.input} would both be written to ${path}. ${adviceFor(rival, claim)}`,
         );
       }
       if (inputs.has(file)) throw new UsageError(`The output ${path} would replace a file of the scene.`);
@@ -50,6 +69,12 @@ export function checkOutputs(claims: OutputClaim[]): void {
       checkWritable(path, folders);
     }
   }
+}
+
+function adviceFor(a: OutputClaim, b: OutputClaim): string {
+  const key = (["name", "dir", "variant", "view"] as const).find((each) => a.names?.[each] !== b.names?.[each]);
+  if (key === undefined) return "No placeholder tells them apart, so render them in separate commands.";
+  return `Put ${key === "view" ? "{view} or {camera}" : `{${key}}`} in the output.`;
 }
 
 /** The path with its links followed, as far as it exists. */

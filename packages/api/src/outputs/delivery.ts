@@ -14,6 +14,7 @@ import {
   isVideo,
   stillFormatOf,
   type FormatOptions,
+  type OutputNames,
   type Pattern,
   type StillFormat,
   type VideoType,
@@ -32,8 +33,7 @@ interface Video {
 
 /** What is being rendered, as far as its files are concerned. */
 export interface Subject extends BlankSubject {
-  /** For `{name}`. */
-  name: string;
+  names: OutputNames;
   fps: number;
   transparent: boolean;
   output: OutputSettings;
@@ -65,7 +65,7 @@ export class Delivery {
   #records?: { manifest: typeof OutputManifest; recipeOf(details: unknown): string };
 
   constructor(patterns: Pattern[], subject: Subject, options: FormatOptions) {
-    const { name, frames } = subject;
+    const { names, frames } = subject;
     const stillPatterns = patterns.filter((pattern) => !isVideo(pattern));
     const unnumbered = frames.length > 1 && stillPatterns.find((pattern) => !hasFrameNumber(pattern));
     if (unnumbered) {
@@ -74,17 +74,17 @@ export class Delivery {
     }
     this.#stillsOf = (frame) =>
       stillPatterns.map((pattern) => ({
-        path: expand(pattern, name, frame),
+        path: expand(pattern, names, frame),
         frame,
         format: stillFormatOf(pattern, options),
       }));
 
-    const named = patterns.map((pattern) => expand(pattern, name, frames.length === 1 ? frames[0] : undefined));
+    const named = patterns.map((pattern) => expand(pattern, names, frames.length === 1 ? frames[0] : undefined));
     this.summary = named.join(", ") + (frames.length > 1 ? ` (${frames.length} frames)` : "");
     this.#subject = subject;
     this.#isSeries = !patterns.every(isPlainStill);
     this.#stills = new Map(frames.map((frame) => [frame, this.#stillsOf(frame)]));
-    this.#videos = patterns.filter(isVideo).map((video) => ({ path: expand(video, name), type: video.type }));
+    this.#videos = patterns.filter(isVideo).map((video) => ({ path: expand(video, names), type: video.type }));
     this.files = [...[...this.#stills.values()].flat(), ...this.#videos].map(({ path }) => path);
   }
 
@@ -164,12 +164,10 @@ export class Delivery {
       onStart(video.path);
       const { encodeVideo } = await import("./video.js");
       const frames = [...this.#stills.values()].flatMap((stills) => stills.find(isPng)?.path ?? []);
-      await this.#put(
-        video,
-        (partial) =>
-          encodeVideo(partial, video.type, { ...this.#subject, frames, transfer: this.#subject.output.transfer }),
-        job,
-      );
+      const { fps, output } = this.#subject;
+      const transparent = this.#subject.transparent && output.background === undefined;
+      const footage = { fps, frames, transparent, transfer: output.transfer };
+      await this.#put(video, (partial) => encodeVideo(partial, video.type, footage), job);
     }
     this.#videos = [];
     if (this.#stagingFolder !== undefined) await rm(this.#stagingFolder, { recursive: true, force: true });

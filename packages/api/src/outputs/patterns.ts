@@ -1,8 +1,10 @@
-import { extname } from "node:path";
+import { basename, dirname, extname, resolve } from "node:path";
+import type { FileFormat } from "@rayfarm/image";
 import { UsageError } from "../errors.js";
+import type { ViewChoice } from "../views.js";
 
 const VIDEO_TYPES = ["mp4", "mov", "mkv", "webm", "gif"] as const;
-const FILE_TYPES = ["png", "exr", ...VIDEO_TYPES] as const;
+const FILE_TYPES = ["png", "exr", "jpg", "jpeg", "webp", ...VIDEO_TYPES] as const;
 
 export type VideoType = (typeof VIDEO_TYPES)[number];
 
@@ -12,16 +14,20 @@ export interface Pattern<Type = (typeof FILE_TYPES)[number]> {
   type: Type;
 }
 
-export type StillFormat = { type: "png"; depth: 8 | 16 } | { type: "exr"; half: boolean };
+export type StillFormat = FileFormat;
 
 export interface FormatOptions {
   half?: boolean;
   bitDepth?: 8 | 16;
+  quality?: number;
 }
+
+/** What the placeholders in braces become. Each is safe as one step of a path. */
+export type OutputNames = { name: string } & Partial<Record<"dir" | keyof ViewChoice, string>>;
 
 /** One `#` is left alone, as in "take #2" or "C#". */
 const FRAME_NUMBER = /#{2,}/;
-const PLACEHOLDERS = /#{2,}|\{name\}/g;
+const PLACEHOLDERS = /#{2,}|\{(name|dir|view|camera|variant)\}/g;
 
 export function parsePattern(text: string): Pattern {
   const type = FILE_TYPES.find((known) => extname(text).toLowerCase() === `.${known}` && !/[\\/]$/.test(text));
@@ -37,10 +43,13 @@ export function parsePattern(text: string): Pattern {
 }
 
 export function isVideo(pattern: Pattern): pattern is Pattern<VideoType> {
-  return pattern.type !== "png" && pattern.type !== "exr";
+  return (VIDEO_TYPES as readonly string[]).includes(pattern.type);
 }
 
 export function stillFormatOf({ type }: Pattern, options: FormatOptions): StillFormat {
+  if (type === "jpg" || type === "jpeg" || type === "webp") {
+    return { type: type === "webp" ? type : "jpeg", quality: options.quality };
+  }
   return type === "exr" ? { type, half: options.half ?? false } : { type: "png", depth: options.bitDepth ?? 8 };
 }
 
@@ -54,10 +63,35 @@ export function isPlainStill(pattern: Pattern): boolean {
 }
 
 /** Without a frame, `####` stays as it is. */
-export function expand({ text }: Pattern, name: string, frame?: number): string {
-  return text.replace(PLACEHOLDERS, (found) =>
-    found === "{name}" ? name : (frame?.toString().padStart(found.length, "0") ?? found),
-  );
+export function expand({ text }: Pattern, names: OutputNames, frame?: number): string {
+  return text.replace(PLACEHOLDERS, (found, key?: keyof OutputNames) => {
+    if (key === undefined) return frame?.toString().padStart(found.length, "0") ?? found;
+    const name = names[key];
+    if (name === undefined) throw new UsageError(`${found} is not known for a job. Take it out of ${text}.`);
+    return name;
+  });
+}
+
+/** A picture is seen from a view or from a camera, so either placeholder names the one that it has. */
+export function outputNamesOf(input: string, { view, camera, variant }: ViewChoice): OutputNames {
+  const viewpoint = pathStepOf(view ?? camera ?? "default");
+  return {
+    name: nameOf(input),
+    dir: basename(dirname(resolve(input))) || "_",
+    view: viewpoint,
+    camera: viewpoint,
+    variant: pathStepOf(variant ?? "default"),
+  };
+}
+
+/** Leaves room in a file name of 255 bytes for the rest of the pattern. */
+const MOST_NAME_BYTES = 100;
+
+/** A name from inside a model, as a file's name that means the same on Linux, macOS and Windows, and is not hidden. */
+function pathStepOf(name: string): string {
+  const bytes = Buffer.from(name.replace(/[\\/:*?"<>|\p{Cc}\p{Bidi_Control}\p{Zl}\p{Zp}]/gu, "_"));
+  const short = new TextDecoder().decode(bytes.subarray(0, MOST_NAME_BYTES), { stream: true });
+  return short.replace(/^[. ]|[. ]$|^$/g, "_").replace(/^(?=(con|prn|aux|nul|com\d|lpt\d)(\.|$))/i, "_");
 }
 
 /** An input's base name without its extension, made safe as one step of a path. Jobs' names come from other people. */

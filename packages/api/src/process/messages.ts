@@ -5,6 +5,8 @@ import type { DisplayTransform, PictureShape } from "@rayfarm/image";
 import type { JobRequest } from "@rayfarm/protocol";
 import type { ExportOptions, Overrides, Scene } from "@rayfarm/scene";
 import type { StillFormat } from "../outputs/patterns.js";
+import type { LoadedScene } from "../scene-input.js";
+import type { ViewChoice, ViewLists } from "../views.js";
 import type { PackedError } from "./packed-error.js";
 
 /** A description's JSON and a model's bytes are the request's attachments. */
@@ -38,12 +40,15 @@ export interface TracedFrame {
 export type ListedFrames = Pick<Scene, "frames" | "stillFrame">;
 
 export interface Operations {
-  load(request: SceneRequest): { summary: Omit<Scene, "frame">; snapshot: Snapshot };
+  load(request: SceneRequest): { summary: LoadedScene; snapshot: Snapshot };
   /** These three give the session its scene, and answer with the frames that it lists. */
   open(request: SceneRequest & { threads?: number }): ListedFrames;
   openSnapshot(request: { snapshot: Snapshot }): ListedFrames;
   /** Spares sending and parsing the files, if this process still has the scene. */
-  reopen(request: { id: string; threads?: number }): ListedFrames | undefined;
+  reopen(request: { id: string; threads?: number; overrides?: Overrides }): ListedFrames | undefined;
+  /** `openView` then gives the session each of them as its scene. */
+  listViews(request: SceneRequest & { lists: ViewLists; threads?: number }): ViewChoice[];
+  openView(request: ViewChoice): ListedFrames;
   trace(request: { frame: number; region?: Rect }): TracedFrame & { warnings: string[]; samplesTraced: number };
   /** Without a path, the answer's attachment is the PNG. */
   encode(request: TracedFrame & { format: StillFormat; path?: string }): void;
