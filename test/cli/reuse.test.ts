@@ -1,3 +1,5 @@
+import { execFile } from "node:child_process";
+import { promisify, stripVTControlCharacters } from "node:util";
 import { expect, test } from "vitest";
 import { editedShot, SHOT_PIXELS } from "../farm/scenes.js";
 import { until } from "../farm/service.js";
@@ -51,4 +53,20 @@ test("one bad frame does not stop the others", async () => {
   const { status, stderr } = await sandbox.attempt("render shot.json --threads 1 --frames 3-5 -o ##.png");
   expect([status, Object.keys(sandbox.pictures("."))]).toEqual([2, ["03.png", "05.png"]]);
   expect(stderr).toContain("Frame 4 failed");
+});
+
+test("the library goes on from the same sums", async () => {
+  const script = `
+    import { render } from ${JSON.stringify(new URL("../../dist/index.js", import.meta.url).href)};
+    for (const samples of [5, 13, 13]) console.log((await render("shot.json", { samples, threads: 1 })).samplesTraced);`;
+  const sandbox = sandboxWith({ "shot.json": editedShot(0), "script.mjs": script }, CACHED);
+  const { stdout } = await promisify(execFile)(process.execPath, ["script.mjs"], {
+    cwd: sandbox.folder,
+    env: sandbox.env,
+  });
+  expect(stripVTControlCharacters(stdout).trim().split("\n").map(Number)).toEqual([
+    5 * SHOT_PIXELS,
+    8 * SHOT_PIXELS,
+    0,
+  ]);
 });

@@ -103,6 +103,13 @@ export class CellGrid {
     return this.count(rect, DONE);
   }
 
+  /** The share of its pixels that is not done. */
+  undoneShareOf(rect: Rect): number {
+    if (this.doneIn(rect) === 0) return 1;
+    const undone = [...planBuckets(rect, CELL_SIZE)].filter((cell) => this.doneIn(cell) === 0);
+    return undone.reduce((sum, cell) => sum + areaOf(cell), 0) / areaOf(rect);
+  }
+
   private count(rect: Rect, state: number): number {
     return this.change(rect, state, state);
   }

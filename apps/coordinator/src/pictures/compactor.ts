@@ -111,7 +111,7 @@ export class Compactor {
     const { folder, frames } = this.store;
     const place = { job: job.record.serial, frame };
     if (!this.jobs.isFrameDone(job, frame) || frames.isCompacted(place)) return;
-    const source = this.sourceOf(job, frame);
+    const [source, { version }] = [this.sourceOf(job, frame), job.record];
     const blankness = await threads.run((thread) => thread.judge(source));
     if (blankness) this.jobs.noteBlank(job, frame, blankness);
 
@@ -120,6 +120,8 @@ export class Compactor {
       try {
         const written = await threads.run((thread) => thread.encode(source, { type: "exr", half: false }, draft));
         if (!written) throw Object.assign(new Error("There is no room for the EXR."), { code: "ENOSPC" });
+        // A job of another version starts over when it is resumed.
+        if (job.record.version !== version) return;
         await frames.install(place, draft);
       } finally {
         await rm(draft, { force: true });

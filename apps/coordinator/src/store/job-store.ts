@@ -105,7 +105,8 @@ export class JobStore {
   async clear(serial: number): Promise<void> {
     this.deleteRows(serial, FRAME_TABLES);
     await this.database.sync();
-    for (const name of await readdir(this.folder.job(serial))) await rm(`${this.folder.job(serial)}/${name}`);
+    for (const name of await readdir(this.folder.job(serial)))
+      await rm(`${this.folder.job(serial)}/${name}`, { force: true });
   }
 
   /** Files go before rows, so that it works on a full disk. */

@@ -81,7 +81,8 @@ export class Results extends EventEmitter<{ stored: [BucketRecord]; repeated: []
       this.log.debug({ job: id, frame, bucket: upload.task, worker: worker.name, ms }, "Bucket stored");
       this.emit("stored", info);
       this.complete(worker, upload.task);
-      this.jobs.finishBucket(job, frame, info);
+      // Cells that two workers raced for count once.
+      this.jobs.finishBucket(job, frame, { ...info, samples: Math.round(samples * grid.undoneShareOf(rect)) });
       this.withdrawOvertaken(job, upload);
     } else {
       this.emit("repeated");
