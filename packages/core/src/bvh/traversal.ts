@@ -84,7 +84,7 @@ export function reserveTraversal(layout: WorkspaceLayout): TraversalMemory {
       cutouts: queue(),
       instance: queue(),
       capsules: layout.reserve(2 * FINDINGS),
-      segment: queue(),
+      segment: layout.reserve(2 * FINDINGS),
     },
   };
 }
@@ -144,12 +144,19 @@ class Walk {
         for (const [kind, queue] of this.#queues) {
           if (kind === "instance") queue.drainGroups((rays) => this.#visitInstances(rays));
           else if (kind === "node") when(queue.hasAny(), () => this.#visitNodes(queue, Node, testBoxes));
-          else if (kind === "capsules") when(queue.hasAny(), () => this.#visitNodes(queue, Capsules, testCapsules));
-          else if (kind === "segment") when(queue.hasAny(), () => this.#visitSegments(queue));
+          else if (kind === "capsules") when(this.#isDue(queue), () => this.#visitNodes(queue, Capsules, testCapsules));
+          else if (kind === "segment") when(this.#isDue(queue), () => this.#visitSegments(queue));
           else when(queue.hasAny(), () => this.#visitLeaves(queue, kind === "cutouts"));
         }
       },
     );
+  }
+
+  /** A short queue waits to grow while there are more rays at nodes, so that more of its cache misses overlap. */
+  #isDue({ start, end }: Queue): jit.Bool {
+    const nodes = this.#queues.get("node") as Queue;
+    const least = nodes.end.sub(nodes.start).clamp(WORD, (RAYS_IN_FLIGHT / 4) * WORD);
+    return end.sub(start).ge(least);
   }
 
   /** Queues the ray for the link at `top`, unless `keep` is 0 rather than all bits. */
@@ -188,13 +195,13 @@ class Walk {
   }
 
   /**
-   * WebAssembly has no prefetch, so this loads both cache lines of each ray's node. The loop is short enough for many
+   * WebAssembly has no prefetch, so this loads two cache lines at each ray's link. The loop is short enough for many
    * misses to overlap. It pays among strands, whose rays scatter over a tree that is far larger than the cache.
    */
-  #fetch({ start, end }: Queue): void {
+  #fetch({ start, end }: Queue, first = 0, second = Node.size / 2): void {
     jit.forRange(start, end, WORD, (entry) => {
       const { target } = this.#linkOf(loadInt(entry));
-      store(entry, loadInt(target).or(loadInt(target, Node.size / 2)), FINDINGS);
+      store(entry, loadInt(target.add(first)).or(loadInt(target, second)), FINDINGS);
     });
   }
 
@@ -271,6 +278,7 @@ class Walk {
 
   #visitSegments(queue: Queue): void {
     const { curves, cutouts } = this.features;
+    this.#fetch(queue, -Knot.size, 2 * Knot.size);
     jit.forRange(queue.start, queue.end, WORD, (entry) => {
       const ray = loadInt(entry);
       const [{ target: knot }, instance] = [this.#linkOf(ray), rayState(ray).get("instance")];
