@@ -41,7 +41,7 @@ export default {
     const { side, samples } = readArguments(args, { side: quick ? 32 : 256, samples: 8 });
     const [costs, ratios]: Table[] = [{}, {}];
     const sandbox = new CliSandbox();
-    const cost = async (count: number, size: number): Promise<Table[string]> => {
+    const cost = async (count: number, size: number): Promise<Record<string, number>> => {
       sandbox.write("ball.bin", ballOf(count, size));
       const ball = size === 1 ? { type: "points" } : { type: "curves", form: "ribbon", material: { type: "hair" } };
       sandbox.write("ball.json", {

@@ -1,5 +1,5 @@
-# Five locks of hair. Three strands are written out, and 900 children take the place of each.
-render: { width: 800, height: 450, samples: 128, maxBounces: 24, clamp: 4, denoise: true }
+# Five locks of hair. Three strands are written out, and 500 children take the place of each.
+render: { width: 800, height: 450, samples: 128, maxBounces: 24, clamp: 4 }
 output: { toneMap: neutral }
 camera: { position: [0, -0.8, 8], lookAt: [0, -0.96, 0], fov: 18 }
 environment: { type: gradient, bottom: [0.04, 0.035, 0.03], top: [0.35, 0.38, 0.45] }
@@ -36,8 +36,8 @@ objects:
     translate: [-1.68, 0, 0]
     rotate: [0, 0, 0]
     form: ribbon
-    radius: [0.0012, 0.0005]
-    children: { count: 900, spread: [0.055, 0.13], frizz: 0.22, shorten: 0.25, seed: 0 }
+    radius: [0.002, 0.0008]
+    children: { count: 500, spread: [0.055, 0.13], frizz: 0.22, shorten: 0.25, seed: 0 }
     # prettier-ignore
     strands: &curls
       - [[0, 0, 0], [0, -0.17, 0], [0, -0.33, 0.01], [-0.03, -0.5, 0.03], [-0.07, -0.66, -0.01], [-0.03, -0.83, -0.09], [0.08, -0.99, -0.08], [0.1, -1.16, 0.04], [0, -1.32, 0.11], [-0.11, -1.49, 0.03], [-0.06, -1.65, -0.09], [0.07, -1.82, -0.08], [0.1, -1.98, 0.05], [-0.03, -2.15, 0.1]]
@@ -48,30 +48,30 @@ objects:
     translate: [-0.84, 0, 0]
     rotate: [0, 25, 0]
     form: ribbon
-    radius: [0.0012, 0.0005]
-    children: { count: 900, spread: [0.055, 0.13], frizz: 0.22, shorten: 0.25, seed: 1 }
+    radius: [0.002, 0.0008]
+    children: { count: 500, spread: [0.055, 0.13], frizz: 0.22, shorten: 0.25, seed: 1 }
     strands: *curls
   - type: curves
     material: copper
     translate: [0, 0, 0]
     rotate: [0, 50, 0]
     form: ribbon
-    radius: [0.0012, 0.0005]
-    children: { count: 900, spread: [0.055, 0.13], frizz: 0.22, shorten: 0.25, seed: 2 }
+    radius: [0.002, 0.0008]
+    children: { count: 500, spread: [0.055, 0.13], frizz: 0.22, shorten: 0.25, seed: 2 }
     strands: *curls
   - type: curves
     material: blond
     translate: [0.84, 0, 0]
     rotate: [0, 75, 0]
     form: ribbon
-    radius: [0.0012, 0.0005]
-    children: { count: 900, spread: [0.055, 0.13], frizz: 0.22, shorten: 0.25, seed: 3 }
+    radius: [0.002, 0.0008]
+    children: { count: 500, spread: [0.055, 0.13], frizz: 0.22, shorten: 0.25, seed: 3 }
     strands: *curls
   - type: curves
     material: silver
     translate: [1.68, 0, 0]
     rotate: [0, 100, 0]
     form: ribbon
-    radius: [0.0012, 0.0005]
-    children: { count: 900, spread: [0.055, 0.13], frizz: 0.22, shorten: 0.25, seed: 4 }
+    radius: [0.002, 0.0008]
+    children: { count: 500, spread: [0.055, 0.13], frizz: 0.22, shorten: 0.25, seed: 4 }
     strands: *curls

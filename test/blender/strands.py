@@ -9,7 +9,7 @@ from kit import add, assign, glow, grid, shape, showing, surface, world
 from scenes import geometry_nodes
 
 
-def lock(place: Any, material: Any, count: int = 3, radius: float = 0.2, points: int = 5) -> Any:
+def lock(place: Any, material: Any, count: int = 3, radius: float = 0.16, points: int = 5) -> Any:
     """A hair curves object of wavy strands that lie in the picture's plane, with attributes on points and strands."""
     curves, numbers = bpy.data.hair_curves.new("Lock"), random.Random(count)
     curves.add_curves([points] * count)
@@ -18,7 +18,7 @@ def lock(place: Any, material: Any, count: int = 3, radius: float = 0.2, points:
     positions = [(x + 0.15 * math.sin(5 * t + 3 * z), 1.6 * t - 0.8, z + 0.5 * t * t) for x, z in roots for t in shares]
     columns = [
         ("position", "FLOAT_VECTOR", "POINT", "vector", [x for position in positions for x in position]),
-        ("radius", "FLOAT", "POINT", "value", [radius * (1 - 0.6 * t) for t in shares] * count),
+        ("radius", "FLOAT", "POINT", "value", [radius * (1 - 0.85 * t) for t in shares] * count),
         ("root", "FLOAT2", "CURVE", "vector", [numbers.random() for _ in range(2 * count)]),
         ("dye", "FLOAT_COLOR", "POINT", "color", [numbers.random() for _ in range(4 * count * points)]),
     ]
@@ -47,18 +47,20 @@ def cloud(place: Any, material: Any, density: float = 3, radius: float = 0.3) ->
 
 def hair_curves(kind: str = "RIBBONS", subdivisions: int = 2) -> None:
     assign(bpy.context.scene.cycles_curves, shape=kind, subdivisions=subdivisions)
+    bpy.context.scene.cycles.samples = 128
     materials = [showing("HairInfo", name) for name in ("Intercept", "Length", "Thickness", "Tangent Normal", "Random")]
     materials += [showing("NewGeometry", "Normal"), showing("NewGeometry", "Tangent"), showing("TexCoord", "UV")]
     materials += [showing("TexCoord", "Generated"), showing("Attribute", "Color", attribute_name="dye")]
     places = grid(12)
     for place, material in zip(places, materials, strict=False):
         lock(place, material)
-    assign(lock(places[10], materials[2]), scale=(1.2, 0.6, 0.5), rotation_euler=(0.3, 0.2, 1))
+    assign(lock(places[10], materials[0]), scale=(1.2, 0.6, 0.5), rotation_euler=(0.3, 0.2, 1))
 
-    graph, _ = geometry_nodes(shape("plane", places[11], materials[0]))
+    graph, _ = geometry_nodes(lock(places[11], materials[0]))
     spiral = graph("GeometryNodeCurveSpiral", {"Resolution": 8, "Start Radius": 0.3, "End Radius": 0.8, "Height": 0.5})
-    sized = graph("GeometryNodeSetCurveRadius", {0: spiral, "Radius": 0.1})
-    graph("NodeGroupOutput", {0: sized})
+    sized = graph("GeometryNodeSetCurveRadius", {0: spiral, "Radius": 0.07})
+    painted = graph("GeometryNodeSetMaterial", {0: sized, 2: materials[0]})
+    graph("NodeGroupOutput", {0: graph("GeometryNodeGeometryToInstance", {0: painted})})
 
 
 def particle_hair() -> None:
@@ -91,10 +93,11 @@ def particle_hair() -> None:
 def point_clouds() -> None:
     materials = [showing("PointInfo", name) for name in ("Position", "Radius", "Random")]
     materials += [showing("NewGeometry", "Normal"), showing("Attribute", "Color", attribute_name="dye")]
-    materials += [surface(lambda graph: graph(kind, {0: (0.9, 0.6, 0.3, 1)})) for kind in ("BsdfDiffuse", "BsdfGlass")]
+    materials += [shader(kind, {0: (0.9, 0.6, 0.3, 1)}) for kind in ("BsdfDiffuse", "BsdfPrincipled")]
     for place, material in zip(grid(7), materials, strict=True):
         cloud(place, material)
     assign(cloud((0, -2, 0), materials[1]), scale=(1.2, 1.2, 1.2))
+    bpy.context.scene.cycles.samples = 64
     daylight()
 
 
@@ -104,13 +107,13 @@ def daylight() -> None:
     add("Sun", sun, rotation_euler=(0.5, 0.4, 0))
 
 
-def hair_material(kind: str, inputs: dict[str | int, Any] | None = None, **keys: Any) -> Any:
+def shader(kind: str, inputs: dict[str | int, Any] | None = None, **keys: Any) -> Any:
     return surface(lambda graph: graph(kind, inputs, **keys))
 
 
 def hair_shaders(kind: str = "RIBBONS") -> None:
     def chiang(parametrization: str, inputs: dict[str | int, Any]) -> Any:
-        return hair_material("BsdfHairPrincipled", inputs, model="CHIANG", parametrization=parametrization)
+        return shader("BsdfHairPrincipled", inputs, model="CHIANG", parametrization=parametrization)
 
     materials = [
         chiang("COLOR", {}),
@@ -120,11 +123,11 @@ def hair_shaders(kind: str = "RIBBONS") -> None:
         chiang("MELANIN", {"Melanin": 0.1, "Tint": (0.2, 0.5, 0.9, 1), "IOR": 2}),
         chiang("ABSORPTION", {"Roughness": 0.6}),
         chiang("COLOR", {"Color": (1, 1, 1, 1), "Roughness": 0.5}),
-        hair_material("BsdfHair", {"Offset": 0.1, "RoughnessU": 0.2}),
-        hair_material("BsdfHair", {"RoughnessV": 0.4}, component="Transmission"),
-        hair_material("BsdfDiffuse"),
-        hair_material("BsdfPrincipled", {0: (0.1, 0.5, 0.2, 1)}),
-        hair_material("BsdfPrincipled", {0: (0.8, 0.1, 0.2, 1), "Alpha": 0.4}),
+        shader("BsdfHair", {"Offset": 0.1, "RoughnessU": 0.2}),
+        shader("BsdfHair", {"RoughnessV": 0.4}, component="Transmission"),
+        shader("BsdfDiffuse"),
+        shader("BsdfPrincipled", {0: (0.1, 0.5, 0.2, 1)}),
+        shader("BsdfPrincipled", {0: (0.8, 0.1, 0.2, 1), "Alpha": 0.4}),
     ]
     for place, material in zip(grid(12), materials, strict=True):
         lock(place, material, count=120, radius=0.025)

@@ -156,7 +156,7 @@ export class FrameLoader {
       variants,
       meshInstances: world.parts.some(({ shape, instance }) => shape.type !== "sphere" && instance !== 0),
       motion: camera.motion !== undefined || objects.some(isBlurred),
-      absorbs: world.parts.some(({ solid }) => solid?.absorption.some((channel) => channel > 0)),
+      absorbs: world.parts.some(({ solid }) => solid?.absorption.some((channel) => channel > 0) === true),
       media: media.features,
       camera: storedCamera.features,
       sky: sky.features,
@@ -176,7 +176,8 @@ export class FrameLoader {
     });
     // Curves are not sampled as lights: scattered rays find their emission.
     const emitting = world.parts.filter(
-      ({ shape, material }) => shape.type !== "curves" && materials(material).emission && !cards.has(shape),
+      ({ shape, material }) =>
+        shape.type !== "curves" && materials(material).emission !== undefined && !cards.has(shape),
     );
     const describe = ({ shape, material, offset, instance, firstTriangle, flags, object }: PlacedPart): unknown[] =>
       [shape, material, offset, instance, firstTriangle, flags, object.transform, object.motion ?? []].flat(2);

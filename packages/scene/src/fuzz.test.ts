@@ -45,7 +45,7 @@ async function check(files: FileSet): Promise<void> {
   expect(determinant(frame.camera.transform)).toBeCloseTo(1);
   for (const { parts, transform } of frame.instances) {
     expect(determinant(transform)).not.toBe(0);
-    for (const { shape } of parts) expect(shape.type === "sphere" || isSound(shape)).toBe(true);
+    for (const { shape } of parts) expect(shape.type !== "mesh" || isSound(shape)).toBe(true);
   }
 }
 

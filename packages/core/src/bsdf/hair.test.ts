@@ -8,7 +8,13 @@ const tangent = vec3(0.8, -0.6, 0);
 
 function fiber({ roughness = 0.3, radial = 0.3, coat = 0, tilt = 0.04, absorption = [0, 0, 0] }): MakeBsdf {
   const numbers = { roughness: float(roughness), radialRoughness: float(radial), coat: float(coat), tilt: float(tilt) };
-  return (wo) => new Hair(wo, { tangent, absorption: vec3(absorption), ior: float(1.55), ...numbers });
+  return (wo) =>
+    new Hair(wo, {
+      tangent,
+      absorption: vec3(absorption[0], absorption[1], absorption[2]),
+      ior: float(1.55),
+      ...numbers,
+    });
 }
 
 describe.each([

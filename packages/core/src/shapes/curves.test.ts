@@ -38,8 +38,15 @@ const n = (value: number) => ({ value });
 const HAIR: Material = {
   type: "hair",
   color: { value: [1, 1, 1] },
-  ...{ melanin: n(0), redness: n(0), roughness: n(0.3), radialRoughness: n(0.4), coat: n(0) },
-  ...{ ior: 1.55, tilt: 0.03, randomColor: 0, randomRoughness: 0.5 },
+  melanin: n(0),
+  redness: n(0),
+  roughness: n(0.3),
+  radialRoughness: n(0.4),
+  coat: n(0),
+  ior: 1.55,
+  tilt: 0.03,
+  randomColor: 0,
+  randomRoughness: 0.5,
 };
 
 function curvesOf(form: Curves["form"], strands: number[][][], changes?: Partial<Curves>): Curves {

@@ -61,7 +61,7 @@ export function intersectors(module: Module, scene: StagedScene, memory: BatchMe
     spheres: variants.some(({ shape }) => shape.type === "sphere"),
     curves: ribbon || round || spheres ? { ribbon, round, spheres } : undefined,
     motion,
-    deforms: variants.some(({ shape }) => shape.deforms),
+    deforms: variants.some(({ shape }) => shape.deforms === true),
     cutouts: scene.hasCutouts ? cutoutTests(scene) : undefined,
     reportsBlocker: scene.hasParts(PASSES_SHADOWS),
   };

@@ -21,7 +21,7 @@ function numbersOf(strand: readonly WrittenPoint[], radii: Pair): number[] {
 
 export function writtenCurves(entry: CurvesEntry, label: string): CurveArrays {
   const radii = toPair(entry.radius ?? DEFAULT_RADIUS);
-  const copies = (entry.type === "curves" && entry.children?.count) || 1;
+  const copies = entry.type === "curves" ? (entry.children?.count ?? 1) : 1;
   const table = (rows: readonly (readonly number[])[] | undefined, width: number): CurveAttribute | undefined =>
     rows && {
       values: Float32Array.from(

@@ -16,10 +16,13 @@ def dump_curves(data: Any, needs: Json, channel: Channel) -> Json:
     pairs = (name for name, each in attributes.items() if (each.data_type, each.domain) == ("FLOAT2", "CURVE"))
     uv_map = next(pairs, None) if needs["default_uv"] else None
     names = ["position", "radius", uv_map, *needs["attributes"]]
-    offsets = getattr(data, "curve_offset_data", None)
+    starts = None
+    if hasattr(data, "curves"):
+        # Without any curve, Blender counts one offset but cannot read it.
+        starts = channel.column(data.curve_offset_data, "value", "i") if data.curves else channel.store(array("i", [0]))
     return {
-        "type": "points" if offsets is None else "curves",
-        "starts": None if offsets is None else channel.column(offsets, "value", "i"),
+        "type": "points" if starts is None else "curves",
+        "starts": starts,
         "default_uv": uv_map,
         "attributes": {name: dump_attribute(attributes[name], channel) for name in names if name in attributes},
     }

@@ -18,6 +18,7 @@ function lobesOf(entry: Entry, wo: Vec3, changes: Partial<LobePoint> = {}, asDat
   const stage = (part: Float) => (!asData && (part.constant === 0 || part.constant === 1) ? part : part.spread());
   const inputs = Object.entries(sockets).map(([name, { type, preset }]) => {
     const given = entry[name] ?? (/^(base)?color$/i.test(name) ? 1 : preset);
+    if (given === "strandRandom") return [name, stage(float(0.7))];
     if (typeof given === "string") return [name, given === "normal" ? UP : vec3(0.8, 0.6, 0).map(stage)];
     return [name, type === "float" ? stage(float(given as number)) : vec3(given as number).map(stage)];
   });
@@ -58,6 +59,8 @@ const CASES: [Entry, least: number, most?: number][] = [
   [{ type: "bsdf-sheen", roughness: 0.6 }, 0.03],
   [{ type: "bsdf-sheen", distribution: "ashikhmin" }, 0.001],
   [{ type: "bsdf-toon", size: 1 }, 0.99],
+  [{ type: "bsdf-hair-principled", randomRoughness: 0.5, coat: 0.4 }, 0.99],
+  [{ type: "bsdf-hair", roughnessU: 0.3 }, 0.99],
   [{ type: "bsdf-principled" }, 0.98, 1.02],
   [
     {
