@@ -1,11 +1,19 @@
-import { expect, test } from "vitest";
+import { expect, test, type TestContext } from "vitest";
 import { readExr } from "../cli/helpers.js";
 import { blenderSandbox, makeShot } from "./helpers.js";
 import { HEIGHT, levelsOf, WIDTH } from "./levels.js";
 
-test.each(["False", "True"])("smoke is where its source is, and all there, with noise=%s", async (noise) => {
+/** Debian's Blender 4.3 crashes as soon as it evaluates a fluid. */
+function orSkip({ skip }: TestContext, made: Promise<string>): Promise<string> {
+  return made.catch((error: Error) => {
+    if (error.message.includes("PyImport_AppendInittab")) skip("This Blender cannot run its own fluid solver.");
+    throw error;
+  });
+}
+
+test.for(["False", "True"])("smoke is where its source is, and all there, with noise=%s", async (noise, context) => {
   const sandbox = blenderSandbox();
-  const printed = await makeShot(sandbox, `glowing_smoke(${noise})`);
+  const printed = await orSkip(context, makeShot(sandbox, `glowing_smoke(${noise})`));
   const { warnings } = await sandbox.json("render shot.blend --threads 1 -o ours.exr");
   expect(warnings).toEqual([]);
   const red = [...readExr(sandbox.read("ours.exr"))].filter((_, i) => i % 3 === 0);
@@ -21,9 +29,9 @@ test.each(["False", "True"])("smoke is where its source is, and all there, with 
   expect(Math.hypot(total((x) => x) / light - 1.3, total((_, y) => y) / light + 0.5)).toBeLessThan(0.08);
 });
 
-test("smoke that is not baked is named", async () => {
+test("smoke that is not baked is named", async (context) => {
   const sandbox = blenderSandbox();
-  await makeShot(sandbox, "lit_table(1); plume(None)");
+  await orSkip(context, makeShot(sandbox, "lit_table(1); plume(None); bpy.context.view_layer.update()"));
   const { warnings } = await sandbox.json("render shot.blend --threads 1 -o ours.exr");
   expect(warnings).toEqual([expect.stringMatching(/smoke of the object "Cube" is left out: .* bake it/)]);
 });

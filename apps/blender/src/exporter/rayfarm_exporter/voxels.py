@@ -59,12 +59,14 @@ def dump_volume(volume: Any, channel: Channel) -> Json:
     elif len(grids):
         vdb = channel.store(path.read_bytes())
         path.unlink()
-    source = not volume.packed_file and (grids.frame_filepath or (not volume.is_sequence and volume.filepath))
+    source = absolute_path(grids.frame_filepath if volume.is_sequence else volume.filepath, volume.original.library)
+    # Where there is no file, Blender may give a folder, and all that lies in it would be hashed.
+    is_on_disk = volume.filepath and not volume.packed_file and not Path(source).is_dir()
     return {
         "type": "voxels",
         "kind": "volume",
         "vdb": vdb,
         "object_space": volume.render.space == "OBJECT",
-        "files": [absolute_path(source, volume.original.library)] if source else [],
+        "files": [source] if is_on_disk else [],
         "problem": problem,
     }
