@@ -67,7 +67,7 @@ async function readScene({ entry, files }: SceneSource, overrides: ReadOptions, 
   }
   const nameOf = (file: string): string => (isBareModel ? entry : assets.nameOf(entry, file));
   const snapshots = await findSnapshots(description, document, entry, assets);
-  const models = await outlineModels(description, overrides, assets, nameOf);
+  const models = await outlineModels(description, overrides, assets, entry, nameOf);
   assets.refuseMissing();
   description.objects = description.objects.filter((object) => object.type !== "model" || models.has(object));
   return { description, document, assets, models, snapshots, loaded: new LoadedFiles({ assets, entry }) };
@@ -90,6 +90,11 @@ export async function resolveScene(source: SceneSource, shared = new SharedLoad(
 
   // A catalogue's pictures should match, whatever cameras and lamps each model was saved with.
   const isTurntable = overrides.turntable !== undefined;
+  if (isTurntable && overrides.camera !== undefined) {
+    warnings.add(
+      `${assets.label(entry)}: a turntable frames its own view, so the camera is ignored. --view chooses the side.`,
+    );
+  }
   const lightSources = [...models].flatMap(([object, { hasLights }]) =>
     hasLights && object.lightScale !== 0 && !(overrides.studio ?? (isTurntable && isBareModel)) ? object : [],
   );
@@ -220,6 +225,7 @@ async function outlineModels(
   description: Description,
   overrides: ReadOptions,
   assets: Assets,
+  entry: string,
   nameOf: (file: string) => string,
 ): Promise<ResolvedScene["models"]> {
   const { objects, animation } = description;
@@ -248,7 +254,9 @@ async function outlineModels(
     assets.warn(`The clip ${quote(clip)} was asked for, but no model is animated.`);
   }
   if (overrides.variant !== undefined && ![...models.values()].some(({ variants }) => variants?.length)) {
-    assets.warn(`The variant ${quote(overrides.variant)} was asked for, but no model has variants.`);
+    assets.warn(
+      `${assets.label(entry)}: the variant ${quote(overrides.variant)} was asked for, but no model has variants.`,
+    );
   }
   return models;
 }
