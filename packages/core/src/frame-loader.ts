@@ -163,6 +163,7 @@ export class FrameLoader {
       ...lights.features,
       transparent: settings.transparent,
       channels: channelsOf(settings),
+      coincidentShadows: settings.coincidentShadows === true,
       adaptive: settings.noise !== undefined,
     };
   }

@@ -40,6 +40,8 @@ export interface RenderSettings {
   filterGlossy?: number;
   /** Where false, shader graphs do not reflect or refract a ray that a diffuse surface sent. */
   caustics?: { reflective?: boolean; refractive?: boolean };
+  /** Rays leave a triangle with no offset, as in Cycles, so that faces which lie in one place shade each other. */
+  coincidentShadows?: boolean;
   /** Path guiding. Absent: where a trial finds that it pays. */
   guiding?: boolean;
   /** An unsigned 32-bit integer. */

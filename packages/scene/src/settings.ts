@@ -105,6 +105,9 @@ export const renderSettingsSchema = z.strictObject({
       .partial(z.strictObject({ reflective: z.boolean(), refractive: z.boolean() }))
       .check(z.describe("False switches those caustics of shader graphs off.")),
   ),
+  coincidentShadows: z.optional(
+    z.boolean().check(z.describe("Faces that lie in one place shade each other, as in Cycles.")),
+  ),
   guiding: z.optional(
     z.boolean().check(z.describe("Learns where light comes from. By default, where a trial finds that it pays.")),
   ),

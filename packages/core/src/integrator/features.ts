@@ -25,6 +25,7 @@ export interface KernelFeatures extends LightFeatures, LimitFeatures {
   /** The names of the film's channels, in their order. */
   channels: readonly string[];
   adaptive: boolean;
+  coincidentShadows: boolean;
   /** `trial` has only the job that tells whether guiding could pay. With no field, `guided` gives the same bytes. */
   guiding?: "trial" | "guided";
 }

@@ -118,6 +118,16 @@ test("of two faces that lie back to back, rays meet the one that faces them", as
   expect(Math.min(...(await render({ instances, camera: overhead(3) })).R)).toBe(1);
 });
 
+test("faces in one place shade each other only with coincidentShadows, and a single one never shades itself", async () => {
+  const slope = place(SQUARE, matte(0.5), chain(rotation([0.6, 0.8, 0], 30), at([0.1, 0.2, 0.3], 9)));
+  const lit = async (instances: (typeof slope)[], coincidentShadows: boolean) =>
+    average((await render({ instances, coincidentShadows, camera: overhead(3), lights: overFloor })).R) /
+    onFloor(Math.sqrt(0.75));
+  expect(await lit([slope, slope], false)).toBeCloseTo(1, 3);
+  expect(await lit([slope], true)).toBeCloseTo(1, 3);
+  expect(await lit([slope, slope], true)).toBeLessThan(0.8);
+});
+
 describe.each([
   ["copied", {}],
   ["instanced", { animated: true }],

@@ -200,7 +200,7 @@ function continuePath(path: Path, flags: number, amongCurves: boolean): void {
   const bounce = bounceOnGlass(path, flags, plain, crosses);
   const { kind, allowed } = recordBounce(path, bounce);
   rememberReceiver(path, sample.transmits, bounce.passes);
-  const ray = besideBoundary(path, flags, spawnRay(path, sample, kind));
+  const ray = besideBoundary(path, flags, spawnRay(path, { ...sample, passes: bounce.passes }, kind));
   if ((flags & PartFlag.volume) !== 0) path.write(MediumStack, mediaAfter(path, flags, crosses));
 
   const throughput = finite(path.read(Vertex).throughput.mul(sample.weight));

@@ -127,7 +127,11 @@ function continueShadowRay(path: Path, flags: number): void {
     });
   }
 
-  const ray = spawnRay(path, { direction: vertex.direction, transmitted: bool(true) }, RayKind.shadow);
+  const ray = spawnRay(
+    path,
+    { direction: vertex.direction, transmitted: bool(true), passes: bool(true) },
+    RayKind.shadow,
+  );
   const goal = path.read(Goal);
   const sight = goal.end.sub(ray.origin);
   const isAimed = goal.distance.lt(FAR).and(sight.dot(vertex.direction).gt(0));

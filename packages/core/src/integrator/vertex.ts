@@ -32,6 +32,8 @@ export const Vertex = vertexState({
   normal: "vec3",
   frontFace: "bool",
   uncertainty: "float",
+  /** Whether rays that bounce here start on the surface itself: see `RenderSettings.coincidentShadows`. */
+  startsOnSurface: "bool",
   bulge: "vec3",
   direction: "vec3",
   distance: "float",
@@ -74,6 +76,14 @@ function findVertex(path: Path, shape: Shape, instanced: boolean, tangentUvSet: 
   const { uv, tangent, bitangent, vertexColor, vertexAlpha, strandRandom, ...geometry } = surface;
   path.write(Vertex, { ...hit, ...geometry, throughput, u0: uv[0].u, v0: uv[0].v });
   if (scene.hasParts(PartFlag.subsurface)) path.write(Vertex, { hasEmerged: false });
+  if (scene.features.coincidentShadows) {
+    // In a plane along an axis a ray would start exactly on the other face, and the sign of a zero would let light through.
+    const isOblique = geometry.geometricNormal
+      .abs()
+      .maxComponent()
+      .lt(1 - 1e-6);
+    path.write(Vertex, { startsOnSurface: isOblique.and(shape.type === "mesh") });
+  }
   if (shape.hasSecondUv) path.write(Vertex, { u1: uv[1].u, v1: uv[1].v });
   if (shape.hasColors) path.write(Vertex, { vertexColor, vertexAlpha });
   if (strandRandom !== undefined) path.write(Vertex, { strandRandom });
@@ -197,11 +207,15 @@ export interface Heading {
   distance?: Float;
   /** Whether the ray must end at the point at `distance` from the vertex, though it starts beside the vertex. */
   aimed?: boolean;
+  /** Whether it only passes the surface. Absent: it bounces there. */
+  passes?: Bool;
 }
 
 export function spawnRay(path: Path, heading: Heading, kind: IntLike): Ray {
   const vertex = path.read(Vertex);
-  const { origin, clear } = leave(vertex, heading.direction, heading.transmitted);
+  const isExact = vertex.startsOnSurface.and(path.scene.features.coincidentShadows).and(heading.passes?.not() ?? true);
+  const uncertainty = isExact.select(0, vertex.uncertainty);
+  const { origin, clear } = leave({ ...vertex, uncertainty }, heading.direction, heading.transmitted);
   let { direction, distance = float(FAR) } = heading;
   if (heading.aimed === true) {
     direction = direction.mul(distance).sub(origin.sub(vertex.position));

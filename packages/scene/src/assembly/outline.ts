@@ -60,6 +60,7 @@ export const warningsOf = ({ assets, warnings }: ResolvedScene): string[] => [
 const OPTIONAL_SETTINGS = [
   "filterWidth",
   "noise",
+  "coincidentShadows",
   "guiding",
   "glassBounces",
   "bounces",

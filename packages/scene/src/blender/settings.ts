@@ -36,6 +36,7 @@ export function renderOf({ render, cycles }: Survey, layer: ViewLayer): NonNulla
       direct: cycles.sample_clamp_direct * cycles.film_exposure || undefined,
       indirect: cycles.sample_clamp_indirect * cycles.film_exposure || undefined,
     },
+    coincidentShadows: true,
     filterGlossy: cycles.blur_glossy,
     caustics: { reflective: cycles.caustics_reflective, refractive: cycles.caustics_refractive },
     filter: FILTERS[cycles.pixel_filter_type],
