@@ -6,9 +6,7 @@ import { afterAll, afterEach, beforeAll, beforeEach, expect } from "vitest";
 import { Relay } from "../farm/relay.js";
 import { writeScene } from "../farm/scenes.js";
 import { TestFarm } from "../farm/test-farm.js";
-import { isChromium, launchBrowser, shownPixels, signIn } from "./browser.js";
-
-export { isChromium };
+import { launchBrowser, shownPixels, signIn } from "./browser.js";
 
 const PATIENCE_MS = 40_000;
 
@@ -34,7 +32,7 @@ beforeAll(async () => {
   await farm.startWorker({ name: "easel", url: relay.url });
   scene = await writeScene(farm);
   context = await browser.newContext({
-    ...(isChromium && { reducedMotion: "reduce" }),
+    reducedMotion: "reduce",
     viewport: { width: 1100, height: 700 },
   });
   context.setDefaultTimeout(PATIENCE_MS);

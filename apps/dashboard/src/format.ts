@@ -1,6 +1,7 @@
 const numbers = new Intl.NumberFormat("en");
 const compactNumbers = new Intl.NumberFormat("en", { notation: "compact", maximumSignificantDigits: 3 });
 const dates = new Intl.DateTimeFormat(undefined, { dateStyle: "medium", timeStyle: "short" });
+const exactTimes = new Intl.DateTimeFormat(undefined, { dateStyle: "medium", timeStyle: "medium" });
 const times = new Intl.DateTimeFormat(undefined, { timeStyle: "short" });
 
 export const whole = (number: number): string => numbers.format(Math.round(number));
@@ -15,6 +16,7 @@ export const count = (number: number, thing: string): string => `${whole(number)
 export const percent = (share: number): string => `${Math.floor(share * 100)}%`;
 
 export const dateAndTime = (time: number): string => dates.format(time);
+export const exactTime = (time: number): string => exactTimes.format(time);
 export const clockTime = (time: number): string => times.format(time);
 
 /** Coarser as it grows, so that an estimate does not flicker. */
@@ -32,3 +34,11 @@ export const ago = (time: number, now: number): string =>
 
 /** `label("set-aside")` is "Set aside". */
 export const label = (name: string): string => name[0].toUpperCase() + name.slice(1).replaceAll("-", " ");
+
+const BYTE_UNITS = ["B", "KiB", "MiB", "GiB", "TiB"];
+
+/** `bytes(1536)` is "1.5 KiB". */
+export function bytes(size: number): string {
+  const power = Math.min(BYTE_UNITS.length - 1, Math.floor(Math.log2(Math.max(1, size)) / 10));
+  return `${numbers.format(Number((size / 1024 ** power).toPrecision(3)))} ${BYTE_UNITS[power]}`;
+}

@@ -109,7 +109,7 @@ export type Job = z.infer<typeof jobSchema>;
 
 export const jobQuerySchema = z.strictObject({
   state: z.enum(JOB_STATES).optional(),
-  search: z.string().max(255).optional().describe("Part of a name, or the start of an id."),
+  search: z.string().max(255).optional().describe("Part of a name, the start of an id, or an owner."),
   offset: z.coerce.number().int().min(0).default(0),
   limit: z.coerce.number().int().min(1).max(1000).default(100),
 });

@@ -6,10 +6,14 @@ import { BUCKET, button, context, drop, eventually, farm, hasState } from "../fi
 import { heldJob, open, page, paintedPixels, pixelsOf, relay, setHidden, shows } from "../fixture.js";
 
 describe("the farm", () => {
-  test("a worker shows as it joins, and can be drained", async () => {
+  test("a worker shows as it joins, with its restarts, and can be drained", async () => {
     await page.keyboard.press("w");
     await page.getByRole("img", { name: /^Throughput/ }).waitFor();
+    await (await farm.startWorker({ name: "spare" })).kill();
     const worker = await farm.startWorker({ name: "spare" });
+    await page.getByText("1 restart in 10 min").last().click();
+    await page.getByRole("listitem").filter({ hasText: "Restarted" }).waitFor();
+    await eventually(() => page.getByRole("rowheader").allTextContents()).toEqual(["spare", "easel"]);
     await button("Drain spare").click();
     await button("Drain").click();
     expect(await worker.exited).toBe(0);

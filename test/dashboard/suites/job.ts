@@ -110,4 +110,29 @@ describe("a job", () => {
     await page.goto(`${farm.url}/#/nowhere`);
     await shows("There is no such page");
   });
+
+  test("that is done takes more samples, tracing only those, and says what it takes of the disk", async () => {
+    const { id } = await heldJob(Infinity, { bucket: 64 });
+    await open(id);
+    await button("More samples").click();
+    expect(await page.getByRole("spinbutton").inputValue()).toBe("16");
+    await page.keyboard.press("Enter");
+    await eventually(() => page.url()).not.toContain(id);
+    const more = await farm.jobWhen(page.url().split("/").at(-1)!, (job) => job.state === "done");
+    expect(more.samplesTraced).toBe(64 * 48 * 12);
+    await eventually(() => page.locator(".facts div", { hasText: "On disk" }).textContent()).toMatch(/\d KiB$/);
+    await page.keyboard.press("w");
+    await shows(/^\s*Frames [\d.]+ KiB/);
+    await shows(/free of [\d.,]+ [MGT]iB/);
+  });
+
+  test("says which step it is in", async () => {
+    relay.stall = /buckets\?.*kind=denoise/;
+    await open((await heldJob(Infinity, { bucket: 32 }, { denoise: true })).id);
+    await shows(/% · denoising/);
+    expect(await page.getByRole("list", { name: "Steps" }).locator("li").allTextContents()).toEqual([
+      "Tracing 100%",
+      "Denoising 0%",
+    ]);
+  });
 });

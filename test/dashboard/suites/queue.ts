@@ -2,7 +2,7 @@ import { describe, expect, test } from "vitest";
 import { obj, torus } from "../../cli/models.js";
 import { until } from "../../farm/service.js";
 import { button, drop, eventually, farm, focused } from "../fixture.js";
-import { heldJob, isChromium, names, page, relay, shows } from "../fixture.js";
+import { heldJob, names, page, relay, shows } from "../fixture.js";
 
 /** Waits for their cards. */
 async function heldJobs(...jobNames: string[]) {
@@ -77,12 +77,9 @@ describe("the queue", () => {
       await page.mouse.down({ clickCount: 2 });
       await page.mouse.up({ clickCount: 2 });
     };
-    // Only Chromium takes a click's count from the test, and so lets the page settle in between.
-    if (isChromium) await clickAgainAfter(() => eventually(names).toEqual(["b", "c", "a"]));
-    else await page.mouse.dblclick(x + 10, y + 10, { delay: 60 });
+    await clickAgainAfter(() => eventually(names).toEqual(["b", "c", "a"]));
     await button("Pause").last().hover();
-    if (isChromium) await clickAgainAfter(() => button("Resume").waitFor());
-    else await button("Pause").last().dblclick({ delay: 60 });
+    await clickAgainAfter(() => button("Resume").waitFor());
     await button("Paused 1").click();
     await eventually(names).toEqual(["c"]);
     expect((await farm.client.jobs()).counts).toMatchObject({ cancelled: 1, paused: 1 });

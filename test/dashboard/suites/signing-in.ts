@@ -2,7 +2,8 @@ import { once } from "node:events";
 import { createServer } from "node:http";
 import type { AddressInfo } from "node:net";
 import { describe, expect, test } from "vitest";
-import { button, context, farm, hasState, heldJob, page, shows } from "../fixture.js";
+import { obj, torus } from "../../cli/models.js";
+import { button, context, drop, eventually, farm, hasState, heldJob, names, page, shows } from "../fixture.js";
 
 describe("signing in", () => {
   test("the link leaves no token behind, and the form takes only the user token", async () => {
@@ -53,5 +54,25 @@ describe("signing in", () => {
     expect((await farm.client.job(id)).state).toBe("rendering");
     await button("Cancel").click();
     await hasState("Cancelled");
+  });
+
+  test("a user sees whose each job is, steers only their own, and is signed out when removed", async () => {
+    await heldJob(0, { name: "the operator's" });
+    await page.goto(`${farm.url}/#token=${(await farm.client.addUser("ann")).token}`);
+    await page.getByRole("banner").getByText("ann").waitFor();
+    await drop({ "ring.obj": obj(torus(50)) });
+    await button("Pause").click();
+    await hasState("Paused");
+    await page.keyboard.press("q");
+    await eventually(names).toEqual(["the operator's", "ring.obj"]);
+    expect(await page.locator(".card").first().getByRole("button").count()).toBe(0);
+    await page.getByRole("searchbox").fill("Ann");
+    await eventually(names).toEqual(["ring.obj"]);
+    expect(await page.locator(".card p").last().textContent()).toMatch(/^ann/);
+    await page.goto(`${farm.url}/#/workers`);
+    await shows("easel");
+    expect(await button("Drain easel").count()).toBe(0);
+    await farm.client.removeUser("ann");
+    await shows("Sign in to Rayfarm");
   });
 });

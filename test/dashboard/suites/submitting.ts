@@ -7,7 +7,7 @@ import { PNG } from "pngjs";
 import { describe, expect, test } from "vitest";
 import { glb, obj, torus } from "../../cli/models.js";
 import { button, context, drop, dropFromDisk, eventually, expectQuestion } from "../fixture.js";
-import { farm, isChromium, names, open, page, relay, shows } from "../fixture.js";
+import { farm, names, open, page, relay, shows } from "../fixture.js";
 
 type Files = Record<string, string | Uint8Array>;
 
@@ -117,8 +117,7 @@ describe("submitting", () => {
     await expectOnlyJob("ring.obj");
   });
 
-  // Only Chromium can be driven to drag from the disk.
-  test.runIf(isChromium)("a dropped folder of several models asks which", async () => {
+  test("a dropped folder of several models asks which", async () => {
     relay.uploadsAllowed = 0;
     const clutter = Object.fromEntries(Array.from({ length: 120 }, (_, i) => [`${i}.txt`, ""]));
     await dropFromDisk(await writeFolder("shop", { ...clutter, ...within("a", await gltfFiles()), ...OBJ_FILES }));

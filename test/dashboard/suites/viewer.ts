@@ -2,7 +2,7 @@ import { decodeLive, encodeLive } from "@rayfarm/protocol";
 import { describe, expect, test } from "vitest";
 import { shownPixels } from "../browser.js";
 import { button, eventually, farm, hasState, heldJob } from "../fixture.js";
-import { open, page, pixelsOf, relay, screenPixel, shows } from "../fixture.js";
+import { open, page, pixelsOf, relay, screenPixel, seed, shows } from "../fixture.js";
 
 describe("the viewer", () => {
   test("shows nothing through a transparent frame's buckets, and no other frame where it has none", async () => {
@@ -86,6 +86,16 @@ describe("the viewer", () => {
     await shows("Download frame 2");
     expect(await colors()).toEqual(before);
     expect(await page.getByText(/32 × 32 in/).count()).toBe(0);
+  });
+
+  test("shows a frame that the farm had from another job, as does its card", async () => {
+    await farm.result((await heldJob(Infinity, { bucket: 64 }, { passes: true })).id);
+    const { id } = await heldJob(0, {}, { seed, passes: true, exposure: 1 });
+    const png = await farm.result(id, { format: "png" });
+    await eventually(() => page.locator(".card img[data-state=loaded]").count()).toBe(2);
+    await open(id);
+    await eventually(async () => (await shownPixels(page)).rgba).toEqual(pixelsOf(png));
+    expect(await page.getByText("Not rendered").count()).toBe(0);
   });
 
   test("shows each pass", async () => {

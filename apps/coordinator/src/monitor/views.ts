@@ -143,7 +143,13 @@ export class Views {
     const text = search.trim().toLowerCase();
     const found = this.jobs
       .all()
-      .filter(({ record }) => !text || record.id.startsWith(text) || record.name.toLowerCase().includes(text));
+      .filter(
+        ({ record }) =>
+          !text ||
+          record.id.startsWith(text) ||
+          record.name.toLowerCase().includes(text) ||
+          record.owner?.toLowerCase() === text,
+      );
     const counts = countByState(
       JOB_STATES,
       found.map(({ record }) => record.state),

@@ -1,13 +1,29 @@
 import { signal } from "@preact/signals";
-import { FarmError } from "@rayfarm/protocol/client";
-import { client, disconnect, reconnect, stayConnected } from "./connection.js";
+import { FarmError, type Job } from "@rayfarm/protocol/client";
+import { client, disconnect, onFarmEvent, reconnect, stayConnected } from "./connection.js";
 
 const LINK_PREFIX = "#token=";
 
 /** Why the last try at signing in failed. */
 export const signInProblem = signal<string>();
 
+/** Who is signed in: null for the farm's own token, and undefined until that is known. */
+export const user = signal<string | null>();
+
+export const isOperator = (): boolean => user.value === null;
+
+export const maySteer = ({ owner }: Job): boolean => isOperator() || user.value === owner;
+
 export function start(): void {
+  // Another tab may have signed in as someone else. If asking fails, the next status is a new chance.
+  onFarmEvent(({ type }) => {
+    if (type === "hello" || (type === "status" && user.value === undefined)) {
+      client.me().then(
+        (me) => (user.value = me.user),
+        () => {},
+      );
+    }
+  });
   addEventListener("hashchange", () => void signInByLink());
   void signInByLink().then(stayConnected);
 }
@@ -16,6 +32,7 @@ export async function signIn(token: string): Promise<void> {
   signInProblem.value = undefined;
   try {
     await client.signIn(token);
+    user.value = undefined;
     reconnect();
   } catch (error) {
     const isRefused = error instanceof FarmError && error.kind === "unauthorized";

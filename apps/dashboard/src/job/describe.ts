@@ -5,17 +5,24 @@ import { count, duration, percent, whole } from "../format.js";
 /** What the farm last said of the present, such as that its workers have left, then no longer holds. */
 export const isOutOfTouch = (): boolean => connection.value === "lost";
 
-/** Such as "42% · 3 min left". */
-export function progressOf({ state, progress, secondsLeft, startedAt, endedAt }: Job): string {
+export const STEP_VERBS = { open: "Loading", meter: "Metering", trace: "Tracing", denoise: "Denoising" };
+
+/** Such as "42% · 3 min left". Tracing goes without saying, and any other step is named. */
+export function progressOf({ state, step, progress, secondsLeft, startedAt, endedAt }: Job): string {
   if (state === "done") return startedAt && endedAt ? `in ${duration((endedAt - startedAt) / 1000)}` : "";
-  if (state !== "rendering" && progress === 0) return "";
-  return secondsLeft === null || isOutOfTouch()
-    ? percent(progress)
-    : `${percent(progress)} · ${duration(secondsLeft)} left`;
+  const share = (state === "rendering" || progress > 0) && percent(progress);
+  if (isOutOfTouch()) return share || "";
+  const parts = [
+    share,
+    step !== null && step !== "trace" && STEP_VERBS[step].toLowerCase(),
+    secondsLeft !== null && `${duration(secondsLeft)} left`,
+  ];
+  return parts.filter(Boolean).join(" · ");
 }
 
-export function framesOf({ frameCount, framesDone }: Job): string {
-  return `${framesDone < frameCount ? `${whole(framesDone)} of ` : ""}${count(frameCount, "frame")}`;
+export function framesOf({ frameCount, framesDone, failedFrames }: Job): string {
+  const failed = failedFrames.length > 0 ? `, ${whole(failedFrames.length)} failed` : "";
+  return `${framesDone < frameCount ? `${whole(framesDone)} of ` : ""}${count(frameCount, "frame")}${failed}`;
 }
 
 /** Why it failed or waits, where its state does not say it all. */

@@ -64,6 +64,7 @@ function Cells({ job, frames, frame, index, onChoose }: StripProps & { index: nu
   const { width } = useSize(scroller);
   const [first, setFirst] = useState(0);
   const done = useMemo(() => new Set(frames.done), [frames]);
+  const failed = new Set(job.failedFrames);
   const revision = useThumbnailRevision(job);
 
   useLayoutEffect(() => {
@@ -88,6 +89,7 @@ function Cells({ job, frames, frame, index, onChoose }: StripProps & { index: nu
             type="button"
             tabIndex={-1}
             aria-label={`Frame ${number}`}
+            data-failed={failed.has(number)}
             aria-current={number === frame}
             style={{ left: `${(first + offset) * CELL_WIDTH}px` }}
             onClick={() => onChoose(number)}
@@ -95,11 +97,15 @@ function Cells({ job, frames, frame, index, onChoose }: StripProps & { index: nu
             {done.has(number) ? (
               <FinishedFrame job={job} frame={number} />
             ) : (
+              !failed.has(number) &&
               (number === job.coverFrame || frames.started.includes(number)) && (
                 <Thumbnail src={thumbnailPath(job.id, { size: THUMBNAIL_SIZE, frame: number, revision })} />
               )
             )}
-            <span>{number}</span>
+            <span>
+              {number}
+              {failed.has(number) && " failed"}
+            </span>
           </button>
         ))}
       </div>

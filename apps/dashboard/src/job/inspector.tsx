@@ -1,11 +1,13 @@
 import { hasEnded, type Job } from "@rayfarm/protocol/client";
 import { Trash2 } from "lucide-preact";
 import type { JSX } from "preact";
-import { clockTime, compact, count, dateAndTime, duration, label, whole } from "../format.js";
+import { maySteer } from "../farm/session.js";
+import { bytes, clockTime, compact, count, dateAndTime, duration, label, percent, whole } from "../format.js";
 import { Button, ProgressBar, Prose, StateBadge } from "../parts/basics.js";
 import { JobActions, removeJob } from "./actions.js";
-import { framesOf, isOutOfTouch, progressOf, troubleOf } from "./describe.js";
+import { framesOf, isOutOfTouch, progressOf, STEP_VERBS, troubleOf } from "./describe.js";
 import { Downloads } from "./downloads.js";
+import { MoreSamples } from "./more-samples.js";
 import { PrioritySlider } from "./priority.js";
 
 const HALF_A_DAY_SECONDS = 12 * 3600;
@@ -22,13 +24,20 @@ export function Inspector({ job, frame }: { job: Job; frame?: number }): JSX.Ele
           <StateBadge state={job.state} /> {progressOf(job)}
         </p>
         {!hasEnded(job.state) && <ProgressBar share={job.progress} state={job.state} />}
+        {job.steps.length > 1 && !hasEnded(job.state) && <Steps job={job} />}
         {trouble && (
           <p class="callout" data-tone={job.error ? "bad" : undefined}>
             <Prose text={trouble} />
           </p>
         )}
         <JobActions job={job} />
-        {!hasEnded(job.state) && <PrioritySlider job={job} />}
+        {!hasEnded(job.state) && maySteer(job) && <PrioritySlider job={job} />}
+        {job.state === "done" && <MoreSamples job={job} />}
+        {!maySteer(job) && !hasEnded(job.state) && (
+          <p class="muted">
+            Only {job.owner === null ? "" : `${job.owner} or `}the farm's operator can steer this job.
+          </p>
+        )}
       </section>
       {job.warnings.length > 0 && (
         <section>
@@ -43,10 +52,24 @@ export function Inspector({ job, frame }: { job: Job; frame?: number }): JSX.Ele
       {job.framesDone > 0 && <Downloads job={job} frame={frame} />}
       <Facts title="Settings" facts={settingsOf(job)} />
       <Facts title="On the farm" facts={{ ...(!isOutOfTouch() && paceOf(job)), ...historyOf(job) }} />
-      <section>
-        <Button icon={Trash2} label="Remove" onClick={() => removeJob(job)} />
-      </section>
+      {maySteer(job) && (
+        <section>
+          <Button icon={Trash2} label="Remove" onClick={() => removeJob(job)} />
+        </section>
+      )}
     </aside>
+  );
+}
+
+function Steps({ job }: { job: Job }): JSX.Element {
+  return (
+    <ol class="steps" aria-label="Steps">
+      {job.steps.map(({ kind, progress }) => (
+        <li key={kind} aria-current={kind === job.step && "step"}>
+          {STEP_VERBS[kind]} {percent(progress)}
+        </li>
+      ))}
+    </ol>
   );
 }
 
@@ -98,11 +121,16 @@ function paceOf({ workers, samplesPerSecond, secondsLeft }: Job): FactList {
   };
 }
 
-function historyOf({ id, workerSeconds, createdAt, endedAt }: Job): FactList {
+function historyOf(job: Job): FactList {
+  const { id, owner, workerSeconds, createdAt, endedAt, removeAt } = job;
   return {
+    Owner: owner,
+    Priority: !maySteer(job) && !hasEnded(job.state) && whole(job.priority),
+    "On disk": job.bytes > 0 && bytes(job.bytes),
     "Worker time": workerSeconds > 0 && duration(workerSeconds),
     Submitted: dateAndTime(createdAt),
     Ended: endedAt !== null && dateAndTime(endedAt),
+    "Kept until": removeAt !== null && dateAndTime(removeAt),
     Id: id,
   };
 }

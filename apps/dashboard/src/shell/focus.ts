@@ -1,4 +1,4 @@
-const FOCUSABLE = ":is(a[href], button, input, select, [tabindex]):not(:disabled, [hidden])";
+const FOCUSABLE = ":is(a[href], button, input, select, summary, [tabindex]):not(:disabled, [hidden])";
 
 /** An element's ancestors from the nearest up, each with the place of the child that leads to the element. */
 type Trail = { parent: Element; index: number }[];

@@ -2,7 +2,7 @@ import { signal } from "@preact/signals";
 import { LogOut, Monitor, Moon, Plus, Sun } from "lucide-preact";
 import type { JSX } from "preact";
 import { status } from "../farm/connection.js";
-import { signOut } from "../farm/session.js";
+import { signOut, user } from "../farm/session.js";
 import { compact, count } from "../format.js";
 import { IconButton } from "../parts/basics.js";
 import { ask } from "../parts/dialog.js";
@@ -60,6 +60,11 @@ export function Header(): JSX.Element {
         label={`Theme: ${theme.value.name}. Change to ${nextTheme.name}`}
         onClick={() => (theme.value = nextTheme)}
       />
+      {user.value && (
+        <span class="user clipped muted" title="Signed in as">
+          {user.value}
+        </span>
+      )}
       <IconButton icon={LogOut} label="Sign out" onClick={leave} />
     </header>
   );

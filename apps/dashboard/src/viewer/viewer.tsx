@@ -63,7 +63,8 @@ export function Viewer({ job, settings: { area, render }, frame, pass, still }: 
   };
 
   // A still that workers are on has their outlines and its coarse preview to show for it.
-  const isBlank = live.frame === frame && traced.length === 0 && (job.frameCount > 1 || live.running.length === 0);
+  const isBlank =
+    live.frame === frame && !live.isWhole && traced.length === 0 && (job.frameCount > 1 || live.running.length === 0);
   const running = live.running.map(({ rect }) => outline(rect)).join("");
   return (
     <div class="viewer" style={{ "--aspect": area.width / area.height }}>
@@ -105,12 +106,7 @@ export function Viewer({ job, settings: { area, render }, frame, pass, still }: 
           </svg>
         </div>
       </div>
-      {isBlank && (
-        <p class="unrendered">
-          {job.frameCount > 1 ? `Frame ${frame} is not rendered` : "Not rendered"}
-          {!hasEnded(job.state) && " yet"}
-        </p>
-      )}
+      {isBlank && <p class="unrendered">{whyBlank(job, frame)}</p>}
       <div class="legend">
         {overlay && pointedAt && traced.includes(pointedAt) && <p>{describeBucket(pointedAt)}</p>}
         {overlay && <p>{overlay.legend}</p>}
@@ -119,6 +115,11 @@ export function Viewer({ job, settings: { area, render }, frame, pass, still }: 
       </div>
     </div>
   );
+}
+
+function whyBlank({ state, frameCount, failedFrames }: Job, frame: number): string {
+  if (failedFrames.includes(frame)) return `Frame ${frame} failed, and is not rendered`;
+  return `${frameCount > 1 ? `Frame ${frame} is not` : "Not"} rendered${hasEnded(state) ? "" : " yet"}`;
 }
 
 /** How many times smaller than the picture its canvas is: no finer than the closest look so far has needed. */

@@ -1,13 +1,15 @@
 import type { FarmWorker } from "@rayfarm/protocol/client";
 import type { JSX } from "preact";
 import { client } from "../farm/connection.js";
-import { ago, compact, whole } from "../format.js";
+import { isOperator } from "../farm/session.js";
+import { ago, bytes, compact, count, exactTime, label, whole } from "../format.js";
 import { Prose, StateBadge } from "../parts/basics.js";
 import { ask } from "../parts/dialog.js";
 import { report } from "../parts/notices.js";
+import { STEP_VERBS } from "../job/describe.js";
 import { jobLink } from "../route.js";
 
-const VERBS = { open: "Opening", meter: "Metering", preview: "Previewing", trace: "Tracing", denoise: "Denoising" };
+const VERBS = { ...STEP_VERBS, preview: "Previewing" };
 
 function drain({ id, name }: FarmWorker): void {
   ask({
@@ -27,7 +29,7 @@ export function WorkerRow({ worker, now }: { worker: FarmWorker; now: number }):
       <td>
         <StateBadge state={state} />
       </td>
-      <td class="number" data-label="Threads">
+      <td class="number" data-label="Threads" title={`${bytes(worker.memoryBytes)} of memory for a scene`}>
         {threads}
       </td>
       <td class="number" data-label="Samples/s">
@@ -52,17 +54,35 @@ export function WorkerRow({ worker, now }: { worker: FarmWorker; now: number }):
             <Prose text={problem} />
           </p>
         )}
+        {worker.history.length > 1 && <History worker={worker} />}
       </td>
       <td class="muted" data-label="Last seen">
         {ago(lastSeenAt, now)}
       </td>
       <td class="drain">
-        {state !== "lost" && state !== "draining" && (
+        {isOperator() && state !== "lost" && state !== "draining" && (
           <button type="button" class="button quiet" aria-label={`Drain ${name}`} onClick={() => drain(worker)}>
             Drain
           </button>
         )}
       </td>
     </tr>
+  );
+}
+
+function History({ worker: { restarts, history } }: { worker: FarmWorker }): JSX.Element {
+  return (
+    <details class="history">
+      <summary data-tone={restarts > 0 ? "active" : undefined}>
+        {restarts > 0 ? `${count(restarts, "restart")} in 10 min` : "History"}
+      </summary>
+      <ol>
+        {history.toReversed().map(({ time, event }) => (
+          <li>
+            {label(event)} <span class="muted">{exactTime(time)}</span>
+          </li>
+        ))}
+      </ol>
+    </details>
   );
 }

@@ -9,14 +9,15 @@ import { Empty } from "../parts/basics.js";
 import { Filters, NoMatch, Pager, readListing } from "../parts/listing.js";
 import { useTitle } from "../parts/use-title.js";
 import { Chart } from "./chart.js";
+import { Disk } from "./disk.js";
 import { WorkerRow } from "./worker-row.js";
 
 const PAGE_SIZE = 50;
 const HISTORY_MS = 30 * 60_000;
 
 const names = new Intl.Collator("en", { numeric: true });
-const isTroubled = ({ state, problem }: FarmWorker): number =>
-  Number(state === "lost" || state === "set-aside" || problem !== null);
+const isTroubled = ({ state, problem, restarts }: FarmWorker): number =>
+  Number(state === "lost" || state === "set-aside" || problem !== null || restarts > 0);
 
 /** Trouble first. Busy and idle sort alike, so that rows do not jump about. */
 const byConcern = (a: FarmWorker, b: FarmWorker): number =>
@@ -52,6 +53,7 @@ function Load(): JSX.Element {
     <div class="charts">
       <Chart title="Throughput" unit="samples a second" history={history} field="samplesPerSecond" tone="active" />
       <Chart title="Queue depth" unit="buckets waiting" history={history} field="queueDepth" tone="held" />
+      {status.value && <Disk disk={status.value.disk} />}
     </div>
   );
 }
