@@ -12,8 +12,8 @@ import type { LeafKind } from "./builder.js";
 import { Capsules, CurveLink, LINK_ADDRESS, LINK_LOCAL, Primitive } from "./layout.js";
 
 /** A shape is cut into about this many pieces for each segment, as long as that makes no more than `CUT_UP_TO`. */
-const PIECES_PER_SEGMENT = 3;
-const CUT_UP_TO = 1_500_000;
+const PIECES_PER_SEGMENT = 4;
+const CUT_UP_TO = 3_000_000;
 
 /** Beyond this many segments, neighbours share a piece. */
 const JOINED_FROM = 3_000_000;

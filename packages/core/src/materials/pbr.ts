@@ -76,7 +76,7 @@ export function pbr(given: PbrMaterial, inputs: MaterialInputs): Shader {
           transmission: transmission?.(point) ?? float(0),
           subsurface: subsurface && {
             weight: subsurface.weight(point),
-            radius: subsurface.radius(point).mul(point.isThin ? 0 : 1),
+            radius: subsurface.radius(point).mul(point.isThin === true ? 0 : 1),
           },
           solid: isSolid ? { entering: point.frontFace } : undefined,
         },
