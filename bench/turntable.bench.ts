@@ -19,7 +19,7 @@ export default {
       const scene = await openScene(localSource(model ?? sandbox.path("ring.glb"), { ...size, turntable: 8 }));
       const subject = {
         label: "model",
-        name: "model",
+        names: { name: "model" },
         frames: scene.frames,
         fps: scene.fps,
         transparent: false,

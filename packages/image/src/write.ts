@@ -40,7 +40,8 @@ async function encode(sink: Sink, picture: Picture, format: ImageFormat): Promis
   if (format.type === "exr") return writeExr(sink, picture, format);
   if (format.type !== "png") {
     const { encodeLossy } = await import("./lossy.js");
-    return void (await sink.writeFile(await encodeLossy(picture, format.display, format)));
+    await sink.writeFile(await encodeLossy(picture, format.display, format));
+    return;
   }
   for await (const chunk of await pngChunks(picture, format.display, format.depth)) await sink.writeFile(chunk);
 }
