@@ -27,7 +27,8 @@ function pretend(client: WorkerClient): Executor {
         const ms = bucketMs * (0.75 + Math.random() / 2);
         const frame = `${task.job} ${task.frame}`;
         const loadMs = loaded === frame ? 0 : frameLoadMs;
-        if (loaded !== frame) await client.identify(task.job, task.frame, sha256(frame), signal).catch(() => {});
+        if (loaded !== frame)
+          await client.identify(task.job, { frame: task.frame, key: sha256(frame) }, signal).catch(() => {});
         loaded = frame;
         await sleep(loadMs + ms, undefined, { signal });
         return {

@@ -12,6 +12,7 @@ const fetchBytes = async (path: string) => Buffer.from(await (await rig.farm.fet
 
 test.each([
   ["passes", ["--passes", "--half", "--transparent"]],
+  ["a compositor's passes", ["--pass", "cryptomatte", "--pass", "components", "--pass", "motion", "--denoise"]],
   ["a denoised region", ["--denoise", "--size", "300x70", "--region", "13,9,270,50"]],
   ["adaptive sampling with automatic exposure", ["--noise", "0.1", "--samples", "32", "--exposure", "auto"]],
 ])("the farm's files equal local ones for %s", async (_, flags) => {

@@ -2,6 +2,7 @@ import { execFileSync } from "node:child_process";
 import { readdir, stat } from "node:fs/promises";
 import { join } from "node:path";
 import { afterAll, beforeAll, expect, test } from "vitest";
+import { readLayers } from "../cli/exr-layers.js";
 import { editedShot, SHOT_PIXELS } from "./scenes.js";
 import { until } from "./service.js";
 import { TestFarm } from "./test-farm.js";
@@ -24,6 +25,19 @@ test("an edit to frames 21 to 24 traces those four", async () => {
   const [edited] = await Promise.all([submit(`${line} farm/##.png`), render(`${line} local/##.png`)]);
   expect(edited.samplesTraced).toBe(4 * 8 * SHOT_PIXELS);
   for (const name of ["01.png", "20.png", "21.png", "24.png"]) await expectSame(`farm/${name}`, `local/${name}`);
+});
+
+test("a frame that is not traced again has its own number in its EXR", async () => {
+  await farm.write("same.json", { render: { width: 8, height: 8, samples: 1 }, objects: [{ type: "sphere" }] });
+  const line = "same.json --pass cryptomatte";
+  await submit(`${line} --frames 1 -o first.exr`);
+  const [reused] = await Promise.all([
+    submit(`${line} --frames 7 --fps 30 -o reused.exr`),
+    render(`${line} --frames 7 --fps 30 -o seventh.exr`),
+  ]);
+  expect(reused.samplesTraced).toBe(0);
+  expect(readLayers(await farm.read("reused.exr")).attributes.frame.readInt32LE()).toBe(7);
+  await expectSame("reused.exr", "seventh.exr");
 });
 
 test("more samples trace the difference, denoising traces none, and the bytes are those of one render", async () => {
@@ -52,14 +66,16 @@ test("each frame is loaded by one worker, and ends as no more than its EXR", asy
     frames: FRAMES,
     bucket: 8,
   });
-  let exrBytes = 0;
-  for (const frame of FRAMES) exrBytes += (await farm.result(id, { frame })).length;
+  let sentBytes = 0;
+  for (const frame of FRAMES) sentBytes += (await farm.result(id, { frame })).length;
   // The last frames may be shared.
   expect((await farm.metric("frame_loads_total")) - before).toSatisfy((loads) => loads >= 24 && loads <= 27);
 
   const folder = join(farm.data, "jobs", String(Math.max(...(await readdir(join(farm.data, "jobs"))).map(Number))));
   const sizes = await Promise.all((await readdir(folder)).map(async (name) => (await stat(join(folder, name))).size));
-  expect([sizes.reduce((sum, size) => sum + size), (await farm.client.job(id)).bytes]).toEqual([exrBytes, exrBytes]);
+  const storedBytes = sizes.reduce((sum, size) => sum + size);
+  expect((await farm.client.job(id)).bytes).toBe(storedBytes);
+  expect(storedBytes).toBeLessThan(sentBytes);
 });
 
 test("one bad frame fails its job only when the others are done, and they download", async () => {

@@ -115,7 +115,7 @@ export class Scenes implements Executor {
       signal.throwIfAborted();
       const settings = await process.open(job, spec, {
         findAsset,
-        identify: (frame, key) => retryUntilAvailable(() => this.client.identify(job, frame, key, signal), signal),
+        identify: (report) => retryUntilAvailable(() => this.client.identify(job, report, signal), signal),
         sums: (key, rect) => retryUntilAvailable(() => this.client.sums(job, key, rect, signal), signal),
       });
       scene.isOpen = true;

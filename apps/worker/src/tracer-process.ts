@@ -3,7 +3,7 @@ import { createInterface } from "node:readline";
 import type { Readable } from "node:stream";
 import type { Rect, Tile } from "@rayfarm/core/tile";
 import type { JobSpec } from "@rayfarm/protocol";
-import type { Failure, FrameKeyReply, Task } from "@rayfarm/protocol/worker";
+import type { Failure, FrameKey, FrameKeyReply, Task } from "@rayfarm/protocol/worker";
 import type { RenderSettings } from "@rayfarm/scene";
 import { createBirpc, type BirpcReturn } from "birpc";
 import { failureOf, TaskError, type Outcome, type RunOptions } from "./executor.js";
@@ -29,7 +29,7 @@ export interface TracerSettings {
 /** What the process needs of the farm for its scene. */
 interface SceneServices {
   findAsset(hash: string, refetch: boolean): Promise<string>;
-  identify(frame: number, key: string): Promise<FrameKeyReply>;
+  identify(report: FrameKey): Promise<FrameKeyReply>;
   sums(key: string, rect: Rect): Promise<Uint8Array>;
 }
 
@@ -53,7 +53,7 @@ export class TracerProcess {
     });
     const functions: WorkerFunctions = {
       assetPath: (hash, refetch) => this.services.findAsset(hash, refetch).catch(failureOf),
-      identify: (frame, key) => this.services.identify(frame, key).catch(() => undefined),
+      identify: (report) => this.services.identify(report).catch(() => undefined),
       sums: (key, rect) => this.services.sums(key, rect).catch(() => new Uint8Array()),
       nearlyDone: (task) => this.running.get(task)?.onNearlyDone(),
     };

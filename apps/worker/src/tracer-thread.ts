@@ -1,10 +1,10 @@
 // A child process that holds one scene at a time. Its crash, or its lack of memory, costs the worker only a task.
 import { readFile } from "node:fs/promises";
 import { CELL_SIZE, type Rect, type Sums, type Tile } from "@rayfarm/core/tile";
-import { areaOf } from "@rayfarm/image";
+import { areaOf, contentMetadataOf } from "@rayfarm/image";
 import type { JobSpec } from "@rayfarm/protocol";
 import { MOST_SUMS_BYTES, sha256 } from "@rayfarm/protocol/worker";
-import type { BucketTask, Failure, FrameKeyReply, Task } from "@rayfarm/protocol/worker";
+import type { BucketTask, Failure, FrameKey, FrameKeyReply, Task } from "@rayfarm/protocol/worker";
 import { frameKey, memoryToLoad, prove, Tracer } from "@rayfarm/render";
 import { decodeSums, encodeSums } from "@rayfarm/render/sums";
 import { openScene, SceneError, storedFiles, type Scene } from "@rayfarm/scene";
@@ -17,7 +17,7 @@ import { UsageReporter } from "./usage-reporter.js";
 export interface WorkerFunctions {
   assetPath(hash: string, refetch: boolean): Promise<string | Failure>;
   /** These two only spare work, so they give nothing if they fail. */
-  identify(frame: number, key: string): Promise<FrameKeyReply | undefined>;
+  identify(report: FrameKey): Promise<FrameKeyReply | undefined>;
   sums(key: string, rect: Rect): Promise<Uint8Array>;
   nearlyDone(task: string): void;
 }
@@ -43,7 +43,7 @@ let lastBucketEndedAt = 0;
 let loadMs = 0;
 /** The frame of the latest bucket, and what the farm has of it. */
 let current:
-  { frame: number; identity: Promise<Partial<FrameKeyReply> & { key: string }>; isLoaded: boolean } | undefined;
+  { frame: number; identity: Promise<Partial<FrameKeyReply> & { report: FrameKey }>; isLoaded: boolean } | undefined;
 
 async function timeLoad<T>(load: () => Promise<T>): Promise<T> {
   const startedAt = performance.now();
@@ -109,10 +109,11 @@ async function run(task: Task, signal: AbortSignal, noisy?: Tile): Promise<Outco
 function enterFrame(scene: Scene, frame: number): NonNullable<typeof current> {
   if (current?.frame === frame) return current;
   loadMs = 0;
-  const identity = timeLoad(async () => frameKey(await scene.frame(frame))).then(async (key) => ({
-    key,
-    ...(await worker.identify(frame, key)),
-  }));
+  const describeFrame = async (): Promise<FrameKey> => {
+    const content = await scene.frame(frame);
+    return { frame, key: frameKey(content), metadata: contentMetadataOf(content) };
+  };
+  const identity = timeLoad(describeFrame).then(async (report) => ({ report, ...(await worker.identify(report)) }));
   const entered = (current = { frame, identity, isLoaded: false });
   identity.catch(() => {
     if (current === entered) current = undefined;
@@ -122,9 +123,13 @@ function enterFrame(scene: Scene, frame: number): NonNullable<typeof current> {
 
 /** Its time leaves out loading, and waiting for the bucket before, so that it tells what these pixels cost. */
 async function renderBucket(scene: Scene, task: BucketTask, signal: AbortSignal, noisy?: Tile): Promise<Outcome> {
+  const isNew = current?.frame !== task.frame;
   const entered = enterFrame(scene, task.frame);
-  const { key, isDone, hasSums, wantsSums } = await entered.identity;
-  if (isDone) return undefined;
+  const { report, isDone, hasSums, wantsSums } = await entered.identity;
+  const { key } = report;
+  // The job may have been removed and submitted again since the farm was told.
+  const answer = task.wantsKey && !isNew ? await worker.identify(report) : { isDone };
+  if (answer?.isDone) return undefined;
   const [earlier] = await Promise.all([
     !noisy && hasSums && worker.sums(key, task.rect),
     !noisy && tracer.load(scene, task.frame),
@@ -148,6 +153,8 @@ async function renderBucket(scene: Scene, task: BucketTask, signal: AbortSignal,
   const tile = await tracer.run(scene, task, { input: noisy, signal, onProgress, from, ...(wantsSums && { onSums }) });
   const ms = performance.now() - Math.max(startedAt, lastBucketEndedAt);
   lastBucketEndedAt = performance.now();
+  // Without the report, the frame's EXR would lack its camera.
+  if (answer?.isDone === undefined && (await worker.identify(report))?.isDone) return undefined;
   const parts = encodeSums(kept);
   const sumsBytes = parts.reduce((sum, part) => sum + part.length, 0);
   return {

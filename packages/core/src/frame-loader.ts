@@ -1,13 +1,14 @@
 /** Puts a frame into the shared memory, keeping what the frame before had too, and says what kernel it needs. */
 import { type HostFields, WORD } from "@rayfarm/jit";
-import type { Frame, RenderSettings } from "@rayfarm/scene/frame";
+import type { Frame, RenderSettings, Vector } from "@rayfarm/scene/frame";
 import { column, scale } from "@rayfarm/scene/math";
 import { TreeBuilder } from "./bvh/build.js";
 import { stackBytes } from "./bvh/traversal.js";
 import { storeCamera } from "./camera/record.js";
 import { meanOf } from "./color.js";
 import { Displacer } from "./displacement/displacer.js";
-import { channelsOf } from "./film/channels.js";
+import { anyPass } from "./film/channels.js";
+import { channelSettingsOf, groupNumberOf } from "./film/settings.js";
 import { centerOf } from "./geometry/box.js";
 import {
   type SceneObject,
@@ -20,12 +21,14 @@ import {
 import { Part } from "./geometry/layout.js";
 import { PartFlag, PASSES_SHADOWS } from "./geometry/part-flags.js";
 import { storeSolids, withGlass } from "./geometry/solids.js";
+import { storeLabels } from "./geometry/store-labels.js";
 import { type PlacedPart, type World, WorldBuilder } from "./geometry/world.js";
 import { Globals } from "./globals.js";
 import type { KernelFeatures, Strategy } from "./integrator/features.js";
 import { limitsOf } from "./integrator/limits.js";
 import { splitShadowCatchers } from "./integrator/shadow-catcher.js";
 import { emitterCountOf, emittersOf } from "./lights/emitters.js";
+import { withGroup, withPartGroups } from "./lights/grouping.js";
 import { type LightEntry } from "./lights/light.js";
 import { type LightTable, storeLights } from "./lights/light-table.js";
 import { withPlacedCard } from "./lights/pattern.js";
@@ -89,10 +92,14 @@ export class FrameLoader {
       .flatMap(splitShadowCatchers)
       .map(withMedia);
     const shift = scale(chooseOrigin(own), -1);
-    const punctual = frame.lights.map((light) => describeLight(light, shift));
+    const punctual = frame.lights.map((light) =>
+      withGroup(describeLight(light, shift), groupNumberOf(settings, light.group)),
+    );
     const placed: SceneObject[] = [
       ...own.map((object) => movedBy(object, shift)),
-      ...punctual.flatMap((light) => light.objects ?? []),
+      ...punctual.flatMap(({ objects = [] }, i) =>
+        objects.map((object) => ({ ...object, group: frame.lights[i].group })),
+      ),
     ];
 
     const recorded = recordMaterials(materialsOf(placed, frame));
@@ -100,7 +107,7 @@ export class FrameLoader {
     const objects = withGlass(placed, (material) => materials(material).glass, punctual.length > 0);
     const world = await this.#world.build(objects, (material) => materials(material).code.shader.opacity === undefined);
     for (const part of world.parts) part.flags |= materialFlags(part.material, materials(part.material));
-    const lights = await this.#loadLights(punctual, world, materials);
+    const lights = await this.#loadLights(punctual, world, materials, settings);
     // After the trees, so that images take the memory that building them used.
     const images = await this.#images.keep(
       new Set([...imagesOf(recorded), ...this.#displacer.images]),
@@ -144,6 +151,7 @@ export class FrameLoader {
     this.#set(lights.globals);
     const storedCamera = storeCamera(this.#arena, placedCamera, settings);
     this.#set({ camera: storedCamera.address });
+    this.#loadPasses(frame, world, parts, shift);
     await this.#loadSettings(settings);
     const limits = limitsOf(settings);
     this.#set(limits.globals);
@@ -162,13 +170,31 @@ export class FrameLoader {
       sky: sky.features,
       ...lights.features,
       transparent: settings.transparent,
-      channels: channelsOf(settings),
+      film: channelSettingsOf(settings),
+      skyGroup: groupNumberOf(settings, environment.group),
       coincidentShadows: settings.coincidentShadows === true,
       adaptive: settings.noise !== undefined,
     };
   }
 
-  #loadLights(described: readonly LightEntry[], world: World, materials: Materials): Promise<Lights> {
+  /** `parts` is the address of their table. */
+  #loadPasses({ settings, camera, neighbors }: Frame, world: World, parts: number, shift: Vector): void {
+    this.#set({ origin: scale(shift, -1) });
+    if (anyPass(settings, "readsLabels") || settings.lightGroups !== undefined)
+      this.#set({ toLabels: storeLabels(this.#arena, world.parts, settings) - parts });
+    if (!anyPass(settings, "readsMotion")) return;
+    const [cameraNow, cameraBefore, cameraAfter] = [camera, ...(neighbors?.cameras ?? [camera, camera])].map(
+      (each) => storeCamera(this.#arena, movedBy({ ...each, motion: undefined }, shift), settings).address,
+    );
+    this.#set({ cameraNow, cameraBefore, cameraAfter, motionScale: 1 / (neighbors?.frames ?? 1) });
+  }
+
+  #loadLights(
+    described: readonly LightEntry[],
+    world: World,
+    materials: Materials,
+    settings: RenderSettings,
+  ): Promise<Lights> {
     const cards = new Set<unknown>(described.map(({ card }) => card));
     const cardParts = new Map(world.parts.filter(({ shape }) => cards.has(shape)).map((part) => [part.shape, part]));
     const punctual = described.map((light) => {
@@ -182,16 +208,18 @@ export class FrameLoader {
     );
     const describe = ({ shape, material, offset, instance, firstTriangle, flags, object }: PlacedPart): unknown[] =>
       [shape, material, offset, instance, firstTriangle, flags, object.transform, object.motion ?? []].flat(2);
+    const areGrouped = emitting.some(({ object }) => groupNumberOf(settings, object.group) > 0);
     const inputs = [
       JSON.stringify(punctual.map(({ kind, fields, power }) => [kind.name, fields, power])),
       ...emitting.flatMap(describe),
+      areGrouped,
     ];
     return this.#lights.get(inputs, async (arena) => {
       const emitters = emitting.map((part) => {
         const { emission = [0, 0, 0], code } = materials(part.material);
         const opaque = code.shader.opacity === undefined && (part.flags & PASSES_SHADOWS) === 0;
         const entries = emittersOf(this.heap, part, emission, opaque) as Iterable<LightEntry>;
-        return { count: emitterCountOf(part), entries };
+        return { count: emitterCountOf(part), entries: areGrouped ? withPartGroups(entries) : entries };
       });
       const table = await storeLights(arena, this.#trees, emitters, punctual);
       const ofParts = new Map(emitting.map(({ offset }, index) => [offset, table.firstLights[index]]));

@@ -10,6 +10,10 @@ export const Globals = struct({
   /** The instance that stands for the world's own space. */
   world: "int",
   parts: "int",
+  /** From a `Part` to its `Labels`. */
+  toLabels: "int",
+  /** The tracer's, in the scene's own space. */
+  origin: "vec3",
 
   width: "int",
   height: "int",
@@ -35,6 +39,11 @@ export const Globals = struct({
 
   /** The address of its record. */
   camera: "int",
+  /** For motion vectors: those of the camera in mid-shutter, before and after; and 1 over the frames between them. */
+  cameraNow: "int",
+  cameraBefore: "int",
+  cameraAfter: "int",
+  motionScale: "float",
   /** The `Solid`s that it is in, from the innermost. */
   cameraSolid0: "int",
   cameraSolid1: "int",

@@ -1,4 +1,6 @@
-export { type Channel, channelGroupsOf, channelsOf, pictureChannelsOf } from "./film/channels.js";
+export { channelGroupsOf, channelsOf, pictureChannelsOf } from "./film/channels.js";
+export { matteIdOf, matteNamesOf } from "./film/matte-names.js";
+export type { ChannelSettings } from "./film/settings.js";
 
 /** The side of the fixed squares, from the picture's top left, in which work is shared out and stored. */
 export const CELL_SIZE = 8;

@@ -2,7 +2,9 @@ export { BLANKNESS_SIDE, blanknessOf, blanknessOfPng, type Blankness } from "./b
 export { createDeveloper, type DisplayTransform, displayTransformOf, type PixelFormat } from "./develop.js";
 export { halfValue } from "./exr/half.js";
 export { reopenExr } from "./exr/reopen.js";
+export { restampExr } from "./exr/restamp.js";
 export { whyTooLarge } from "./limits.js";
+export { type ContentMetadata, contentMetadataOf, type FrameMetadata } from "./metadata.js";
 export { meterExposure } from "./meter.js";
 export { BAND_ROWS, pictureOf, type Picture, type PictureShape } from "./picture.js";
 export { areaOf, cellsAround, intersect, planBuckets, rectOf, type Size } from "./rects.js";

@@ -1,12 +1,15 @@
-import type { Rect, Tile } from "@rayfarm/core/tile";
+import type { ChannelSettings, Rect, Tile } from "@rayfarm/core/tile";
 import type { RenderSettings } from "@rayfarm/scene/frame";
+import type { FrameMetadata } from "./metadata.js";
 import { intersect, rectOf } from "./rects.js";
 import { channelCountOf, stitch } from "./stitch.js";
 
 export interface PictureShape {
-  settings: Pick<RenderSettings, "width" | "height" | "transparent" | "passes" | "denoise">;
+  settings: Pick<RenderSettings, "width" | "height" | "transparent"> & ChannelSettings;
   /** The part to write. Absent: everything. */
   region?: Rect;
+  /** For an EXR's header. */
+  metadata?: FrameMetadata;
 }
 
 /** A finished frame. Encoders read it in bands of rows from the top down, so it need never be in memory at once. */

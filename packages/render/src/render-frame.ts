@@ -1,5 +1,14 @@
 import { channelsOf, pictureChannelsOf, type Rect, type Tile } from "@rayfarm/core/tile";
-import { areaOf, intersect, paste, pictureOf, planBuckets, stitch, type Picture } from "@rayfarm/image";
+import {
+  areaOf,
+  contentMetadataOf,
+  intersect,
+  paste,
+  pictureOf,
+  planBuckets,
+  stitch,
+  type Picture,
+} from "@rayfarm/image";
 import type { Scene } from "@rayfarm/scene";
 import { checkPictureFits } from "./memory.js";
 import { frameSteps } from "./steps.js";
@@ -48,6 +57,11 @@ export async function renderFrame(
   const [{ area: tracedArea }, { area, inputOf }] = [steps[0], steps[steps.length - 1]];
   const film = stitch(area, pictureChannelsOf(settings).length);
 
+  const finished = async (): Promise<Picture> => {
+    const metadata = { frame, fps: scene.fps, content: contentMetadataOf(await scene.frame(frame)) };
+    return pictureOf({ settings, region, metadata }, film);
+  };
+
   let tracedPixels = 0;
   const count = (pixels: number): void => onProgress?.((tracedPixels += pixels) / areaOf(tracedArea));
 
@@ -68,7 +82,7 @@ export async function renderFrame(
 
   if (inputOf === undefined) {
     await trace(planBuckets(area, bucket), (tile) => paste(tile, film));
-    return pictureOf({ settings, region }, film);
+    return finished();
   }
 
   const squares = [...planBuckets(area, DENOISED_SIDE)].map((rect) => ({ rect, source: inputOf(rect) }));
@@ -94,5 +108,5 @@ export async function renderFrame(
       film,
     );
   }
-  return pictureOf({ settings, region }, film);
+  return finished();
 }

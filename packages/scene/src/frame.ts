@@ -1,7 +1,8 @@
 import type { Image, Matrix, Vector } from "./frame-values.js";
 import type { GraphMaterial } from "./graph/graph.js";
+import type { BlenderPass, BlenderPasses, PassName } from "./passes.js";
 
-export type { Image, Matrix, Vector };
+export type { BlenderPass, BlenderPasses, Image, Matrix, PassName, Vector };
 
 /**
  * One frame of a scene as plain data: all that the tracer is told.
@@ -18,6 +19,8 @@ export interface Frame {
   lights: readonly Light[];
   /** Fills the box around the instances, the lights and the camera with the medium of this material; or all space. */
   fog?: { material: Material; endless?: boolean };
+  /** For motion vectors: the cameras so many `frames` before and after. Instances have theirs for the same moments. */
+  neighbors?: { cameras: readonly [Camera, Camera]; frames: number };
 }
 
 export type Pair = readonly [number, number];
@@ -55,6 +58,11 @@ export interface RenderSettings {
   /** The camera sees alpha 0 in place of the environment, which still lights the scene. */
   transparent: boolean;
   passes: boolean;
+  /** More of them, each at most once. */
+  pass?: PassName[];
+  /** Those that get a layer. Absent unless a pass needs them. */
+  lightGroups?: string[];
+  blenderPasses?: BlenderPasses;
   denoise: boolean;
 }
 
@@ -105,6 +113,8 @@ export type Environment = Sky & {
   visibleTo?: readonly RayType[];
   /** What the camera sees in its place. */
   backdrop?: Sky;
+  /** Its light group. */
+  group?: string;
 };
 
 export interface EnvironmentImage {
@@ -125,6 +135,13 @@ export interface Instance extends Placement {
   dicing?: Dicing;
   /** For the object id pass: from 1 up, and the same in every frame. */
   id: number;
+  /** For Cryptomatte, and absent without it. Its `asset` is by default the same. */
+  name?: string;
+  asset?: string;
+  /** The light group of its emission. */
+  group?: string;
+  /** Its transforms at the moments of the frame's `neighbors`. Meshes that deform also have `MOTION_ATTRIBUTES`. */
+  neighbors?: readonly Matrix[];
   /** Whether its transform or vertices differ in any frame of the scene. The others are built into one tree, once. */
   animated: boolean;
   /**
@@ -140,6 +157,8 @@ export type Dicing = { pixels: number } | { length: number };
 export interface Part {
   shape: Mesh | Sphere | Curves;
   material: Material;
+  /** For Cryptomatte. Materials that look alike are one object, whatever they are called. */
+  materialName?: string;
 }
 
 /** Radius 1 about the local origin. Its u and v are those of an environment map. */
@@ -335,6 +354,8 @@ export type Light = {
   maxBounces?: number;
   /** If false, scattered rays do not find it. */
   mis?: boolean;
+  /** Its light group. */
+  group?: string;
   /** Its emission multiplies an area light, or a `sphere` with a cone. Its UVs span the one, or the cone of the other. */
   material?: Material;
 } & (

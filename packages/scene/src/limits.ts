@@ -14,6 +14,7 @@ export const LIMITS = {
   /** In one object of curves or points. */
   curvePoints: 50_000_000,
   instances: 2_000_000,
+  lightGroups: 64,
   nodeDepth: 1000,
   /** In one shader graph, and in one chain of its links. */
   graphNodes: 10_000,

@@ -2,6 +2,7 @@
 import * as z from "zod/mini";
 import { SceneError } from "./error.js";
 import { LIMITS } from "./limits.js";
+import { passKeys } from "./passes.js";
 
 export { formatFrames, parseFrames } from "./frame-list.js";
 export { LIMITS } from "./limits.js";
@@ -129,6 +130,7 @@ export const renderSettingsSchema = z.strictObject({
   ),
   transparent: z.boolean().check(z.describe("The camera sees alpha 0 in place of the environment.")),
   passes: z.boolean().check(z.describe("Adds albedo, normal, depth, object id and sample count to an EXR.")),
+  ...passKeys,
   denoise: z.boolean().check(z.describe("Filters the noise out of the finished picture.")),
 });
 
@@ -182,6 +184,7 @@ export const overridesSchema = z.partial(
     ground: z.boolean().check(z.describe("Stands the subject on a shadow catcher.")),
     studio: z.boolean().check(z.describe("Ignores the models' own cameras and lights.")),
     still: z.boolean().check(z.describe("Only the first frame is wanted, so framing need not hold a far journey.")),
+    pictureOnly: z.boolean().check(z.describe("No EXR is wanted, so a .blend's own passes need not be traced.")),
     allowMissing: z.boolean().check(z.describe("Renders without the files that are missing, with a warning.")),
     turntable: whole(1, LIMITS.frameCount).check(z.describe("Turns the scene once in this many frames.")),
   }),

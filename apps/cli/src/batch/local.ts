@@ -14,6 +14,7 @@ import { MOST_FAILURES_AT_START, whyFramesFailed } from "@rayfarm/render/steps";
 import {
   contentHash,
   inspectScene,
+  needsBlender,
   openScene,
   type Scene,
   SceneError,
@@ -50,8 +51,9 @@ export async function renderLocally(inputs: string[], flags: LocalFlags): Promis
   try {
     // A lone still is sure to be rendered, so its files are read only once.
     const read = inputs.length === 1 && patterns.every(isPlainStill) ? openScene : inspectScene;
+    const pictureOnly = (inputs.some(needsBlender) && patterns.every(({ type }) => type !== "exr")) || undefined;
     let startedAt = 0;
-    const planned = await planShots<SceneOutline>(inputs, flags, patterns, read);
+    const planned = await planShots<SceneOutline>(inputs, { ...flags, pictureOnly }, patterns, read);
     exitCleanlyOnSignals();
     const progress = new LocalProgress(
       planned.filter(isShot).reduce((sum, { frames }) => sum + frames.length, 0),
@@ -125,7 +127,12 @@ export async function renderFrames(scene: Scene, delivery: Delivery, label: stri
 
   async function changedPictureOf(frame: number): Promise<Picture | undefined> {
     await delivery.keepUnchanged(frame, async ({ type }) =>
-      contentHash([frameKey(await scene.frame(frame)), scene.render, region, type !== "exr" && display]),
+      contentHash([
+        frameKey(await scene.frame(frame)),
+        scene.render,
+        region,
+        type === "exr" ? [frame, scene.fps] : display,
+      ]),
     );
     return delivery.missingStills(frame).length > 0 ? pictureOf(frame) : undefined;
   }

@@ -51,6 +51,8 @@ const OVERRIDES = [
   "exposure",
   "transparent",
   "passes",
+  "pass",
+  "pictureOnly",
   "fps",
   "clip",
   "shutter",

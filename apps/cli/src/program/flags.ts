@@ -98,6 +98,11 @@ export function addSceneOptions(command: Command): void {
     .option("--transparent", "make the background transparent")
     .option("--background <color>", "lay a colour such as '#fff' behind the picture, after tone mapping")
     .option("--passes", "add albedo, normal, depth, object id and sample count to EXR")
+    .option(
+      "--pass <name>",
+      "add to EXR: cryptomatte, components, light-groups, motion or position; may repeat",
+      values.repeated,
+    )
     .option("--region <x,y,w,h>", "render only this crop, in pixels from the top left", values.region)
     .option("--fps <n>", "frames a second", values.decimal)
     .option("--clip <name>", "the glTF animation to play: a name, a number, all or none")

@@ -75,6 +75,7 @@ export function declareRenderCommands(program: Command): void {
     .requiredOption("-o, --output <folder>", "gets scene.json and its files")
     .option(...FRAMES_OPTION)
     .option("--camera <name>", "look through this camera, whatever the markers say", values.repeated)
+    .option("--pass <name>", "motion also exports what motion vectors need", values.repeated)
     .option("--allow-missing", "export without the files that are missing, with a warning")
     .option(...JSON_OPTION);
   addBlenderOptions(exporting);

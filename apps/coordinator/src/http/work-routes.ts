@@ -3,7 +3,13 @@ import { channelsOf } from "@rayfarm/core/tile";
 import { hashSchema, jobSpecSchema } from "@rayfarm/protocol";
 import { failureSchema, setupResultSchema, heartbeatSchema, joinReplySchema } from "@rayfarm/protocol/worker";
 import { joinRequestSchema, heartbeatReplySchema, placeQuerySchema } from "@rayfarm/protocol/worker";
-import { frameKeyReplySchema, frameKeySchema, MOST_SUMS_BYTES, sumsQuerySchema } from "@rayfarm/protocol/worker";
+import {
+  frameKeyReplySchema,
+  frameKeySchema,
+  MOST_METADATA_BYTES,
+  MOST_SUMS_BYTES,
+  sumsQuerySchema,
+} from "@rayfarm/protocol/worker";
 import { uploadQuerySchema, startReplySchema } from "@rayfarm/protocol/worker";
 import { encodeSums } from "@rayfarm/render/sums";
 import * as z from "zod";
@@ -77,7 +83,7 @@ export function workRoutes(api: Api, farm: Farm, options: CoordinatorOptions): v
   api.post(
     "/work/:worker/tasks/:task/start",
     { schema: { tags, summary: "Ask to start a task taken from the queue", params: taskParams, response: decision } },
-    ({ params }) => dispatcher.answer(registry.present(params.worker), params.task),
+    async ({ params }) => reuse.askForKey(await dispatcher.answer(registry.present(params.worker), params.task)),
   );
 
   api.post(
@@ -147,6 +153,7 @@ export function workRoutes(api: Api, farm: Farm, options: CoordinatorOptions): v
   api.post(
     "/work/:worker/jobs/:job/keys",
     {
+      bodyLimit: MOST_METADATA_BYTES,
       schema: {
         tags,
         summary: "Report a frame's key, and learn what the farm has of it",
@@ -155,10 +162,10 @@ export function workRoutes(api: Api, farm: Farm, options: CoordinatorOptions): v
         response: answers(frameKeyReplySchema),
       },
     },
-    async ({ params, body: { frame, key } }) => {
+    async ({ params, body }) => {
       const [worker, job] = [registry.present(params.worker), jobs.find(params.job)];
-      const found = await reuse.identify(job, frame, key);
-      if (found.isDone) results.frameFound(worker, job, frame);
+      const found = await reuse.identify(job, body);
+      if (found.isDone) results.frameFound(worker, job, body.frame);
       return found;
     },
   );

@@ -1,4 +1,4 @@
-import { sha256, type FrameKeyReply } from "@rayfarm/protocol/worker";
+import { sha256, type FrameKey, type FrameKeyReply, type StartReply } from "@rayfarm/protocol/worker";
 import type { SumsCache } from "@rayfarm/render/sums";
 import pLimit from "p-limit";
 import { HttpError } from "../http-error.js";
@@ -28,7 +28,16 @@ export class FrameReuse {
     });
   }
 
-  async identify(job: FarmJob, frame: number, key: string): Promise<FrameKeyReply> {
+  /** Marks a bucket whose frame no worker has reported on. */
+  askForKey(reply: StartReply): StartReply {
+    const { task } = reply;
+    const job = task && this.jobs.get(task.job);
+    if (!job || !("frame" in task) || this.store.frames.keyOf({ job: job.record.serial, frame: task.frame }))
+      return reply;
+    return { ...reply, task: { ...task, wantsKey: true } };
+  }
+
+  async identify(job: FarmJob, { frame, key, metadata }: FrameKey): Promise<FrameKeyReply> {
     const { id, serial, settings } = job.record;
     if (!settings) throw new HttpError(409, `Job ${id} has not been opened.`);
     const { frames, buckets } = this.store;
@@ -39,6 +48,7 @@ export class FrameReuse {
 
     const isDone = await this.inTurn(async () => {
       if (!job.work?.isBegun(frame)) return buckets.isDone(serial, frame);
+      if (metadata) frames.setMetadata(place, metadata);
       // Once it has a key, buckets may be on their way to its file.
       const same = frames.keyOf(place) === undefined ? frames.find(picture) : undefined;
       if (same && (await this.jobs.shareFrame(job, frame, same))) return true;

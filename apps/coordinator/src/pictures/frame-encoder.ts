@@ -12,14 +12,14 @@ import {
   stitch,
   writeImage,
 } from "@rayfarm/image";
-import type { Blankness, DisplayTransform, FileFormat, Picture } from "@rayfarm/image";
+import type { Blankness, DisplayTransform, FileFormat, FrameMetadata, Picture } from "@rayfarm/image";
 import type { LiveHeader, LiveQuery } from "@rayfarm/protocol";
 import { frameSteps } from "@rayfarm/render/steps";
 import { type Lut, parseCube } from "@rayfarm/scene/lut";
 import { LRUCache } from "lru-cache";
 import type { StoredBucket } from "../store/bucket-store.js";
 import { FrameFile, type FrameFiles, patchOf } from "./frame-file.js";
-import { falseColorOf, passesOf, type Range, widenDepthRange } from "./passes.js";
+import { falseColorOf, kindOfPass, passesOf, type Range, widenDepthRange } from "./passes.js";
 
 export interface FrameSource extends FrameFiles {
   serial: number;
@@ -27,6 +27,8 @@ export interface FrameSource extends FrameFiles {
   exposure: number;
   /** Where the job's LUT is stored, if it has one. */
   lutPath?: string;
+  /** For an EXR's header. The stored one has none. */
+  metadata?: FrameMetadata;
 }
 
 export type LiveRequest = LiveQuery & Required<Omit<LiveQuery, "pass">>;
@@ -147,7 +149,7 @@ export class FrameEncoder {
   /** That of depths is found in the buckets so far, each of which is read once. */
   private async rangeOf(source: FrameSource, pass?: string): Promise<Range | undefined> {
     const { area, render } = source.settings;
-    if (pass !== "depth") return pass === "samples" ? [0, render.samples] : undefined;
+    if (pass === undefined || kindOfPass(pass) !== "depth") return pass === "samples" ? [0, render.samples] : undefined;
     let { range, cursor } = this.depthRanges.get(source.path) ?? { range: [Infinity, 0], cursor: 0 };
     const step = Math.ceil(Math.max(area.width, area.height) / RANGE_SIDE);
     const fresh = await this.buckets(source, cursor);
@@ -165,10 +167,15 @@ export class FrameEncoder {
     const { render, area } = source.settings;
     const last = frameSteps(render, area).at(-1);
     return reading(source, async (file) => {
-      if (file.exr) return use(file.exr);
+      if (file.exr) return use({ ...file.exr, metadata: source.metadata });
       const buckets = (await this.buckets(source)).filter(({ kind }) => kind === last?.kind);
       if (buckets.length === 0) throw new Error("The frame was removed meanwhile.");
-      return use({ settings: render, region: area, read: file.stitcher(buckets, pictureChannelsOf(render).length) });
+      return use({
+        settings: render,
+        region: area,
+        metadata: source.metadata,
+        read: file.stitcher(buckets, pictureChannelsOf(render).length),
+      });
     });
   }
 

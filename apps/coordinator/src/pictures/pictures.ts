@@ -2,7 +2,7 @@ import { open, rm } from "node:fs/promises";
 import { availableParallelism } from "node:os";
 import { Readable } from "node:stream";
 import type { Rect } from "@rayfarm/core/tile";
-import { areaOf, whyTooLarge, type FileFormat } from "@rayfarm/image";
+import { areaOf, restampExr, whyTooLarge, type FileFormat } from "@rayfarm/image";
 import { encodeLive, type LiveHeader, type PictureQuery } from "@rayfarm/protocol";
 import { PREVIEW_SAMPLES, PREVIEW_SIZE } from "@rayfarm/protocol/worker";
 import { LRUCache } from "lru-cache";
@@ -80,13 +80,21 @@ export class Pictures {
           : { type: format, quality };
     const misfit = whyTooLarge(type.type, source.settings.area);
     if (misfit) throw new HttpError(400, misfit);
+    const { render, area, fps } = source.settings;
+    // Frames with the same content share one stored EXR, so what tells them apart is added as each is sent.
+    const content = format === "exr" ? this.store.frames.metadataOf({ job: source.serial, frame }) : undefined;
+    source.metadata = content && { frame, fps, content };
     const send = async (path: string): Promise<{ stream: Readable; bytes: number }> => {
       const file = await open(path);
       return { bytes: (await file.stat()).size, stream: file.createReadStream({ highWaterMark: 1 << 20 }) };
     };
     if (format === "exr" && !half) {
       await this.compactor.compact(job, frame, this.encoders);
-      const stored = await send(source.exrPath ?? "").catch(() => undefined);
+      const stored = await restampExr(source.exrPath ?? "", {
+        settings: render,
+        region: area,
+        metadata: source.metadata,
+      }).catch(() => undefined);
       if (stored) return stored;
     }
     const path = this.store.folder.scratchFile();

@@ -18,6 +18,10 @@ const SCHEMA = `
   ) WITHOUT ROWID;
   CREATE INDEX IF NOT EXISTS frames_by_key ON frame_keys (key);
   CREATE INDEX IF NOT EXISTS frames_by_picture ON frame_keys (picture);
+  CREATE TABLE IF NOT EXISTS frame_metadata (
+    job INTEGER, frame INTEGER, camera TEXT NOT NULL, namesHash TEXT NOT NULL, PRIMARY KEY (job, frame)
+  ) WITHOUT ROWID;
+  CREATE TABLE IF NOT EXISTS matte_names (job INTEGER, hash TEXT, names TEXT NOT NULL, PRIMARY KEY (job, hash));
   CREATE TABLE IF NOT EXISTS compacted_frames (
     job INTEGER, frame INTEGER, bytes INTEGER NOT NULL, blankness TEXT NOT NULL, PRIMARY KEY (job, frame)
   ) WITHOUT ROWID;

@@ -1,5 +1,6 @@
 import { link, open, readdir, rename, rm, stat } from "node:fs/promises";
-import type { Blankness } from "@rayfarm/image";
+import type { Blankness, ContentMetadata } from "@rayfarm/image";
+import { sha256 } from "@rayfarm/protocol/worker";
 import type { BucketStore, FramePlace } from "./bucket-store.js";
 import type { Database } from "./database.js";
 import { syncFolder, type DataFolder } from "./folder.js";
@@ -28,6 +29,26 @@ export class FrameStore {
       "INSERT INTO frame_keys VALUES (?, ?, ?, ?) ON CONFLICT DO UPDATE SET picture = NULL WHERE key != excluded.key",
       ...[job, frame, key, picture],
     );
+  }
+
+  /** A job's frames mostly have the same names, which are stored once. */
+  setMetadata({ job, frame }: FramePlace, { names, ...camera }: ContentMetadata): void {
+    const text = names && JSON.stringify(names);
+    const hash = text ? sha256(text) : "";
+    if (text) this.database.run("INSERT OR IGNORE INTO matte_names VALUES (?, ?, ?)", job, hash, text);
+    this.database.run("REPLACE INTO frame_metadata VALUES (?, ?, ?, ?)", job, frame, JSON.stringify(camera), hash);
+  }
+
+  /** The frames of 0.1.0 have none. */
+  metadataOf({ job, frame }: FramePlace): ContentMetadata | undefined {
+    const [row] = this.database.rows<{ camera: string; names: string | null } | undefined>(
+      `SELECT camera, names FROM frame_metadata AS own
+       LEFT JOIN matte_names ON matte_names.job = own.job AND hash = namesHash WHERE own.job = ? AND frame = ?`,
+      ...[job, frame],
+    );
+    if (!row) return undefined;
+    const names = row.names === null ? undefined : (JSON.parse(row.names) as ContentMetadata["names"]);
+    return { ...(JSON.parse(row.camera) as ContentMetadata), names };
   }
 
   /** A finished frame with this picture. */
@@ -61,6 +82,8 @@ export class FrameStore {
       "REPLACE INTO frame_keys SELECT ?, ?, key, picture FROM frame_keys WHERE job = ? AND frame = ?",
       ...[to.job, to.frame, from.job, from.frame],
     );
+    const metadata = this.metadataOf(from);
+    if (metadata) this.setMetadata(to, metadata);
     this.buckets.copy(from, to);
   }
 

@@ -44,7 +44,7 @@ export interface JobRecord {
   endedAt: number | null;
 }
 
-const FRAME_TABLES = ["buckets", "done_frames", "frame_keys", "compacted_frames"];
+const FRAME_TABLES = ["buckets", "done_frames", "frame_keys", "frame_metadata", "matte_names", "compacted_frames"];
 
 /** A job exists while both its row and its folder do. */
 export class JobStore {

@@ -89,7 +89,7 @@ export function workerOverlay(buckets: Bucket[]): Overlay {
 
 /** What the greys of the depth pass or the samples pass stand for. */
 export function PassScale({ pass, range: [least, most] }: { pass?: string; range: [number, number] }): JSX.Element {
-  const [greys, unit] = pass === "depth" ? ["white, #1a1a1a", "from the camera"] : ["black, white", "samples"];
+  const [greys, unit] = pass !== "samples" ? ["white, #1a1a1a", "from the camera"] : ["black, white", "samples"];
   return (
     <p>
       <span>

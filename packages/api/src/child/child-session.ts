@@ -113,7 +113,7 @@ export class ChildSession implements Handlers {
       onProgress: this.#onProgress,
     });
     this.#isTracing = false;
-    const shape = { settings: picture.settings, region };
+    const shape = { settings: picture.settings, region, metadata: picture.metadata };
     const { rect, pixels } = await picture.read(region ?? rectOf(picture.settings));
     const blankness = await blanknessOf(picture, display);
     const subject = { label: scene.files[0].path ?? scene.files[0].name, frames: [frame], output: scene.output };

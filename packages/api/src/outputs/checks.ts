@@ -24,7 +24,7 @@ export interface OutputClaim {
 
 /** Reads the `-o` options, and refuses what would make no difference to them or lacks its encoder. */
 export async function checkedPatterns(
-  flags: FormatOptions & { output?: string[]; passes?: boolean },
+  flags: FormatOptions & { output?: string[]; passes?: boolean; pass?: string[] },
 ): Promise<Pattern[]> {
   const patterns = [...new Set(flags.output)].map(parsePattern);
   const needs = (option: string, given: unknown, type: string): void => {
@@ -35,6 +35,7 @@ export async function checkedPatterns(
   needs("--half", flags.half, "exr");
   needs("--bit-depth", flags.bitDepth === 16, "png");
   needs("--passes", flags.passes && patterns.length > 0, "exr");
+  needs("--pass", flags.pass && patterns.length > 0, "exr");
   if (flags.quality !== undefined && !patterns.some((pattern) => "quality" in stillFormatOf(pattern, flags))) {
     throw new UsageError("--quality applies to .jpg and .webp files, and no output is one.");
   }

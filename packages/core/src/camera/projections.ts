@@ -1,4 +1,4 @@
-import { type Bool, type Float, sinCosTurns, type Vec3, vec3 } from "@rayfarm/jit";
+import { atan2, type Bool, type Float, sinCosTurns, type Vec3, vec3 } from "@rayfarm/jit";
 import type { CameraFeatures, StagedCamera } from "./record.js";
 
 /** A pinhole's ray, in the camera's space. Focus and clipping distances are in lengths of `toward`. */
@@ -28,6 +28,26 @@ export const PROJECTIONS: Record<CameraFeatures["projection"], (x: Float, y: Flo
     const squared = x.square().add(y.square());
     const across = squared.oneMinus().max(0).sqrt().mul(2);
     return { toward: vec3(x.mul(across), y.mul(across), squared.mul(2).sub(1)), sees: squared.le(rim.square()) };
+  },
+};
+
+const TURN = 2 * Math.PI;
+
+/** The other way: the point of the film that sees a point in the camera's space. */
+export const FILM_POINTS: Record<CameraFeatures["projection"], (point: Vec3) => { x: Float; y: Float }> = {
+  perspective: (point) => point.div(point.z.neg().max(1e-12)),
+  orthographic: (point) => point,
+  equirectangular: ({ x, y, z }) => ({
+    x: atan2(x, z.neg()).div(TURN),
+    y: atan2(y, x.square().add(z.square()).sqrt()).div(TURN),
+  }),
+  equidistant(point) {
+    const across = point.x.square().add(point.y.square()).sqrt().max(1e-20);
+    return point.mul(atan2(across, point.z.neg()).div(across.mul(TURN)));
+  },
+  equisolid(point) {
+    const toward = point.normalize();
+    return toward.div(toward.z.oneMinus().mul(2).sqrt().max(1e-20));
   },
 };
 

@@ -40,7 +40,8 @@ const CameraRecord = struct({
 });
 
 export type StagedCamera = StagedFields<typeof CameraRecord.fields>;
-export const stagedCamera = (): StagedCamera => CameraRecord.at(globals().get("camera")).read();
+export const stagedCamera = (which: "camera" | `camera${"Now" | "Before" | "After"}` = "camera"): StagedCamera =>
+  CameraRecord.at(globals().get(which)).read();
 
 export interface CameraFeatures {
   projection: "perspective" | "orthographic" | "equirectangular" | "equidistant" | "equisolid";

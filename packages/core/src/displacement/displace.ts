@@ -53,7 +53,7 @@ export function displaceParts(parts: MeshInstance["parts"], groups: Groups, offs
   const now = move(parts.map(({ shape }) => shape));
   const motion = parts[0].shape.motion?.map((_, key) => move(parts.map(({ shape }) => shape.motion?.[key] ?? shape)));
   return parts.map((part, index) => ({
-    material: part.material,
+    ...part,
     shape: {
       ...part.shape,
       ...now[index],

@@ -108,16 +108,21 @@ export class Displacer {
         const given = chosen.parts.map(({ shape }) => (shape.type === "mesh" ? shape : sphereMesh()));
         const limit = chosen.dicing && edgeLimitOf(chosen.dicing, camera, settings);
         const diced = limit && placing.dicing ? dice(given, placing.dicing, limit, mostAdded) : given;
-        const meshes = chosen.parts.map(({ shape, material }, i) => ({
+        const meshes = chosen.parts.map(({ shape, material, materialName }, i) => ({
           shape: shape.type === "mesh" ? diced[i] : rounded(diced[i]),
           material,
+          materialName,
         }));
         const groups = weld(meshes.map(({ shape }) => shape.positions));
         const instance = { ...chosen, parts: meshes, transform: placing.graph, motion: undefined };
         parts = displaceParts(meshes, groups, await this.#offsets.find(instance, groups, frame, images));
         this.#kept.set(key, parts);
       }
-      for (const instance of instances) displaced.set(instance, { ...instance, parts });
+      for (const instance of instances) {
+        const isNamedAlike = parts.every((part, i) => part.materialName === instance.parts[i].materialName);
+        const own = isNamedAlike ? parts : parts.map((part, i) => ({ ...instance.parts[i], shape: part.shape }));
+        displaced.set(instance, { ...instance, parts: own });
+      }
     }
     return frame.instances.map((instance) => displaced.get(instance) ?? instance);
   }

@@ -13,7 +13,17 @@ export interface Pixel {
   sumOfBatchSquares<F extends StateFields>(state: State<F>): Values<F>;
   /** As the pixel's first sample left it. */
   first<F extends StateFields>(state: State<F>): Values<F>;
+  /**
+   * For a state whose fields are pairs of an id and its coverage: the first `count` ids that came, which must be an even
+   * number, each with the sum of its coverage. Zeros fill the rest.
+   */
+  coverage(state: State, count: number): Covered[];
   mean(sum: Vec3): Vec3;
+}
+
+export interface Covered {
+  id: Float;
+  coverage: Float;
 }
 
 /** Turns a pixel's statistics into its colour, and says how noisy that is. */

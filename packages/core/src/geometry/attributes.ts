@@ -47,6 +47,11 @@ export class TrianglePoint {
     return this.#addresses.map((vertex) => VertexRow.at(vertex, offset).read());
   }
 
+  /** For an offset that differs from mesh to mesh. */
+  rowsAt(offset: Int): { xyz: Vec3; w: Float }[] {
+    return this.#addresses.map((vertex) => VertexRow.at(vertex.add(offset)).read());
+  }
+
   /** At each vertex. A mesh with one set uses it for both. */
   uvs(set: number): Uv[] {
     const { uv1 } = this.format;

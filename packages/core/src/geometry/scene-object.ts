@@ -10,6 +10,7 @@ export type ObjectMaterial = Material | { type: "own"; name: string; define: (in
 export interface ObjectPart {
   shape: Part["shape"];
   material: ObjectMaterial;
+  materialName?: string;
   /** Bits of `PartFlag`. */
   flags?: number;
   /** The material that fills it. */
@@ -19,7 +20,7 @@ export interface ObjectPart {
 }
 
 /** Something that rays can hit: an instance of the scene, or a light's ball. */
-export interface SceneObject extends Placement {
+export interface SceneObject extends Placement, Pick<Instance, "name" | "asset" | "group" | "neighbors"> {
   parts: readonly ObjectPart[];
   id: number;
   animated: boolean;
@@ -35,7 +36,9 @@ export const isBlurred = ({ motion, parts: [{ shape }] }: Pick<SceneObject, "mot
 /** Empty meshes are left out. */
 export function objectsOf(instances: readonly Instance[]): SceneObject[] {
   const objects: SceneObject[] = [];
-  for (const { parts: all, transform, motion, id, animated, holdout, visibleTo: rays, attributes } of instances) {
+  for (const instance of instances) {
+    const { parts: all, transform, motion, id, animated, holdout, visibleTo: rays, attributes } = instance;
+    const { name, asset, group, neighbors } = instance;
     const visible = all.filter(({ shape }) => shape.type !== "mesh" || shape.indices.length > 0);
     if (visible.length === 0) continue;
     const parts = holdout === true ? visible.map((part) => ({ ...part, flags: PartFlag.holdout })) : visible;
@@ -48,6 +51,10 @@ export function objectsOf(instances: readonly Instance[]): SceneObject[] {
       animated: animated || isBlurred({ parts, motion }),
       visibleTo,
       attributes,
+      name,
+      asset,
+      group,
+      neighbors,
     });
   }
   return objects;
@@ -79,7 +86,7 @@ export function chooseOrigin(objects: readonly SceneObject[]): Vector {
   return [median(0), median(1), median(2)];
 }
 
-export function movedBy<T extends Placement>(placed: T, [x, y, z]: Vector): T {
+export function movedBy<T extends Placement & Pick<Instance, "neighbors">>(placed: T, [x, y, z]: Vector): T {
   const move = (matrix: readonly number[]): number[] => {
     const moved = [...matrix];
     moved[3] += x;
@@ -87,5 +94,10 @@ export function movedBy<T extends Placement>(placed: T, [x, y, z]: Vector): T {
     moved[11] += z;
     return moved;
   };
-  return { ...placed, transform: move(placed.transform), motion: placed.motion?.map(move) };
+  return {
+    ...placed,
+    transform: move(placed.transform),
+    motion: placed.motion?.map(move),
+    neighbors: placed.neighbors?.map(move),
+  };
 }

@@ -136,12 +136,13 @@ export class WorldBuilder {
     const places = layers.flatMap((layer) => layer.places);
     const parts: PlacedPart[] = [];
     for (const { object } of [copies, ...instanced].flat()) {
-      for (const { shape, material, flags = 0, solid, medium } of object.parts) {
+      for (const { shape, material, materialName, flags = 0, solid, medium } of object.parts) {
         const { instance, firstTriangle } = places[parts.length];
         parts.push({
           object,
           shape,
           material,
+          materialName,
           flags,
           solid,
           medium,

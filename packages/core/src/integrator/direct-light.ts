@@ -1,10 +1,13 @@
 /** Next-event estimation: candidates from each group of lights, and then one shadow ray for each group. */
-import { type Bool, bool, type Float, forRange, type Int, int, type Vec3, vec3 } from "@rayfarm/jit";
+import { type Bool, bool, type Float, forRange, type Int, int, variable, type Vec3, vec3 } from "@rayfarm/jit";
+import type { BsdfValue } from "../bsdf/bsdf.js";
 import { candidatesAt, type LightSample } from "../lights/light.js";
 import { visibilityOf } from "../lights/visibility.js";
 import { hash, unitOf } from "../sampler/sampler.js";
 import { clamped } from "./clamp.js";
 import { bouncesOf } from "./history.js";
+import { groupOfSample, hasLightGroups, layersOf, type LightSource } from "./light-layers.js";
+import { diffuseShareOf, onSurface, tracksLobes } from "./lobes.js";
 import { Candidate, resampleLights } from "./resampling.js";
 import { sendShadowRay } from "./shadow-ray.js";
 import { type Path, type State, vertexState } from "./state.js";
@@ -17,6 +20,9 @@ const fraction = (value: Float): Float => value.sub(value.floor());
 /** A candidate's `visibleTo`, in a scene where some light has one. */
 const CandidateVisibility = vertexState({ visibleTo: "int" });
 const hasRestrictedLights = ({ scene }: Path): boolean => scene.lightGroups.some((group) => group.restricted);
+
+/** For the film's light layers: a candidate's light group, and the diffuse share of its light. */
+const CandidateSource = vertexState({ group: "int", diffuse: "vec3" });
 
 /** Where each light group's candidates start and, last, where they all end. */
 function candidateBounds({ scene, depth }: Path): Int[] {
@@ -44,6 +50,8 @@ export function sampleLights(path: Path, transmits: boolean, lampsOnly: boolean)
       const { direction, distance, weight, pdf } = sample;
       const candidate = { direction, distance, weight: weight.div(count), pdf: pdf.mul(count), random: w };
       path.writeCandidate(Candidate, bounds[index].add(nth), candidate);
+      if (hasLightGroups(path))
+        path.writeCandidate(CandidateSource, bounds[index].add(nth), { group: groupOfSample(path, group, sample) });
       if (hasRestrictedLights(path))
         path.writeCandidate(CandidateVisibility, bounds[index].add(nth), { visibleTo: visibilityOf(sample) });
     });
@@ -65,15 +73,16 @@ export function shadowRoulette(importance: Vec3, random: Float): Float {
   return unitOf(hash(random.bits())).lt(chance).select(chance.reciprocal(), 0);
 }
 
-/** Replaces each candidate's weight by the light that it would add. */
+/** Replaces each candidate's weight by the light that it would add. `scattered` is the part of the BSDF that gets it. */
 export function weighLightSamples(
   path: Path,
-  weigh: (sample: LightSample & { random: Float }) => { light: Vec3; transmitted: Bool },
+  weigh: (sample: LightSample & { random: Float }) => { light: Vec3; transmitted: Bool; scattered: BsdfValue },
 ): void {
   forRange(0, candidateBounds(path)[path.scene.lightGroups.length], 1, (index) => {
     const visibility = hasRestrictedLights(path) && path.readCandidate(CandidateVisibility, index);
-    const { light, transmitted } = weigh({ ...path.readCandidate(Candidate, index), ...visibility });
+    const { light, transmitted, scattered } = weigh({ ...path.readCandidate(Candidate, index), ...visibility });
     path.writeCandidate(Candidate, index, { weight: finite(light), transmitted });
+    if (tracksLobes(path)) path.writeCandidate(CandidateSource, index, { diffuse: diffuseShareOf(scattered) });
   });
 }
 
@@ -86,12 +95,30 @@ function clampCandidates(path: Path, first: Int, end: Int): void {
   });
 }
 
+/** Resamples the candidates from `first` up to `end`, and tells the film's light layers where the kept one comes from. */
+function resampleWithSource(
+  path: Path,
+  first: Int,
+  end: Int,
+): ReturnType<typeof resampleLights> & { source?: LightSource } {
+  if (layersOf(path).length === 0) return resampleLights(path, first, end);
+  const initial = path.readCandidate(CandidateSource, first);
+  const [group, diffuse] = [variable(initial.group), variable(initial.diffuse)];
+  const sample = resampleLights(path, first, end, (index, isTaken) => {
+    const later = path.readCandidate(CandidateSource, index);
+    group.update((old) => isTaken.select(later.group, old));
+    diffuse.update((old) => later.diffuse.where(isTaken, old));
+  });
+  const lobes = onSurface(diffuse.get(), sample.transmitted);
+  return { ...sample, source: { group: hasLightGroups(path) ? group.get() : undefined, lobes } };
+}
+
 /** Gives the light that each ray carries to `target`, if nothing blocks it. `flags` are those that the part may have. */
 export function traceShadowRays(path: Path, flags: number, target: State): Vec3[] {
   const bounds = candidateBounds(path);
   return path.scene.lightGroups.map((group, index) => {
     if (path.scene.features.clamps) clampCandidates(path, bounds[index], bounds[index + 1]);
-    const { pdf, ...sample } = resampleLights(path, bounds[index], bounds[index + 1]);
+    const { pdf, ...sample } = resampleWithSource(path, bounds[index], bounds[index + 1]);
     const toLamp = group.distant ? bool(group === path.scene.distantLights) : pdf.eq(Infinity);
     return sendShadowRay(path, flags, index, { ...sample, aimed: !group.distant, toLamp }, target);
   });

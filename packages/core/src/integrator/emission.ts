@@ -4,7 +4,7 @@ import { RayKind } from "../bvh/ray.js";
 import { Part, Triangle } from "../geometry/layout.js";
 import { EMITTER_BYTES } from "../lights/emitter-kinds.js";
 import type { LightRay } from "../lights/kinds.js";
-import { candidatesAt, type LightGroup, type Receiver } from "../lights/light.js";
+import { candidatesAt, type LightGroup, type LightTally, type Receiver } from "../lights/light.js";
 import { isAmong, RAY_TYPES } from "../lights/visibility.js";
 import type { Shader } from "../materials/material.js";
 import { isBlind } from "./camera.js";
@@ -45,7 +45,7 @@ export interface EscapingRay {
 }
 
 /** The radiance of the sky and the suns along it, each times its MIS weight. */
-export function weightedSkyRadiance(scene: StagedScene, ray: EscapingRay): Vec3 {
+export function weightedSkyRadiance(scene: StagedScene, ray: EscapingRay, tally?: LightTally): Vec3 {
   const { sky, distantLights: suns, features } = scene;
   const { direction, bsdfPdf, depth } = ray;
   const misWeight = (group: LightGroup | undefined, pdf: Float): Float =>
@@ -54,28 +54,38 @@ export function weightedSkyRadiance(scene: StagedScene, ray: EscapingRay): Vec3 
   const { visibleTo } = features.sky;
   const fromSky = visibleTo === undefined ? radiance : radiance.where(isAmong(ray.typeOf(), visibleTo), 0);
   const toSuns = skyRay(direction, ray.bounces, suns?.restricted === true ? ray.typeOf() : undefined);
-  const fromSuns = suns?.seen(toSuns, (sunPdf) => misWeight(suns, sunPdf)).where(ray.seesSuns, 0);
-  return fromSky.mul(misWeight(sky.lights, pdf)).add(fromSuns ?? 0);
+  const ofSuns: LightTally | undefined = tally && {
+    add: (light, group) => tally.add(light.where(ray.seesSuns, 0), group),
+  };
+  const fromSuns = suns?.seen(toSuns, (sunPdf) => misWeight(suns, sunPdf), ofSuns).where(ray.seesSuns, 0);
+  const weighted = fromSky.mul(misWeight(sky.lights, pdf));
+  tally?.add(weighted, features.skyGroup);
+  return weighted.add(fromSuns ?? 0);
 }
 
 /** The same along the ray that the path has just followed. */
-export function skyRadiance(path: Path): Vec3 {
-  return weightedSkyRadiance(path.scene, {
-    direction: path.intersection().direction,
-    bsdfPdf: path.read(Transport).bsdfPdf,
-    depth: bounceDepthOf(path),
-    bounces: bouncesOf(path).sub(1),
-    typeOf: () => rayTypeOf(path),
-    seesSuns: ignoresLamps(path).not(),
-  });
+export function skyRadiance(path: Path, tally: LightTally): Vec3 {
+  return weightedSkyRadiance(
+    path.scene,
+    {
+      direction: path.intersection().direction,
+      bsdfPdf: path.read(Transport).bsdfPdf,
+      depth: bounceDepthOf(path),
+      bounces: bouncesOf(path).sub(1),
+      typeOf: () => rayTypeOf(path),
+      seesSuns: ignoresLamps(path).not(),
+    },
+    tally,
+  );
 }
 
 /** What the camera sees in this direction, where nothing is in the way. */
-export function backdropRadiance(path: Path, direction: Vec3): Vec3 {
+export function backdropRadiance(path: Path, direction: Vec3, tally?: LightTally): Vec3 {
   const { backdrop, distantLights: suns } = path.scene;
   let { radiance } = backdrop.seen(direction);
+  tally?.add(radiance, path.scene.features.skyGroup);
   if (suns?.seenByCamera === true)
-    radiance = radiance.add(suns.seen(skyRay(direction, int(0), int(RAY_TYPES.camera)), () => float(1)));
+    radiance = radiance.add(suns.seen(skyRay(direction, int(0), int(RAY_TYPES.camera)), () => float(1), tally));
   return vec3(0).where(isBlind(path), radiance);
 }
 
@@ -93,7 +103,7 @@ function lastReceiver(path: Path, time: Float): Receiver {
 }
 
 /** The radiance of the near lights that the path's ray has passed through, each times its MIS weight. */
-export function crossedRadiance(path: Path): Vec3 {
+export function crossedRadiance(path: Path, tally: LightTally): Vec3 {
   const { scene } = path;
   const lights = scene.crossableLights;
   if (lights === undefined) return vec3(0);
@@ -108,7 +118,7 @@ export function crossedRadiance(path: Path): Vec3 {
   const interior = scene.features.absorbs ? path.read(Interior) : undefined;
   // A camera ray that has passed a transparent surface or a medium's boundary is still one.
   const reach = lights.seenByCamera || !scene.tracksHistory ? distance : isCameraRay(path).select(0, distance);
-  return lights.crossed(ray, [start, start.add(reach)], candidates, (along, pdf) => {
+  const weigh = (along: Float, pdf: Float): Vec3 => {
     const transmittance = interior === undefined ? vec3(1) : transmittanceWithin(interior, along.sub(start));
     const throughMedia = scene.media?.transmittance(
       mediumRayOf(path, { ...path.intersection(), distance: along.sub(start).clamp(0, distance) }),
@@ -119,7 +129,8 @@ export function crossedRadiance(path: Path): Vec3 {
       .and(ignoresLamps(path))
       .select(0, bsdfMisWeight(scene, bsdfPdf, pdf));
     return transmittance.mul(throughMedia ?? 1).mul(misWeight);
-  });
+  };
+  return lights.crossed(ray, [start, start.add(reach)], candidates, weigh, tally);
 }
 
 /** The density with which light samples at the last vertex found this one. */

@@ -1,4 +1,5 @@
 import type { CameraFeatures } from "../camera/record.js";
+import type { ChannelSettings } from "../film/settings.js";
 import type { LightFeatures } from "../lights/light-table.js";
 import type { SkyFeatures } from "../lights/sky-record.js";
 import type { MediaFeatures } from "../media/store.js";
@@ -22,8 +23,9 @@ export interface KernelFeatures extends LightFeatures, LimitFeatures {
   camera: CameraFeatures;
   sky: SkyFeatures;
   transparent: boolean;
-  /** The names of the film's channels, in their order. */
-  channels: readonly string[];
+  film: ChannelSettings;
+  /** The number of the environment's light group. */
+  skyGroup: number;
   adaptive: boolean;
   coincidentShadows: boolean;
   /** `trial` has only the job that tells whether guiding could pay. With no field, `guided` gives the same bytes. */

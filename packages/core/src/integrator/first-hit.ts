@@ -1,49 +1,85 @@
-/** Hands what the camera sees first to the film's channels. */
-import { type Bool, bool, type Float, when } from "@rayfarm/jit";
-import { channelsNamed } from "../film/channels.js";
+/** Hands what the camera sees to the film's passes. */
+import { type Bool, bool, type Float, float, type Vec3, when } from "@rayfarm/jit";
+import { gather } from "../film/channels.js";
+import type { FirstHit } from "../film/pass.js";
+import { labelsAt } from "../geometry/labels.js";
 import { Part } from "../geometry/layout.js";
 import { PartFlag } from "../geometry/part-flags.js";
+import { globals } from "../globals.js";
+import { hash, unitOf } from "../sampler/sampler.js";
+import type { MaterialPoint } from "../shading/inputs.js";
 import type { ShaderVariant } from "../shading/variants.js";
 import { nearDepth } from "./camera.js";
-import { type Path, pathState, type Steps, writeWhere } from "./state.js";
-import { Scattered } from "./transport.js";
+import { motionAt } from "./motion.js";
+import { type Path, pathState, statesWhere, type Steps } from "./state.js";
+import { finite, Scattered } from "./transport.js";
 import { materialPointAt, shadingFrameAt, Vertex } from "./vertex.js";
 
 /** Where camera rays pass transparent surfaces: how far this one has come, and whether it has stopped. */
 const Sight = pathState({ distance: "float", hasStopped: "bool" }, () => ({ distance: 0, hasStopped: false }));
 
+const wantsSurfaces = ({ scene: { features } }: Steps): boolean =>
+  gather(features.film, "onFirstHit").length + gather(features.film, "onSurfaceSeen").length > 0;
+
 /** Call it once the vertex has chosen whether the path passes through. */
 export function recordFirstHitOf(steps: Steps, variant: ShaderVariant): void {
   const { scene, depth } = steps;
-  if (channelsNamed(scene.features.channels).every((channel) => channel.onFirstHit === undefined)) return;
+  if (!wantsSurfaces(steps)) return;
   when(depth.eq(0).or(scene.hasParts(PartFlag.transparent)), () => steps.run(recordFirstHit, variant));
 }
 
-function followSight(path: Path, variant: ShaderVariant): { isFirst: Bool; distance: Float } {
+/** What a path meets after it has scattered in a medium is not what the camera sees. */
+export function loseSightOf(steps: Steps): void {
+  if (wantsSurfaces(steps) && steps.scene.hasParts(PartFlag.transparent)) steps.run(loseSight);
+}
+
+function loseSight(path: Path): void {
+  path.write(Sight, { distance: 0, hasStopped: true });
+}
+
+function followSight(path: Path, variant: ShaderVariant): { isSeen: Bool; isFirst: Bool; distance: Float } {
   const { distance } = path.read(Vertex);
-  if (!path.scene.hasParts(PartFlag.transparent)) return { isFirst: bool(true), distance };
+  if (!path.scene.hasParts(PartFlag.transparent)) return { isSeen: bool(true), isFirst: bool(true), distance };
   const sight = path.read(Sight);
   const stops = variant.code.shader.transparent === undefined ? bool(true) : path.read(Scattered).isTransparent.not();
   path.write(Sight, { distance: sight.distance.add(distance), hasStopped: sight.hasStopped.or(stops) });
-  return { isFirst: stops.and(sight.hasStopped.not()), distance: sight.distance.add(distance) };
+  const isSeen = sight.hasStopped.not();
+  return { isSeen, isFirst: stops.and(isSeen), distance: sight.distance.add(distance) };
+}
+
+const meanOf = (color: Vec3): Float => finite(color).sum().div(3);
+
+function firstHitAt(path: Path, variant: ShaderVariant, point: MaterialPoint, distance: Float): FirstHit {
+  const { position, part, u0, v0 } = path.read(Vertex);
+  return {
+    position: position.add(globals().get("origin")),
+    distance,
+    nearDepth: nearDepth(path.scene.features),
+    albedo: variant.code.shader.albedo(point),
+    normal: shadingFrameAt(path, point, variant).frame.z,
+    objectId: Part.at(part).get("objectId").toFloat(),
+    uv: { u: u0, v: v0 },
+    labels: () => labelsAt(part),
+    motion: () => motionAt(path, variant),
+  };
 }
 
 function recordFirstHit(path: Path, variant: ShaderVariant): void {
-  const { isFirst, distance } = followSight(path, variant);
+  const { film } = path.scene.features;
+  const { isSeen, isFirst, distance } = followSight(path, variant);
   const point = materialPointAt(path, variant);
-  const { position, part } = path.read(Vertex);
-  const hit = {
-    position,
-    distance,
-    nearDepth: nearDepth(path.scene.features),
-    point,
-    albedo: variant.code.shader.albedo(point),
-    normal: shadingFrameAt(path, point, variant).frame.z,
-    objectId: Part.at(part).get("objectId"),
+  const [forFirst, forAll] = [gather(film, "onFirstHit"), gather(film, "onSurfaceSeen")];
+  if (forFirst.length > 0) {
+    const hit = firstHitAt(path, variant, point, distance);
+    for (const hook of forFirst) hook(statesWhere(path, isFirst), hit);
+  }
+  if (forAll.length === 0) return;
+  const { part, throughput, seed, sample } = path.read(Vertex);
+  const through = variant.code.shader.transparent?.(point);
+  const surface = {
+    labels: labelsAt(part),
+    coverage: meanOf(throughput).mul(through === undefined ? float(1) : meanOf(through).oneMinus().max(0)),
+    random: unitOf(hash(hash(seed.add(sample.mul(0x85ebca6b))).add(path.depth))),
   };
-  const states: Pick<Path, "read" | "write"> = {
-    read: (state) => path.read(state),
-    write: (state, values) => writeWhere(path, isFirst, state, values),
-  };
-  for (const channel of channelsNamed(path.scene.features.channels)) channel.onFirstHit?.(states, hit);
+  for (const hook of forAll) hook(statesWhere(path, isSeen), surface);
 }

@@ -22,7 +22,7 @@ const Nearest = pathState({ albedo: "vec3", isMet: "bool", normal: "vec3" }, () 
   normal: 0,
 }));
 
-const wantsGuides = ({ scene }: Steps): boolean => scene.features.channels.includes("guide.R");
+const wantsGuides = ({ scene }: Steps): boolean => scene.features.film.denoise;
 
 /** Whether any vertex but the first can give the guides. */
 function hasChains(steps: Steps): boolean {

@@ -3,7 +3,19 @@
  * equiangularly about one of those; the balance heuristic joins the two. Each point draws a light sample, and one of
  * all these candidates is resampled for a shadow ray.
  */
-import { bool, callShared, type Float, float, forRange, type Int, variable, type Vec3, vec3, when } from "@rayfarm/jit";
+import {
+  bool,
+  callShared,
+  type Float,
+  float,
+  forRange,
+  type Int,
+  int,
+  variable,
+  type Vec3,
+  vec3,
+  when,
+} from "@rayfarm/jit";
 import { Radiance } from "../film/radiance.js";
 import { FewLamps } from "../lights/groups.js";
 import { candidatesAt, type LightGroup, type LightSample } from "../lights/light.js";
@@ -12,6 +24,8 @@ import { Equiangular } from "../media/equiangular.js";
 import { HenyeyGreenstein } from "../media/henyey-greenstein.js";
 import type { InScattering, MediumRay, MediumSampler, Segment } from "../media/segment.js";
 import { bouncesOf } from "./history.js";
+import { groupOfSample, hasLightGroups } from "./light-layers.js";
+import { inMedium } from "./lobes.js";
 import { lightMisWeight } from "./mis.js";
 import { sendShadowRay } from "./shadow-ray.js";
 import type { Path } from "./state.js";
@@ -47,10 +61,11 @@ function lightSampleAt(
       vec3(ux, uy, uz),
     );
     const weight = sample.weight.where(isAmong(visibilityOf(sample), RAY_TYPES.volume), 0);
-    return [...sample.direction.components, ...weight.components, sample.distance, sample.pdf];
+    const group = hasLightGroups(path) ? [groupOfSample(path, lightGroups[index], sample).toFloat()] : [];
+    return [...sample.direction.components, ...weight.components, sample.distance, sample.pdf, ...group];
   });
   const [toward, weight] = [0, 3].map((first) => vec3(results[first], results[first + 1], results[first + 2]));
-  return { direction: toward, weight, distance: results[6], pdf: results[7] };
+  return { direction: toward, weight, distance: results[6], pdf: results[7], group: results.at(8)?.toInt() };
 }
 
 function sampleGroup(
@@ -70,6 +85,7 @@ function sampleGroup(
     direction: variable(ray.direction),
     distance: variable(float(0)),
     pdf: variable(float(0)),
+    group: hasLightGroups(path) ? variable(int(0)) : undefined,
   };
   const [light, total, random] = [variable(vec3(0)), variable(float(0)), variable(forLights.w)];
 
@@ -90,6 +106,7 @@ function sampleGroup(
     kept.at.update((old) => taken.select(point.distance, old));
     kept.distance.update((old) => taken.select(sample.distance, old));
     kept.pdf.update((old) => taken.select(sample.pdf, old));
+    kept.group?.update((old) => taken.select(sample.group ?? 0, old));
   };
 
   // Each of a few lamps has a round of its own, in which it is the pivot and the light sample.
@@ -124,6 +141,7 @@ function sampleGroup(
     aimed: !group.distant,
     light: light.get().mul(total.get().div(light.get().sum()).max(0)),
     toLamp: group.distant ? bool(group === path.scene.distantLights) : kept.pdf.get().eq(Infinity),
+    source: { group: kept.group?.get(), lobes: inMedium() },
   };
   sendShadowRay(path, 0, index, shadow, Radiance);
 }

@@ -28,10 +28,12 @@ import {
   sampleField,
   weighFieldSample,
 } from "./guiding/guided-sample.js";
-import { recordFirstHitOf } from "./first-hit.js";
+import { loseSightOf, recordFirstHitOf } from "./first-hit.js";
 import { bounceOnGlass, outsideIorAt } from "./glass.js";
 import { loseGuidesOf, recordGuidesOf } from "./guides.js";
 import { causticsAt, isCameraRay, recordBounce } from "./history.js";
+import { emitterOf, GroupTally } from "./light-layers.js";
+import { recordFirstScattering, recordLobes } from "./lobes.js";
 import { scatterInMedium } from "./medium.js";
 import { besideBoundary, mediaAfter, MediumStack } from "./medium-stack.js";
 import { lightMisWeight } from "./mis.js";
@@ -63,6 +65,7 @@ export function onRay(steps: Steps): void {
 export function onMediumScatter(steps: Steps): void {
   steps.run(scatterInMedium);
   loseGuidesOf(steps);
+  loseSightOf(steps);
   steps.run(continuePath, 0, false);
 }
 
@@ -115,18 +118,23 @@ function lightAndScatter(steps: Steps, variant: ShaderVariant, flags: number): v
 }
 
 function addCrossedLights(path: Path): void {
-  addLight(path, path.read(Transport).throughput.mul(crossedRadiance(path)));
+  const group = new GroupTally(path);
+  addLight(path, path.read(Transport).throughput.mul(crossedRadiance(path, group)), { group });
 }
 
 /** What camera rays see behind everything. */
 function addBackground(path: Path): void {
   const { throughput } = path.read(Transport);
   if (path.scene.features.transparent) return cutOut(path, vec3(0).where(isBlind(path), throughput));
-  addLight(path, throughput.mul(backdropRadiance(path, path.intersection().direction)).where(isCameraRay(path), 0));
+  const group = new GroupTally(path);
+  const radiance = backdropRadiance(path, path.intersection().direction, group);
+  addLight(path, throughput.mul(radiance).where(isCameraRay(path), 0), { group, isEnvironment: true });
 }
 
 function addSkyEmission(path: Path): void {
-  addLight(path, path.read(Transport).throughput.mul(skyRadiance(path)).where(isCameraRay(path).not(), 0));
+  const group = new GroupTally(path);
+  const light = path.read(Transport).throughput.mul(skyRadiance(path, group));
+  addLight(path, light.where(isCameraRay(path).not(), 0), { group, isEnvironment: true });
 }
 
 function addEmission(path: Path, variant: ShaderVariant): void {
@@ -135,7 +143,8 @@ function addEmission(path: Path, variant: ShaderVariant): void {
   const radiance = emission.radiance(materialPointAt(path, variant));
   const isUnsampled = variant.shape.type === "curves" && emission.typical !== undefined;
   const misWeight = isUnsampled ? 1 : emissionMisWeight(path, emission);
-  addLight(path, path.read(Vertex).throughput.mul(radiance).mul(misWeight));
+  const { throughput, part } = path.read(Vertex);
+  addLight(path, throughput.mul(radiance).mul(misWeight), emitterOf(path, part));
 }
 
 /** All that needs the BSDF: it weighs the light samples, and gives the next direction. */
@@ -154,13 +163,17 @@ function scatter(path: Path, variant: ShaderVariant): Pick<Bsdf, "allDelta" | "t
   if (!allDelta) {
     weighLightSamples(path, (light) => {
       const wi = toLocal(light.direction);
-      const scattered = bsdf.evaluate(wi);
-      const value = visiblePart(scattered, wi, light).mul(spectrum?.filter(wi.z.lt(0)) ?? 1);
+      const scattered = visiblePart(bsdf.evaluate(wi), wi, light);
+      const value = scattered.value.mul(spectrum?.filter(wi.z.lt(0)) ?? 1);
       const misWeight = lightMisWeight(path.scene, light.pdf, scattered.pdf);
       const { throughput } = path.read(Vertex);
       const survival =
         variant.shape.type === "curves" ? shadowRoulette(throughput.mul(value).mul(misWeight), light.random) : 1;
-      return { light: throughput.mul(value).mul(light.weight.mul(misWeight)).mul(survival), transmitted: wi.z.lt(0) };
+      return {
+        light: throughput.mul(value).mul(light.weight.mul(misWeight)).mul(survival),
+        transmitted: wi.z.lt(0),
+        scattered,
+      };
     });
   }
 
@@ -179,6 +192,7 @@ function scatter(path: Path, variant: ShaderVariant): Pick<Bsdf, "allDelta" | "t
   });
   if (variant.code.shader.emergence !== undefined) recordEntry(path, sample.subsurface);
   if (!allDelta && isGuided(path.scene, variant)) weighFieldSample(path, local, sample.wi);
+  recordLobes(path, bsdf, sample, vec3(u.x, u.y, u.z));
   return { allDelta, transmits };
 }
 
@@ -199,6 +213,7 @@ function continuePath(path: Path, flags: number, amongCurves: boolean): void {
   const plain = { kind: sample.kind, pdf: sample.pdf, passes: passes.or(enters), isTransparent, isFree: bool(false) };
   const bounce = bounceOnGlass(path, flags, plain, crosses);
   const { kind, allowed } = recordBounce(path, bounce);
+  recordFirstScattering(path, passes);
   rememberReceiver(path, sample.transmits, bounce.passes);
   const ray = besideBoundary(path, flags, spawnRay(path, { ...sample, passes: bounce.passes }, kind));
   if ((flags & PartFlag.volume) !== 0) path.write(MediumStack, mediaAfter(path, flags, crosses));

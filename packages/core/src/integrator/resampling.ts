@@ -2,7 +2,7 @@
  * Resampled importance sampling: Talbot, Cline and Egbert 2005. Light samples cost little and shadow rays much, so a
  * vertex draws several candidates, and sends a ray to one that it picks by the light that each would add.
  */
-import { type Float, float, forRange, type Int, variable, type Vec3 } from "@rayfarm/jit";
+import { type Bool, type Float, float, forRange, type Int, variable, type Vec3 } from "@rayfarm/jit";
 import { type Path, vertexState } from "./state.js";
 import type { Heading } from "./vertex.js";
 
@@ -17,8 +17,16 @@ export const Candidate = vertexState({
   random: "float",
 });
 
-/** Picks one of the candidates from `first` up to `end`, and scales its light so that it stands for them all. */
-export function resampleLights(path: Path, first: Int, end: Int): Heading & { light: Vec3; pdf: Float } {
+/**
+ * Picks one of the candidates from `first` up to `end`, and scales its light so that it stands for them all.
+ * `onLater` is told where each later one takes the place of those before it.
+ */
+export function resampleLights(
+  path: Path,
+  first: Int,
+  end: Int,
+  onLater?: (index: Int, isTaken: Bool) => void,
+): Heading & { light: Vec3; pdf: Float } {
   const { direction, distance, weight, pdf, transmitted, random } = path.readCandidate(Candidate, first);
   if (first.constant !== undefined && end.constant === first.constant + 1)
     return { direction, distance, transmitted, pdf, light: weight };
@@ -40,6 +48,7 @@ export function resampleLights(path: Path, first: Int, end: Int): Heading & { li
     kept.distance.update((old) => passed.select(next.distance, old));
     kept.pdf.update((old) => passed.select(next.pdf, old));
     kept.transmitted.update((old) => passed.select(next.transmitted, old));
+    onLater?.(index, passed);
     rest.update((old) => old.sub(next.weight.sum()));
   });
   const light = kept.weight.get().mul(total.get().div(kept.weight.get().sum()).max(0));

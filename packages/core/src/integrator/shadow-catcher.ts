@@ -15,6 +15,7 @@ import type { ShaderVariant } from "../shading/variants.js";
 import { sampleLights, traceShadowRays } from "./direct-light.js";
 import { backdropRadiance, weightedSkyRadiance } from "./emission.js";
 import type { KernelFeatures } from "./features.js";
+import { layersOf } from "./light-layers.js";
 import { sendShadowRay } from "./shadow-ray.js";
 import { type Path, pathState, type Steps } from "./state.js";
 import { finite, Scattered } from "./transport.js";
@@ -66,6 +67,7 @@ function measureShadow(path: Path): void {
   const vertex = path.read(Vertex);
   const fades = scene.features.variants.some((variant) => isShadowCatcher(variant) && variant.shape.hasColors);
   path.write(Radiance, { radiance: 0, alpha: 0 });
+  for (const { state } of layersOf(path)) path.write(state, { light: 0 });
   path.write(Backdrop, {
     backdrop: scene.features.transparent ? 0 : finite(backdropRadiance(path, vertex.direction)),
     caught: fades ? vertex.vertexAlpha : 1,

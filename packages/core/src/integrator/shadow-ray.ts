@@ -1,10 +1,12 @@
-import { type Bool, type Int, int, type Vec3 } from "@rayfarm/jit";
+import { type Bool, type Int, int, type Vec3, vec3 } from "@rayfarm/jit";
 import { FAR, RayKind } from "../bvh/ray.js";
+import { Radiance } from "../film/radiance.js";
 import { flagsOf, PartFlag, PASSES_SHADOWS } from "../geometry/part-flags.js";
 import { clamped } from "./clamp.js";
 import { interiorAfter, lampsAreSampled } from "./glass.js";
 import { bouncesOf, mayBounce, transparentBouncesLeft } from "./history.js";
 import { Interior, transmittanceWithin } from "./interior.js";
+import { forEachLayer, type LightSource } from "./light-layers.js";
 import { mediaAfter, MediumStack } from "./medium-stack.js";
 import { type Path, pathState, type State } from "./state.js";
 import { type Heading, spawnRay, Vertex } from "./vertex.js";
@@ -19,6 +21,7 @@ export interface ShadowRay extends Heading {
   light: Vec3;
   /** Whether it goes to a sun or a point light. */
   toLamp: Bool;
+  source?: LightSource;
 }
 
 /** Sends light from a vertex, whose part may have these `flags`, to `target`. Gives it as it is with nothing in the way. */
@@ -35,6 +38,9 @@ export function sendShadowRay(path: Path, flags: number, slot: number, shadow: S
       ? light
       : light.mul(transmittanceWithin(interior, distance.lt(FAR).select(distance, 0)).max(1e-20));
   const ray = path.traceShadow(slot, spawnRay(path, shadow, RayKind.shadow), arriving, target);
+  forEachLayer(path, shadow.source ?? {}, bouncesOf(path).add(1), (layer, share) =>
+    ray.split(layer, target === Radiance ? share : vec3(0)),
+  );
   if (!scene.attenuatesShadows) return light;
 
   // From clear glass itself, the true way to a lamp is the one that BSDF samples take.

@@ -83,7 +83,7 @@ export interface Path {
    * If nothing blocks `ray`, `light` is added to the first field of `target`. Each of a vertex's shadow rays has its own
    * `slot`. One that is followed through surfaces is a path of its own, whose states are written through the result.
    */
-  traceShadow(slot: number, ray: Ray, light: Vec3, target: State): Pick<Path, "write">;
+  traceShadow(slot: number, ray: Ray, light: Vec3, target: State): SentShadow;
   /** For such a path: the ray that it was sent as, and its next. */
   shadowRay(): Ray & { distance: Float };
   extendShadow(ray: Ray, survives: Bool): void;
@@ -94,6 +94,11 @@ export interface Path {
   extend(ray: Ray, survives: Bool, walks?: Bool): void;
   /** As if the ray had come to its hit from the other side. */
   reverseRay(): void;
+}
+
+export interface SentShadow extends Pick<Path, "write"> {
+  /** This share of what arrives is added to `layer` too. It must be called for each of the film's light layers. */
+  split(layer: State, share: Vec3): void;
 }
 
 /** Elsewhere the old values stay. */
@@ -111,6 +116,11 @@ export function writeWhere<F extends StateFields>(
     return [name, condition.select(kind === "bool" ? bool(value) : value, old[name])];
   });
   path.write(state, Object.fromEntries(entries) as NewValues<F>);
+}
+
+/** The path's states, of which writes take effect only where the condition holds. */
+export function statesWhere(path: Path, condition: Bool): Pick<Path, "read" | "write"> {
+  return { read: (state) => path.read(state), write: (state, values) => writeWhere(path, condition, state, values) };
 }
 
 /** Its code may depend only on the scene and its arguments: it is emitted once for each list of them. */

@@ -1,10 +1,10 @@
-import { type Float, float, forRange, type Int, variable, type Vec3, vec3, when } from "@rayfarm/jit";
+import { type Float, float, forRange, type Int, int, variable, type Vec3, vec3, when } from "@rayfarm/jit";
 import { globals } from "../globals.js";
 import type { SurfaceProbe } from "../shading/variants.js";
 import { forEachCrossable } from "./crossable.js";
-import { crossingOf, forEachKind, type LightRay, LightsOfKinds, sampleChosen } from "./kinds.js";
+import { crossingOf, forEachKind, groupVariable, type LightRay, LightsOfKinds, sampleChosen } from "./kinds.js";
 import { type LightGroup, LightHeader, type LightHit, type LightKind } from "./light.js";
-import type { LightSample, Receiver } from "./light.js";
+import type { LightSample, LightTally, Receiver } from "./light.js";
 import { strideOf } from "./light-table.js";
 import { chanceOfLight, chooseLight } from "./tree.js";
 
@@ -35,21 +35,25 @@ export abstract class PlacedLights extends LightsOfKinds implements LightGroup {
     [start, end]: [Float, Float],
     candidates: Float,
     weigh: (distance: Float, pdf: Float) => Vec3,
+    tally?: LightTally,
   ): Vec3 {
     const sum = variable(vec3(0));
     forEachCrossable(ray.receiver.position, ray.direction, end, (light) => {
       const [radiance, distance, pdf] = [variable(vec3(0)), variable(float(0)), variable(float(0))];
+      const group = groupVariable(this.kinds);
       forEachKind(this.kinds, light, (kind, fields) => {
         const crossing = crossingOf(kind, fields, ray, this.surfaces);
         if (crossing === undefined) return;
         radiance.set(crossing.radiance);
         distance.set(crossing.distance);
         pdf.set(crossing.pdf);
+        group?.set(crossing.group ?? int(0));
       });
       when(radiance.get().sum().gt(0).and(distance.get().gt(start)).and(distance.get().lt(end)), () => {
         const draws = this.drawsOf(light, ray.receiver, candidates);
         const weight = weigh(distance.get(), pdf.get().mul(draws).max(0));
         sum.update((old) => old.add(radiance.get().mul(weight)));
+        tally?.add(radiance.get().mul(weight), group?.get());
       });
     });
     return sum.get();
@@ -132,15 +136,16 @@ export class DistantLights extends LightsOfKinds implements LightGroup {
   }
 
   /** What a ray that leaves the scene sees of them all, each scaled by its MIS weight, given the density of one candidate. */
-  seen(ray: LightRay, misWeight: (pdf: Float) => Float): Vec3 {
+  seen(ray: LightRay, misWeight: (pdf: Float) => Float, tally?: LightTally): Vec3 {
     if (!this.crossable) return vec3(0);
     const sum = variable(vec3(0));
     this.#forEach((light) => {
       forEachKind(this.kinds, light, (kind, fields) => {
         const crossing = crossingOf(kind, fields, ray, this.surfaces);
         if (crossing === undefined) return;
-        const { radiance, pdf } = crossing;
-        sum.update((old) => old.add(radiance.mul(misWeight(pdf.mul(LightHeader.at(light).get("chance"))))));
+        const weighted = crossing.radiance.mul(misWeight(crossing.pdf.mul(LightHeader.at(light).get("chance"))));
+        sum.update((old) => old.add(weighted));
+        tally?.add(weighted, crossing.group);
       });
     });
     return sum.get();

@@ -29,6 +29,10 @@ export function forEachKind(
 
 const isRestricted = ({ restricted = false }: LightKind): boolean => restricted;
 
+/** For the `group` of a result of one of these kinds, if any has one. */
+export const groupVariable = (kinds: readonly LightKind[]): ReturnType<typeof variable<Int>> | undefined =>
+  kinds.some(({ grouped }) => grouped) ? variable(int(0)) : undefined;
+
 export function sampleChosen(
   kinds: readonly LightKind[],
   { light, chance }: { light: Int; chance: Float },
@@ -39,6 +43,7 @@ export function sampleChosen(
   const [direction, weight] = [variable(vec3(0, 0, 1)), variable(vec3(0))];
   const [distance, pdf] = [variable(float(0)), variable(float(Infinity))];
   const visibleTo = kinds.some(isRestricted) ? variable(int(0)) : undefined;
+  const group = groupVariable(kinds);
   forEachKind(kinds, light, (kind, fields) => {
     const sample = kind.sample(fields, receiver, u.x, u.y, surfaces);
     direction.set(sample.direction);
@@ -46,6 +51,7 @@ export function sampleChosen(
     weight.set(sample.weight.div(chance));
     pdf.set(sample.pdf.mul(chance));
     visibleTo?.set(visibilityOf(sample));
+    group?.set(sample.group ?? int(0));
   });
   return {
     direction: direction.get(),
@@ -53,6 +59,7 @@ export function sampleChosen(
     weight: weight.get(),
     pdf: pdf.get(),
     visibleTo: visibleTo?.get(),
+    group: group?.get(),
   };
 }
 

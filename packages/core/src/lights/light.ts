@@ -1,4 +1,4 @@
-import { type Bool, type Fields, type Float, type HostFields, type Int, int, struct } from "@rayfarm/jit";
+import { type Bool, type Fields, type Float, type HostFields, type Int, int, type IntLike, struct } from "@rayfarm/jit";
 import type { StagedFields, Struct, Vec3 } from "@rayfarm/jit";
 import type { Mesh } from "@rayfarm/scene/frame";
 import type { SceneObject } from "../geometry/scene-object.js";
@@ -33,6 +33,8 @@ export interface LightSample {
   pdf: Float;
   /** Bits of `RAY_TYPES`, for the scatterings that get it. Absent: all. */
   visibleTo?: Int;
+  /** The number of its group among the film's light groups. Absent: 0. */
+  group?: Int;
 }
 
 /** Where a scattered ray met a light's surface. */
@@ -49,6 +51,12 @@ export interface LightCrossing {
   pdf: Float;
   /** Bits of `RAY_TYPES`. Absent: all but the camera. */
   visibleTo?: Int;
+  group?: Int;
+}
+
+/** Is told each term of a sum of light, with its `group`. */
+export interface LightTally {
+  add(light: Vec3, group?: IntLike): void;
 }
 
 /** The staged side of one kind of light. `light` holds the fields of its record. */
@@ -59,6 +67,8 @@ export interface LightKind<F extends Fields = Fields> {
   /** Whether its results have `visibleTo`, and whether that includes the camera. */
   readonly restricted?: boolean;
   readonly seenByCamera?: boolean;
+  /** Whether they have a `group`. */
+  readonly grouped?: boolean;
   /** `u` and `v` are uniform in [0, 1). */
   sample(light: StagedFields<F>, receiver: Receiver, u: Float, v: Float, surfaces: SurfaceProbe): LightSample;
   /** For a light with a surface: the density with which `sample` gives that point. */

@@ -57,9 +57,14 @@ export function withVisibility(entry: LightEntry, light: Light): LightEntry {
 export const visibilityOf = ({ visibleTo }: { visibleTo?: Int }): Int => visibleTo ?? int(SCATTERED_RAYS);
 
 /** A BSDF's value, less the lobes that do not get this sample's light. */
-export function visiblePart({ value, diffuse = vec3(0) }: BsdfValue, wi: Vec3, { visibleTo }: LightSample): Vec3 {
-  if (visibleTo === undefined) return value;
+export function visiblePart(whole: BsdfValue, wi: Vec3, { visibleTo }: LightSample): BsdfValue {
+  if (visibleTo === undefined) return whole;
+  const { value, diffuse = vec3(0), pdf } = whole;
   const part = (light: Vec3, type: RayType): Vec3 => light.where(isAmong(RAY_TYPES[type], visibleTo), 0);
   const reflected = part(diffuse, "diffuse").add(part(value.sub(diffuse).max(0), "glossy"));
-  return part(value, "transmission").where(wi.z.lt(0), reflected);
+  return {
+    value: part(value, "transmission").where(wi.z.lt(0), reflected),
+    diffuse: part(diffuse, "transmission").where(wi.z.lt(0), part(diffuse, "diffuse")),
+    pdf,
+  };
 }

@@ -42,7 +42,7 @@ function uvDirections([first, second]: Vec3[], [a, b, c]: Uv[]): [Vec3, Vec3] {
 }
 
 /** The weights of the second and third corners, at the triangle's point that is about nearest to `near`. */
-function weightsAt(near: Vec3, [a, b, c]: Vec3[]): Uv {
+export function weightsAt(near: Vec3, [a, b, c]: Vec3[]): Uv {
   const [first, second] = [b.sub(a), c.sub(a)];
   const normal = first.cross(second);
   const across = near.sub(a).cross(normal.div(normal.lengthSquared()));

@@ -65,8 +65,16 @@ export type FrameParts = Partial<Omit<Frame, "settings"> & RenderSettings>;
 
 /** By default: 8 × 8 pixels, direct light only, and a black sky. */
 export function frameOf(parts: FrameParts): Frame {
-  const { camera = probeFloor(), environment = evenSky(0), instances = [], lights = [], fog, ...settings } = parts;
+  const {
+    camera = probeFloor(),
+    environment = evenSky(0),
+    instances = [],
+    lights = [],
+    fog,
+    neighbors,
+    ...settings
+  } = parts;
   const sampling = { width: 8, height: 8, samples: 64, maxBounces: 0, seed: 1, filter: "box" } as const;
   const output = { transparent: false, passes: false, denoise: false };
-  return { camera, environment, instances, lights, fog, settings: { ...sampling, ...output, ...settings } };
+  return { camera, environment, instances, lights, fog, neighbors, settings: { ...sampling, ...output, ...settings } };
 }

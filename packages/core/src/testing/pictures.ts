@@ -2,11 +2,11 @@
 import type { Color, Frame } from "@rayfarm/scene/frame";
 import { afterAll, expect } from "vitest";
 import { createRenderer, type Renderer } from "../renderer.js";
-import { type Channel, channelsOf } from "../tile.js";
+import { channelsOf } from "../tile.js";
 import { colorOf, frameOf, type FrameParts } from "./frames.js";
 
 /** Each channel's values, row by row. */
-export type Picture = Record<Channel, number[]>;
+export type Picture = Record<string, number[]>;
 
 const RGB = ["R", "G", "B"] as const;
 
@@ -17,7 +17,7 @@ async function pictureOf(renderer: Renderer, frame: Frame): Promise<Picture> {
   expect(pixels.every(Number.isFinite), "every value is finite").toBe(true);
   const names = channelsOf(frame.settings);
   const column = (index: number) => Array.from({ length: width * height }, (_, i) => pixels[i * names.length + index]);
-  return Object.fromEntries(names.map((name, index) => [name, column(index)])) as Picture;
+  return Object.fromEntries(names.map((name, index) => [name, column(index)]));
 }
 
 /** One renderer for a file's tests. Frames in a row that differ only in their numbers share a kernel. */

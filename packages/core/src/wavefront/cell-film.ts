@@ -7,6 +7,7 @@ import { BATCH_SAMPLES, type ColorEstimator, type Pixel } from "../film/pixel.js
 import type { State, StateFields, Values } from "../integrator/state.js";
 import { CELL_SIZE, type SumsKind } from "../tile.js";
 import type { BatchMemory } from "./batch-memory.js";
+import { addCoverage, ENTRY_BYTES, readCoverage } from "./coverage.js";
 import { RECORD_BYTES } from "./records.js";
 
 const Progress = struct({
@@ -18,7 +19,7 @@ const Progress = struct({
   padding: "int",
 });
 
-type Statistic = "sum" | "sumOfSquares" | "sumOfBatchSquares" | "first";
+type Statistic = "sum" | "sumOfSquares" | "sumOfBatchSquares" | "first" | "coverage";
 
 /** Squares of more than this would overflow when they are summed. */
 const MAX_SQUARED = 1e15;
@@ -31,6 +32,8 @@ interface Column {
   state: State;
   statistic: Statistic;
   offset: number;
+  /** Of one pixel's entry. */
+  bytes: number;
 }
 
 /** Four numbers of a column, for one pixel. */
@@ -55,10 +58,13 @@ const CELL_PIXELS = CELL_SIZE * CELL_SIZE;
 
 const squaredIf = (wanted: boolean, row: Float): Float => (wanted ? row.min(MAX_SQUARED).square() : row);
 
-const totalOf = ({ statistic, closed }: Row, batchSum: Float): Float =>
-  statistic === "first"
-    ? loadFloats(closed)
-    : loadFloats(closed).add(squaredIf(statistic === "sumOfBatchSquares", batchSum));
+/** The others do not depend on where batches end. */
+const isSummed = ({ statistic }: Pick<Row, "statistic">): boolean => statistic !== "first" && statistic !== "coverage";
+
+const totalOf = (row: Row, batchSum: Float): Float =>
+  isSummed(row)
+    ? loadFloats(row.closed).add(squaredIf(row.statistic === "sumOfBatchSquares", batchSum))
+    : loadFloats(row.closed);
 
 const isMidBatch = (samples: Int): Bool => samples.and(BATCH_SAMPLES - 1).ne(0);
 
@@ -71,7 +77,7 @@ interface SavedSums {
 
 /** Adds one pixel's paths, whose records start at `records`. */
 function addBatch(rows: Row[], records: Int, { first, end }: Batch): void {
-  const summed = rows.filter(({ statistic }) => statistic !== "first");
+  const summed = rows.filter(isSummed);
   const sums = summed.map(({ open }) => jit.variable(loadFloats(open)));
   forRange(records, records.add(end.sub(first).mul(RECORD_BYTES)), RECORD_BYTES, (record) => {
     summed.forEach(({ statistic, source }, row) =>
@@ -93,6 +99,8 @@ function addBatch(rows: Row[], records: Int, { first, end }: Batch): void {
   for (const { source, total, closed } of rows.filter(({ statistic }) => statistic === "first")) {
     when(first.eq(0), () => [total, closed].forEach((address) => store(address, loadFloats(records, source))));
   }
+  for (const { total, closed } of rows.filter(({ statistic }) => statistic === "coverage"))
+    store(total, loadFloats(closed));
 }
 
 export class CellFilm {
@@ -110,17 +118,21 @@ export class CellFilm {
     return Progress.at(workspace.add(index.mul(Progress.size)), this.#progress);
   }
 
+  #columnOf(state: State, statistic: Statistic, bytes: number): Column {
+    const known = this.#columns.find((column) => column.state === state && column.statistic === statistic);
+    if (known !== undefined) return known;
+    const column = { state, statistic, bytes, offset: this.memory.layout.reserve(3 * CELL_PIXELS * bytes) };
+    this.#columns.push(column);
+    return column;
+  }
+
   /** A statistic is kept from when it is first asked for: so stage whatever reads pixels before `load`, `add` and `save`. */
   pixelAt(workspace: Int, index: Int): Pixel {
     const reader =
       (statistic: Statistic) =>
       <F extends StateFields>(state: State<F>): Values<F> => {
         const { rows } = this.memory.paths.placeOf(state);
-        let column = this.#columns.find((known) => known.state === state && known.statistic === statistic);
-        if (column === undefined) {
-          column = { state, statistic, offset: this.memory.layout.reserve(3 * CELL_PIXELS * rows.size) };
-          this.#columns.push(column);
-        }
+        const column = this.#columnOf(state, statistic, rows.size);
         return rows.at(workspace.add(index.mul(rows.size)), column.offset).read() as Values<F>;
       };
     const samples = this.#progressAt(workspace, index).get("samples").toFloat();
@@ -130,6 +142,10 @@ export class CellFilm {
       sumOfSquares: reader("sumOfSquares"),
       sumOfBatchSquares: reader("sumOfBatchSquares"),
       first: reader("first"),
+      coverage: (state, count) => {
+        const { offset, bytes } = this.#columnOf(state, "coverage", count * ENTRY_BYTES);
+        return readCoverage({ address: workspace.add(index.mul(bytes)).add(offset), bytes });
+      },
       mean: (sum) => sum.div(jit.vec3(samples)),
     };
   }
@@ -146,11 +162,11 @@ export class CellFilm {
   }
 
   #rowsAt(workspace: Int, index: Int): Row[] {
-    return this.#columns.flatMap(({ state, statistic, offset }) => {
-      const { rows, offset: source } = this.memory.paths.placeOf(state);
-      return Array.from({ length: rows.size / ROW }, (_, row) => {
+    return this.#columns.flatMap(({ state, statistic, offset, bytes }) => {
+      const source = this.memory.paths.placeOf(state).offset;
+      return Array.from({ length: bytes / ROW }, (_, row) => {
         const [total, closed, open] = [0, 1, 2].map((array) =>
-          workspace.add(index.mul(rows.size)).add(offset + array * CELL_PIXELS * rows.size + row * ROW),
+          workspace.add(index.mul(bytes)).add(offset + array * CELL_PIXELS * bytes + row * ROW),
         );
         return { statistic, isGuide: state === Guides, source: source + row * ROW, total, closed, open };
       });
@@ -167,7 +183,7 @@ export class CellFilm {
    */
   sumsBytes({ samples, hasGuides }: SumsKind): number {
     const columns = this.#columns.filter(({ state }) => hasGuides || state !== Guides);
-    const rowBytes = columns.reduce((sum, { state }) => sum + this.memory.paths.placeOf(state).rows.size, 0);
+    const rowBytes = columns.reduce((sum, { bytes }) => sum + bytes, 0);
     return CELL_PIXELS * ((this.adaptive ? Progress.size : 0) + rowBytes * (samples % BATCH_SAMPLES === 0 ? 1 : 2));
   }
 
@@ -209,6 +225,15 @@ export class CellFilm {
     this.#forEachSaved(workspace, sums, (inFilm, inSums) => store(inSums, jit.loadInts(inFilm)));
   }
 
+  /** To the columns' second arrays, which `addBatch` then copies to the first. */
+  #addCoverage(workspace: Int, index: Int, records: [start: Int, end: Int]): void {
+    for (const { state, offset, bytes } of this.#columns.filter(({ statistic }) => statistic === "coverage")) {
+      const address = workspace.add(index.mul(bytes)).add(offset + CELL_PIXELS * bytes);
+      const source = this.memory.paths.placeOf(state);
+      addCoverage({ address, bytes }, records, { offset: source.offset, bytes: source.rows.size });
+    }
+  }
+
   /** The batch has a path for each sample of each pixel that takes part, in turn. Gives how many paths that is. */
   add(workspace: Int, pixels: Int, batch: Batch): Int {
     const samples = batch.end.sub(batch.first);
@@ -226,6 +251,7 @@ export class CellFilm {
           );
         when(batch.guidesOnly.not(), () => {
           this.#progressAt(workspace, index).write({ samples: batch.end });
+          this.#addCoverage(workspace, index, [first, first.add(samples.mul(RECORD_BYTES))]);
           addRows(false);
         });
         if (this.hasGuides) addRows(true);

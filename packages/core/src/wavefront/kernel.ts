@@ -11,7 +11,7 @@ import {
   when,
   WORD,
 } from "@rayfarm/jit";
-import { channelsNamed } from "../film/channels.js";
+import { channelGroupsOf } from "../film/channels.js";
 import { BATCH_SAMPLES, type ColorEstimator } from "../film/pixel.js";
 import { meanRadiance } from "../film/radiance.js";
 import { globals } from "../globals.js";
@@ -114,7 +114,7 @@ function writeCell(
     const [column, row] = [x.sub(tile.x), y.sub(tile.y)];
     when(column.below(tile.width).and(row.below(tile.height)), () => {
       const pixel = film.pixelAt(workspace, index);
-      const values = channelsNamed(features.channels).flatMap((group) => group.resolve(pixel, { color, features }));
+      const values = channelGroupsOf(features.film).flatMap((group) => group.resolve(pixel, { color, features }));
       const position = row.mul(tile.width).add(column);
       const address = tile.pixels.add(position.mul(values.length * WORD));
       values.forEach((value, channel) => store(address, value, channel * WORD));

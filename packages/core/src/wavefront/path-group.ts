@@ -2,13 +2,30 @@ import { type Bool, type Float, float, type Int, int, type Vec3 } from "@rayfarm
 import { originOf, RayKind, rayState, rayWalk, reachOf, skippedBy, startRay, writeSpace } from "../bvh/ray.js";
 import { globals } from "../globals.js";
 import type { StagedScene } from "../integrator/scene.js";
-import type { Intersection, NewValues, Path, Ray, State, StateFields, Values } from "../integrator/state.js";
+import type {
+  Intersection,
+  NewValues,
+  Path,
+  Ray,
+  SentShadow,
+  State,
+  StateFields,
+  Values,
+} from "../integrator/state.js";
 import { pathState } from "../integrator/state.js";
 import type { Group, Queue } from "../runtime/queue.js";
 import type { BatchMemory } from "./batch-memory.js";
 
 /** If nothing blocks the shadow ray, `light` is added at the address `target`. */
 export const ShadowLight = pathState({ light: "vec3", target: "int" });
+
+const shadowShares = new WeakMap<State, typeof ShadowLight>();
+
+/** The same for a light layer, with its share of the light in place of that. */
+export function shadowShareOf(layer: State): typeof ShadowLight {
+  if (!shadowShares.has(layer)) shadowShares.set(layer, pathState(ShadowLight.fields));
+  return shadowShares.get(layer) as typeof ShadowLight;
+}
 
 /** A path's rays: its own, and up to four shadow rays. */
 const RAYS_PER_VERTEX = 5;
@@ -63,14 +80,21 @@ export class PathGroup implements Path {
     this.memory.vertices.write(this.place.vertices, state, values, index);
   }
 
-  traceShadow(slot: number, ray: Ray, light: Vec3, target: State): Pick<Path, "write"> {
+  traceShadow(slot: number, ray: Ray, light: Vec3, target: State): SentShadow {
     const { paths } = this.memory;
     const { addresses, queues, valid } = this.place;
     const records = paths.shadowRays(addresses, slot);
     this.#start(records, ray, slot + 1);
     paths.write(records, ShadowLight, { light, target: addresses.add(paths.placeOf(target).offset) });
     queues.shadows.pushLanes(records, light.sum().gt(0).and(valid));
-    return { write: (state, values) => paths.write(records, state, values) };
+    return {
+      write: (state, values) => paths.write(records, state, values),
+      split: (layer, share) =>
+        paths.write(records, shadowShareOf(layer), {
+          light: share,
+          target: addresses.add(paths.placeOf(layer).offset),
+        }),
+    };
   }
 
   shadowRay(): Ray & { distance: Float } {

@@ -4,6 +4,7 @@ import { forRange, type Int, int, loadInt, type Module, repeatWhile, uniformVari
 import { rayWalk } from "../bvh/ray.js";
 import { Part } from "../geometry/layout.js";
 import { PASSES_SHADOWS } from "../geometry/part-flags.js";
+import { layersOf } from "../integrator/light-layers.js";
 import { ShadowPayload } from "../integrator/shadow-ray.js";
 import type { State, Steps } from "../integrator/state.js";
 import {
@@ -15,15 +16,24 @@ import {
 } from "../integrator/transmittance.js";
 import type { Intersectors } from "./intersect.js";
 import { advanceIfInMedium } from "./medium-loop.js";
-import { ShadowLight } from "./path-group.js";
+import { ShadowLight, shadowShareOf } from "./path-group.js";
 import { BATCH_PATHS } from "./records.js";
 import type { Stages } from "./stages.js";
 
-/** Adds the first field of the ray's `light` to its target, where it `arrives`. */
-function deliver({ memory }: Stages, ray: Int, light: State, arrives: jit.Bool): void {
-  const row = jit.loadInts(ray, memory.paths.placeOf(light).offset).and(jit.intLanes(-1, -1, -1, 0));
-  const { target } = memory.paths.read(ray, ShadowLight);
-  jit.store(target, jit.loadFloats(target).add(arrives.select(row.asFloat(), 0)));
+/** Adds the first field of the ray's `light` to its target and its layers, where it `arrives`. */
+function deliver({ scene, memory }: Stages, ray: Int, light: State, arrives: jit.Bool): void {
+  const colorOf = (state: State): jit.Float =>
+    jit
+      .loadInts(ray, memory.paths.placeOf(state).offset)
+      .and(jit.intLanes(-1, -1, -1, 0))
+      .asFloat();
+  const add = (state: typeof ShadowLight, color: jit.Float): void => {
+    const { target } = memory.paths.read(ray, state);
+    jit.store(target, jit.loadFloats(target).add(color));
+  };
+  const arriving = arrives.select(colorOf(light), 0);
+  add(ShadowLight, arriving);
+  for (const { state } of layersOf({ scene })) add(shadowShareOf(state), arriving.mul(colorOf(shadowShareOf(state))));
 }
 
 /** Gives a function that follows the rays from `start` to `end`, which are at most a batch. */

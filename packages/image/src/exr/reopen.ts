@@ -5,7 +5,7 @@ import { BAND_ROWS, regionOf, type PictureShape } from "../picture.js";
 import { areaOf } from "../rects.js";
 import { stitch } from "../stitch.js";
 import { halfValue } from "./half.js";
-import { encodeHeader, storedChannels, wordsPerPixel } from "./layout.js";
+import { headerLengthOf, storedChannels, wordsPerPixel } from "./layout.js";
 
 const ALPHA = 3;
 
@@ -16,11 +16,10 @@ export function reopenExr(
   { half }: { half: boolean },
 ): PictureShape & { read(band: Rect): Tile } {
   const channels = storedChannels(shape, half);
-  const offsetTable = encodeHeader(shape, channels).length;
   const stride = pictureChannelsOf(shape.settings).length;
 
   function read(band: Rect): Tile {
-    const data = readBlock(path, offsetTable + (8 * (band.y - regionOf(shape).y)) / BAND_ROWS);
+    const data = readBlock(path, (band.y - regionOf(shape).y) / BAND_ROWS);
     const bytes = data.length < 2 * wordsPerPixel(channels) * areaOf(band) ? decompress(data) : data;
     const tile = stitch(band, stride);
     if (!shape.settings.transparent) for (let at = ALPHA; at < tile.pixels.length; at += stride) tile.pixels[at] = 1;
@@ -42,8 +41,7 @@ export function reopenExr(
   return { ...shape, read };
 }
 
-/** `entry` is its place in the table of offsets. */
-function readBlock(path: string, entry: number): Buffer {
+function readBlock(path: string, index: number): Buffer {
   const file = openSync(path, "r");
   const read = (position: number, length: number): Buffer => {
     const bytes = Buffer.allocUnsafe(length);
@@ -51,7 +49,7 @@ function readBlock(path: string, entry: number): Buffer {
     return bytes;
   };
   try {
-    const block = Number(read(entry, 8).readBigUInt64LE());
+    const block = Number(read(headerLengthOf(file) + 8 * index, 8).readBigUInt64LE());
     return read(block + 8, read(block + 4, 4).readInt32LE());
   } finally {
     closeSync(file);

@@ -4,8 +4,9 @@ import { REPRODUCIBLE_DEFLATE } from "../deflate.js";
 import { BAND_ROWS, bandsOf, regionOf, type Picture } from "../picture.js";
 import { areaOf } from "../rects.js";
 import { channelCountOf } from "../stitch.js";
+import { int32s } from "./attributes.js";
 import { halfBits } from "./half.js";
-import { encodeHeader, int32s, storedChannels, wordsPerPixel, type StoredChannel } from "./layout.js";
+import { encodeHeader, storedChannels, wordsPerPixel, type StoredChannel } from "./layout.js";
 
 /** The part of a `FileHandle` that an encoder uses. It writes at a position only within its first chunk. */
 export interface Sink {

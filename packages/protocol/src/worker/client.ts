@@ -11,7 +11,7 @@ import type {
   JoinRequest,
   HeartbeatReply,
 } from "./messages.js";
-import type { FrameKeyReply, Task, StartReply } from "./messages.js";
+import type { FrameKey, FrameKeyReply, Task, StartReply } from "./messages.js";
 
 /** For calls that wait on the coordinator's disk or on its own test render. */
 const SLOW_MS = 60_000;
@@ -58,8 +58,8 @@ export class WorkerClient {
     return this.post(`${this.root}/tasks/${task}/start`, undefined, { signal });
   }
 
-  identify(job: string, frame: number, key: string, signal?: AbortSignal): Promise<FrameKeyReply> {
-    return this.post(`${this.root}/jobs/${job}/keys`, { frame, key }, { signal, silenceMs: SLOW_MS });
+  identify(job: string, report: FrameKey, signal?: AbortSignal): Promise<FrameKeyReply> {
+    return this.post(`${this.root}/jobs/${job}/keys`, report, { signal, silenceMs: SLOW_MS });
   }
 
   /** Encoded sums for the cells of `rect`, with no more samples than the job wants. */

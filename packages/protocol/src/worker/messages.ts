@@ -10,6 +10,7 @@ export const bucketTaskSchema = z.strictObject({
   kind: z.enum(["trace", "denoise"]),
   frame: frameNumberSchema,
   rect: rectSchema,
+  wantsKey: z.boolean().optional().describe("The farm has not been told the key of this frame."),
 });
 export type BucketTask = z.infer<typeof bucketTaskSchema>;
 
@@ -79,8 +80,27 @@ export const startReplySchema = z.object({
 });
 export type StartReply = z.infer<typeof startReplySchema>;
 
+const matrixSchema = z.array(z.number()).length(16);
+const namesSchema = z.array(z.string());
+
+/** What the header of a frame's EXR says of its content. */
+const metadataSchema = z.strictObject({
+  projection: z.enum(["perspective", "orthographic", "equirectangular", "fisheye"]),
+  worldToCamera: matrixSchema,
+  worldToNdc: matrixSchema.optional(),
+  names: z.strictObject({ object: namesSchema, material: namesSchema, asset: namesSchema }).optional(),
+});
+
+/** Enough for Cryptomatte's names of a million objects. */
+export const MOST_METADATA_BYTES = 128 << 20;
+
 /** A worker says what a frame holds before it loads it. */
-export const frameKeySchema = z.strictObject({ frame: frameNumberSchema, key: hashSchema });
+export const frameKeySchema = z.strictObject({
+  frame: frameNumberSchema,
+  key: hashSchema,
+  metadata: metadataSchema.optional(),
+});
+export type FrameKey = z.infer<typeof frameKeySchema>;
 
 export const frameKeyReplySchema = z.object({
   isDone: z.boolean().describe("The farm has this picture already."),

@@ -6,7 +6,7 @@ import { segmentCountOf } from "../curves.js";
 import { curveKeys, pointKeys } from "../description/curve-schema.js";
 import type { BinaryMeshEntry, CurvesEntry } from "../description/schema.js";
 import { SceneError } from "../error.js";
-import type { Curves, Material, Matrix, Mesh, Part } from "../frame.js";
+import type { Curves, Matrix, Mesh, Part } from "../frame.js";
 import { checkLimit, LIMITS } from "../limits.js";
 import { clamp, IDENTITY } from "../math/index.js";
 import { finite } from "../models/mesh.js";
@@ -26,7 +26,7 @@ interface Copy {
 /** A `binary-mesh`, `curves` or `points`, or each of its instances. `override` takes the place of its own materials. */
 export async function loadCopies(
   object: BinaryMeshEntry | CurvesEntry,
-  override: Material | undefined,
+  override: Omit<Part, "shape"> | undefined,
   { assets, entry, description }: ResolvedScene,
   loaded: LoadedFiles,
   fps: number,
@@ -48,7 +48,7 @@ export async function loadCopies(
     for (const [index, shape] of shapes.entries()) {
       const name = object.materials.at(index);
       const own = name === undefined ? PLAIN : loaded.materials.get(description.materials[name]);
-      parts.push({ shape, material: override ?? (await own) });
+      parts.push({ shape, ...(override ?? { material: await own, materialName: name || undefined }) });
     }
   } else {
     const key = Object.entries(object).filter(([name]) => name in curveKeys || name in pointKeys);
@@ -61,7 +61,7 @@ export async function loadCopies(
       return { type: "curves", form, steps, firstStrand, selfShadow: object.selfShadow, ...data };
     });
     if (segmentCountOf(shape) === 0) return [];
-    parts.push({ shape, material: override ?? PLAIN });
+    parts.push({ shape, material: PLAIN, ...override });
   }
 
   const columns = instances && (await read(instances.file));
@@ -72,9 +72,7 @@ export async function loadCopies(
   const shareAt = (seconds: number): number => (end > start ? clamp((seconds - start) / (end - start), 0, 1) : 0);
   const deforms = parts.some(({ shape }) => shape.type === "mesh" && shape.motion);
   const partsAt = deforms
-    ? byMoment((seconds) =>
-        parts.map(({ shape, material }) => ({ shape: posedAt(shape as Mesh, shareAt(seconds)), material })),
-      )
+    ? byMoment((seconds) => parts.map((part) => ({ ...part, shape: posedAt(part.shape as Mesh, shareAt(seconds)) })))
     : (): Part[] => parts;
   return copies.map(({ matrices, attributes }) => ({
     parts: partsAt,

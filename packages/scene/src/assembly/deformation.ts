@@ -2,6 +2,7 @@
 import { getOrInsert } from "../cache.js";
 import type { Mesh, Part, Pose } from "../frame.js";
 import type { SceneObject } from "../models/model.js";
+import { MOTION_ATTRIBUTES } from "../passes.js";
 
 /** Each interval between two poses takes a tree of its own. So the larger a mesh, the fewer it gets, down to two. */
 const MOST_POSED_TRIANGLES = 400_000;
@@ -20,11 +21,17 @@ export function blurAll(
   objects: readonly SceneObject[],
   seconds: number,
   shutter: readonly number[],
+  neighbors: readonly number[],
 ): (readonly Part[] | undefined)[] {
+  const inMotion = (parts: readonly Part[], partsAt: SceneObject["parts"]): readonly Part[] =>
+    withVertexMotion(
+      shutter.length > 0 ? blurredParts(parts, partsAt, shutter) : parts,
+      neighbors.map((moment) => partsAt(moment)),
+    );
   const known = new Map<readonly Part[], readonly Part[]>();
   return objects
     .map(({ animated, parts }) => (animated ? parts(seconds) : undefined))
-    .map((parts, i) => parts && getOrInsert(known, parts, () => blurredParts(parts, objects[i].parts, shutter)));
+    .map((parts, i) => parts && getOrInsert(known, parts, () => inMotion(parts, objects[i].parts)));
 }
 
 /** The parts in mid-shutter, with their `motion` if they deform. `shutter` has a power of two of intervals. */
@@ -46,10 +53,25 @@ function blurredParts(
   const isBetweenNeighbours = (pose: Mesh[], at: number): boolean =>
     at % 2 === 0 || farthest(pose, poses[at - 1], poses[at + 1]) <= TOLERANCE * travel;
   while (poses.length > 2 && poses.every(isBetweenNeighbours)) poses = everyOther(poses);
-  return parts.map(({ shape, material }, i) => {
+  return parts.map((part, i) => {
     const motion = poses.map((pose): Pose => ({ positions: pose[i].positions, normals: pose[i].normals }));
-    return { shape: { ...(shape as Mesh), motion }, material };
+    return { ...part, shape: { ...(part.shape as Mesh), motion } };
   });
+}
+
+/** The parts, with the `MOTION_ATTRIBUTES` that lead to those of two other moments if they deform. */
+function withVertexMotion(parts: readonly Part[], moments: (readonly Part[])[]): readonly Part[] {
+  const moved = parts.map((part, i) => {
+    const mesh = part.shape as Mesh;
+    const others = moments.map((each) => each.at(i)?.shape).map((other) => (isPoseOf(mesh, other) ? other : mesh));
+    if (others.every(({ positions }) => positions === mesh.positions)) return part;
+    const offsets = others.map(({ positions }, side): [string, Float32Array] => [
+      MOTION_ATTRIBUTES[side],
+      positions.map((x, at) => x - mesh.positions[at]),
+    ]);
+    return { ...part, shape: { ...mesh, attributes: { ...mesh.attributes, ...Object.fromEntries(offsets) } } };
+  });
+  return moved.every((part, i) => part === parts[i]) ? parts : moved;
 }
 
 const everyOther = <Item>(items: readonly Item[]): Item[] => items.filter((_, at) => at % 2 === 0);

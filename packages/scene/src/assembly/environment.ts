@@ -75,8 +75,8 @@ export async function loadEnvironment(
     };
   };
   const [skyAt, backdropAt] = [animateSky(environment), environment.backdrop && animateSky(environment.backdrop)];
-  const { visibleTo } = environment;
-  return (seconds, turn) => ({ ...skyAt(seconds, turn), visibleTo, backdrop: backdropAt?.(seconds, turn) });
+  const { visibleTo, group } = environment;
+  return (seconds, turn) => ({ ...skyAt(seconds, turn), visibleTo, group, backdrop: backdropAt?.(seconds, turn) });
 }
 
 const withoutShift = (m: Matrix): Matrix => m.map((value, i) => (i % 4 === 3 ? 0 : value));

@@ -1,9 +1,10 @@
 import { SceneError } from "../error.js";
-import type { Frame, Instance, Light, Matrix, Part } from "../frame.js";
+import type { Camera, Frame, Instance, Light, Matrix, Part } from "../frame.js";
 import { column, IDENTITY, multiply } from "../math/index.js";
 import type { SceneObject } from "../models/model.js";
 import { isBlack } from "../models/pbr.js";
 import { getOrInsert } from "../cache.js";
+import { wantsMotion } from "../passes.js";
 import type { SceneOutline } from "../scene.js";
 import { chooseCamera } from "./automatic-camera.js";
 import { hasGround, rigCamera } from "./camera.js";
@@ -87,9 +88,16 @@ export async function prepareFrames(
   const { turntable } = overrides;
   const turnAt = (seconds: number): Matrix => (turntable ? orbit(rig, (seconds * fps) / turntable) : IDENTITY);
   const cameraAt = (seconds: number): Matrix => multiply(turnAt(seconds), rig.transform(turntable ? 0 : seconds));
+  const lensAt = (seconds: number): Camera => ({ transform: cameraAt(seconds), ...rig.lens(turntable ? 0 : seconds) });
+  // A snapshot that is blurred knows of nothing beyond its shutter, so the motion within that is scaled up.
+  const exported = resolved.snapshots.size > 0 && !turntable ? (description.animation?.shutter ?? 0) / 2 : 0;
+  const reach = wantsMotion(render) ? exported || 1 : undefined;
+  if (reach && !exported && resolved.snapshots.size > 1 && !wantsMotion(description.render ?? {}))
+    warn("it was exported without motion, so its motion vectors are 0. Export it again with --pass motion.");
   return (number) => {
     const seconds = (number - 1) / fps;
     const shutter = shutterTimes(seconds, openSeconds);
+    const around = reach === undefined ? [] : [(number - 1 - reach) / fps, (number - 1 + reach) / fps];
     const turn = turntable ? orbit(rig, (number - 1) / turntable) : undefined;
     const modelLights = modelLightsAt(isFrozen ? 0 : seconds);
     const lights = ownLights.map((lightAt) => lightAt(isFrozen ? 0 : seconds));
@@ -102,7 +110,8 @@ export async function prepareFrames(
       },
       environment: environmentAt(isFrozen ? 0 : seconds, turn),
       ...(fog && { fog }),
-      instances: instancesAt(seconds, shutter),
+      instances: instancesAt(seconds, shutter, around),
+      ...(reach && { neighbors: { cameras: [lensAt(around[0]), lensAt(around[1])], frames: reach } }),
       lights: [...lights.map((light) => (turn ? moveLight(light, turn) : light)), ...modelLights],
     };
   };
@@ -110,11 +119,11 @@ export async function prepareFrames(
 
 const isVisible = ({ shape }: Part): boolean => shape.type !== "mesh" || shape.indices.length > 0;
 
-/** An object that never moves is the same `Instance` in every frame. */
+/** An object that never moves is the same `Instance` in every frame. `neighbors` are the moments for motion vectors. */
 export function instancer(
   objects: readonly SceneObject[],
   label: string,
-): (seconds: number, shutter: number[]) => Instance[] {
+): (seconds: number, shutter: number[], neighbors?: number[]) => Instance[] {
   const still = objects.map((): Instance | null => null);
   const visibleParts = new WeakMap<readonly Part[], readonly Part[]>();
   const instanceOf = (
@@ -122,6 +131,7 @@ export function instancer(
     id: number,
     seconds: number,
     shutter: number[],
+    neighbors: number[],
     blurred?: readonly Part[],
   ): Instance | null => {
     const placement = placementOf((moment) => object.transform(moment), seconds, shutter, label);
@@ -139,16 +149,19 @@ export function instancer(
     if (object.holdout) instance.holdout = true;
     if (object.dicing) instance.dicing = object.dicing;
     if (object.attributes) instance.attributes = object.attributes;
+    if (object.name !== undefined) Object.assign(instance, { name: object.name, asset: object.asset });
+    if (object.group) instance.group = object.group;
+    if (neighbors.length > 0) instance.neighbors = neighbors.map((moment) => object.transform(moment));
     if (placement.motion) instance.motion = placement.motion;
     return instance;
   };
-  return (seconds, shutter) => {
-    const blurred = shutter.length > 0 ? blurAll(objects, seconds, shutter) : [];
+  return (seconds, shutter, neighbors = []) => {
+    const blurred = shutter.length + neighbors.length > 0 ? blurAll(objects, seconds, shutter, neighbors) : [];
     return objects
       .map((object, i) =>
         object.animated
-          ? instanceOf(object, i + 1, seconds, shutter, blurred[i])
-          : (still[i] ??= instanceOf(object, i + 1, 0, [])),
+          ? instanceOf(object, i + 1, seconds, shutter, neighbors, blurred[i])
+          : (still[i] ??= instanceOf(object, i + 1, 0, [], [])),
       )
       .filter((instance) => instance !== null);
   };

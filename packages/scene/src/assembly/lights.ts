@@ -28,8 +28,8 @@ export async function loadLights(
 }
 
 function convertLight(entry: LightEntry): Light {
-  const { shadows, visibleTo, maxBounces, mis } = entry;
-  const common = { intensity: toColor(entry.color, entry.intensity), shadows, visibleTo, maxBounces, mis };
+  const { shadows, visibleTo, maxBounces, mis, group } = entry;
+  const common = { intensity: toColor(entry.color, entry.intensity), shadows, visibleTo, maxBounces, mis, group };
   switch (entry.type) {
     case "directional": {
       const sinRadius = sinDegrees(entry.angularDiameter / 2);

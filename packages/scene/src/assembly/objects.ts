@@ -6,9 +6,11 @@ import { IDENTITY, multiply, rotation, sameNumbers, scale, scaling, translation 
 import type { SceneObject, ModelCamera, ModelLight, ModelOutline, Animatable } from "../models/model.js";
 import { PLAIN } from "../models/pbr.js";
 import { getOrInsert } from "../cache.js";
+import { wantsNames } from "../passes.js";
 import { loadCopies } from "./binary-objects.js";
 import { curveOf, type Curve } from "./keyframes.js";
 import type { LoadedFiles } from "./loaded-files.js";
+import { materialNameOf, objectNameOf, passSettingsOf } from "./pass-settings.js";
 import { materialOf, type ResolvedScene } from "./resolve.js";
 import { shapeOf, staticObject } from "./shapes.js";
 
@@ -24,20 +26,29 @@ export async function loadContents(resolved: ResolvedScene, fps: number, loaded:
   const { materials } = loaded;
   const lightSources = new Set<ModelEntry>(resolved.lightSources);
   const withMaterial = materialOverrider();
+  const isNamed = wantsNames(passSettingsOf(resolved));
   const contents: SceneContents = { objects: [], lights: [] };
 
   for (const object of description.objects) {
     const written = materialOf(object, description);
     const material = written && (await materials.get(written));
     const pose = poseOf(object, fps);
-    const { visibleTo, holdout } = object;
+    const { visibleTo, holdout, group } = object;
     const dicing = dicingOf(object, material);
-    const add = (item: SceneObject): number =>
+    const materialName = isNamed ? materialNameOf(object) : undefined;
+    const labelled = ({ name, ...item }: SceneObject): SceneObject => ({
+      ...item,
+      ...(isNamed && { name: objectNameOf(object, name), asset: "asset" in object ? object.asset : undefined }),
+      group,
+    });
+    const add = (given: SceneObject): void => {
+      const item = isNamed || group || given.name !== undefined ? labelled(given) : given;
       contents.objects.push(
         visibleTo || holdout || dicing ? { ...item, visibleTo: visibleTo ?? item.visibleTo, holdout, dicing } : item,
       );
+    };
     if ("span" in object) {
-      const copies = await loadCopies(object, material, resolved, loaded, fps);
+      const copies = await loadCopies(object, material && { material, materialName }, resolved, loaded, fps);
       checkLimit(assets.label(entry), contents.objects.length + copies.length, "instances", LIMITS.instances);
       const isPosed = pose.varies || !sameNumbers(pose.at(0), IDENTITY);
       for (const copy of copies) add(isPosed ? posed(copy, pose) : copy);
@@ -47,7 +58,7 @@ export async function loadContents(resolved: ResolvedScene, fps: number, loaded:
       const { shape, transform } = shapeOf(object);
       // A scene may hold a million of these, so one that stays still keeps no more than its matrix.
       const placed = { shape, transform: pose.varies ? transform : multiply(pose.at(0), transform) };
-      const item = staticObject(placed, material ?? PLAIN);
+      const item = staticObject(placed, material ?? PLAIN, materialName);
       add(pose.varies ? posed(item, pose) : item);
       continue;
     }
@@ -58,12 +69,12 @@ export async function loadContents(resolved: ResolvedScene, fps: number, loaded:
     const up = resolved.overrides.up ?? object.up;
     const isZUp = up === "z" || (up === "auto" && outline.isZUp);
     const place = <Item extends Animatable>(item: Item): Item => posed(isZUp ? posed(item, Z_UP_TO_Y_UP) : item, pose);
-    for (const item of model.objects) add(place(material ? withMaterial(item, material) : item));
+    for (const item of model.objects) add(place(material ? withMaterial(item, material, materialName) : item));
     for (const item of lightSources.has(object) ? model.lights : []) {
       const factor = object.lightScale ?? outline.lightScale ?? 1;
       const light: ModelLight["light"] = (seconds) => {
         const own = item.light(seconds);
-        return own && { ...own, intensity: scale(own.intensity, factor) };
+        return own && { ...own, intensity: scale(own.intensity, factor), group };
       };
       contents.lights.push(place({ ...item, light }));
     }
@@ -116,16 +127,18 @@ function compose(translate: Vector, degrees: Vector, size: Vector): Matrix {
 }
 
 /** Puts another material on a model's parts. Vertex colours belong to the old one, so they go too. */
-function materialOverrider(): (item: SceneObject, material: Material) => SceneObject {
+function materialOverrider(): (item: SceneObject, material: Material, name?: string) => SceneObject {
   const uncolored = new WeakMap<Mesh, Mesh>();
-  const overridden = new WeakMap<readonly Part[], Map<Material, Part[]>>();
+  const overridden = new WeakMap<readonly Part[], Map<Material | string, Part[]>>();
   const strip = (shape: Part["shape"]): Part["shape"] =>
     shape.type === "mesh" && shape.colors
       ? getOrInsert(uncolored, shape, () => ({ ...shape, colors: undefined }))
       : shape;
-  const override = (parts: readonly Part[], material: Material): Part[] => {
-    const byMaterial = getOrInsert(overridden, parts, () => new Map<Material, Part[]>());
-    return getOrInsert(byMaterial, material, () => parts.map(({ shape }) => ({ shape: strip(shape), material })));
+  const override = (parts: readonly Part[], material: Material, materialName?: string): Part[] => {
+    const byMaterial = getOrInsert(overridden, parts, () => new Map<Material | string, Part[]>());
+    return getOrInsert(byMaterial, materialName ?? material, () =>
+      parts.map(({ shape }) => ({ shape: strip(shape), material, materialName })),
+    );
   };
-  return (item, material) => ({ ...item, parts: (seconds) => override(item.parts(seconds), material) });
+  return (item, material, name) => ({ ...item, parts: (seconds) => override(item.parts(seconds), material, name) });
 }

@@ -7,6 +7,7 @@ import { checkLimit, LIMITS } from "../limits.js";
 import { clamp } from "../math/index.js";
 import type { SceneOutline } from "../scene.js";
 import { parseBackground } from "../settings.js";
+import { passSettingsOf } from "./pass-settings.js";
 import { backgroundOf, fpsOf, type ResolvedScene } from "./resolve.js";
 
 /** The command line rules over the scene file, and that over the defaults. */
@@ -89,6 +90,7 @@ function renderSettings(resolved: ResolvedScene): RenderSettings {
     ...(Object.fromEntries(present) as Partial<RenderSettings>),
     transparent: backgroundOf(resolved) !== undefined || (given("transparent") ?? false),
     passes: given("passes") ?? false,
+    ...passSettingsOf(resolved),
     denoise: given("denoise") ?? false,
   };
 }

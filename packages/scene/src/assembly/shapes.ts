@@ -44,8 +44,12 @@ export interface PlacedShape {
   transform: Matrix;
 }
 
-export function staticObject({ shape, transform }: PlacedShape, material: Material): SceneObject {
-  const parts = [{ shape, material }];
+export function staticObject(
+  { shape, transform }: PlacedShape,
+  material: Material,
+  materialName?: string,
+): SceneObject {
+  const parts = [materialName === undefined ? { shape, material } : { shape, material, materialName }];
   return { parts: () => parts, transform: () => transform, animated: false };
 }
 

@@ -39,6 +39,12 @@ export interface Survey {
   cameras: { name: string; name_full: string }[];
   markers: { frame: number; camera: string }[];
   view_layers: ViewLayer[];
+  /** Blender's own. */
+  version: number[];
+  mist: { start: number; depth: number; falloff: "LINEAR" | "QUADRATIC" | "INVERSE_QUADRATIC" } | null;
+  world_lightgroup: string;
+  /** Those that are not 0. */
+  pass_indices: Record<"objects" | "materials", Record<string, number>>;
   /** The types of its nodes that feed another. */
   compositor: string[];
   strips: string[];
@@ -103,6 +109,11 @@ export interface ViewLayer {
   use_sky: boolean;
   use_solid: boolean;
   use_denoising: boolean;
+  /** The names of its properties that are true, with those of Cycles. */
+  switches: string[];
+  pass_cryptomatte_depth: number;
+  lightgroups: string[];
+  aovs: string[];
 }
 
 export interface PointCache {
@@ -118,6 +129,7 @@ export interface ObjectSurvey {
   type: string;
   parent: string | null;
   hide_render: boolean;
+  lightgroup: string;
   is_keyed: boolean;
   has_shape_keys: boolean;
   has_constraints: boolean;

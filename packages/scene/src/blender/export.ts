@@ -9,6 +9,7 @@ import { Findings, type InputStates } from "./findings.js";
 import { importersOf } from "./formats.js";
 import { FrameExporter, shutterOf, type TranslatedFrame } from "./frame-export.js";
 import { RECOVER, savedVersion } from "./header.js";
+import { validGroup } from "./passes.js";
 import { FILE_RECORD, frameRecordName, identityOf, type FileRecord, type FrameRecord } from "./records.js";
 import { BlenderSession, floatsOf, isOlder } from "./session.js";
 import {
@@ -36,6 +37,8 @@ export interface ExportRequest {
   /** Leaves out the file's cameras, lights and world. */
   inStudio: boolean;
   scripts: boolean;
+  /** Whether motion vectors are wanted, even if the view layer has none. */
+  withMotion: boolean;
   signal?: AbortSignal;
   onFrame?: (done: number, total: number) => void;
 }
@@ -101,6 +104,7 @@ class ExportRun {
   readonly #layer: ViewLayer;
   readonly #camera: string | undefined;
   readonly #isBare: boolean;
+  readonly #withMotion: boolean;
   readonly #simulations: Simulation[];
   readonly #skies: SkyBaker;
 
@@ -114,6 +118,7 @@ class ExportRun {
     this.#isBare = importersOf(path) !== undefined || request.inStudio;
     this.#layer = chooseViewLayer(survey, viewLayer, path);
     this.#camera = camera === undefined ? undefined : chooseCamera(survey, camera, path);
+    this.#withMotion = request.withMotion || (!this.#isBare && this.#layer.switches.includes("use_pass_vector"));
     this.#simulations = unbakedSimulations(survey, resolve(path), findings);
     this.#skies = new SkyBaker(session, survey, entry);
   }
@@ -144,6 +149,7 @@ class ExportRun {
       isStill: !scripts && isStill(survey),
       ...(await findings.toRecord(states)),
     };
+    if (this.request.withMotion) record.settings.render = { ...record.settings.render, pass: ["motion"] };
     entry.write(FILE_RECORD, JSON.stringify(record));
     return record;
   }
@@ -162,16 +168,24 @@ class ExportRun {
     };
     await session.ask(setUp, `evaluating frame ${reached}`);
 
-    const exporter = new FrameExporter(session, survey, this.#layer, this.request.entry, {
-      isBare: this.#isBare,
-      inStudio: this.request.inStudio,
-    });
+    const exporter = new FrameExporter(
+      session,
+      survey,
+      this.#layer,
+      this.request.entry,
+      {
+        isBare: this.#isBare,
+        inStudio: this.request.inStudio,
+      },
+      this.#withMotion,
+    );
     // Cycles cannot bake a world while the exporter is the render engine.
     const waiting: [number, TranslatedFrame][] = [];
     for (const [index, frame] of frames.entries()) {
       this.request.onFrame?.(index, frames.length);
       if (this.#simulations.length > 0) {
-        const last = frame + (shutterOf(survey) > 0 ? Math.ceil(survey.render.motion_blur_shutter) : 0);
+        const last =
+          frame + (shutterOf(survey) > 0 ? Math.ceil(survey.render.motion_blur_shutter) : Number(this.#withMotion));
         const steps = Array.from({ length: last - reached }, (_, i) => reached + 1 + i);
         await session.ask({ do: "step", frames: steps }, `simulating up to frame ${frame}`);
         reached = Math.max(last, reached);
@@ -201,19 +215,21 @@ class ExportRun {
       ...source,
       intensity: Math.min((source.intensity ?? 1) * this.survey.cycles.film_exposure, LIMITS.magnitude),
     });
+    const group = validGroup(this.survey.world_lightgroup);
     const finish = async (sky: WorldPlan["sky"]): Promise<Exclude<typeof sky, { type: "bake" }>> => {
       if (sky.type !== "bake") return exposed(sky);
       const baked = await this.#skies.bake(sky, frame, content.camera, worldImages);
       const isSeen = (ray: string): boolean =>
         (world.visibleTo?.includes(ray as "camera") ?? true) &&
         (!world.backdrop || (ray === "camera") === (sky === world.backdrop));
-      for (const sun of baked.suns) content.lights.push({ ...sun, visibleTo: sun.visibleTo?.filter(isSeen) });
+      for (const sun of baked.suns) content.lights.push({ ...sun, group, visibleTo: sun.visibleTo?.filter(isSeen) });
       return exposed(baked.sky);
     };
     const environment = {
       ...(await finish(world.sky)),
       backdrop: world.backdrop && (await finish(world.backdrop)),
       visibleTo: world.visibleTo,
+      group,
     };
     const record: FrameRecord = {
       file,

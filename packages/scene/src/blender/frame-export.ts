@@ -19,6 +19,7 @@ import {
   type ShadingContext,
 } from "./materials.js";
 import { materialNamesOf, matricesOf, ObjectExporter, type ObjectDescription } from "./objects.js";
+import { lightGroupOf } from "./passes.js";
 import type { BlenderSession } from "./session.js";
 import { BLACK, planWorld, type WorldPlan } from "./world.js";
 
@@ -55,6 +56,8 @@ export class FrameExporter {
     readonly store: Store,
     /** A bare model is turned to +Y up and has no world. In a studio, it has no lights either. */
     readonly staging: { isBare: boolean; inStudio: boolean },
+    /** Whether motion vectors are wanted. */
+    readonly withMotion: boolean,
   ) {
     this.#images = new ImageExporter(session, store);
     this.#objects = new ObjectExporter(survey, session, store);
@@ -92,10 +95,16 @@ export class FrameExporter {
     for (const name of override === null ? Object.keys(dump.materials) : [override]) {
       materials.set(name, await exportMaterial(name, dump.materials[name], context));
     }
+    const withUvs = (material: ExportedMaterial): ExportedMaterial =>
+      layer.switches.includes("use_pass_uv")
+        ? { ...material, needs: { ...material.needs, default_uv: true } }
+        : material;
+    for (const [name, material] of materials) materials.set(name, withUvs(material));
     const needs = Object.fromEntries([...materials].map(([name, material]) => [name, material.needs]));
     const { objects } = await session.ask<{ objects: ObjectDump[] }>({ do: "objects", needs, override }, activity);
 
-    const span: [number, number] = [frame - shutterOf(survey) / 2, frame + shutterOf(survey) / 2];
+    const reach = shutterOf(survey) / 2 || Number(this.withMotion);
+    const span: [number, number] = [frame - reach, frame + reach];
     const materialOf = (own: string | null): [string, ExportedMaterial] => {
       const name = override ?? own ?? DEFAULT_MATERIAL;
       return [name, getOrInsert(materials, name, () => defaultMaterial(session.version))];
@@ -111,8 +120,10 @@ export class FrameExporter {
         const pattern = await patternOf(light, name, context);
         const material = pattern && `\nlight ${object.name_full}`;
         if (pattern && material) materials.set(material, pattern);
-        for (const [matrix] of places)
-          lights.push(...[exportLight(object, light, upright(matrix), context, material) ?? []].flat());
+        for (const [matrix] of places) {
+          const entry = exportLight(object, light, upright(matrix), context, material);
+          if (entry) lights.push({ ...entry, group: lightGroupOf(object, survey) });
+        }
       } else if (layer.use_solid) {
         entries.push(...this.#objects.export(object, { frame, span, materialOf, addMaterial, findings, warn }));
       }
@@ -145,10 +156,10 @@ export class FrameExporter {
     };
   }
 
-  /** When the shutter opens, is half way, and closes. */
+  /** When the shutter opens, is half way, and closes. Without one, motion vectors need the frames before and after. */
   #moments(frame: number): number[] {
     const { motion_blur_shutter: shutter, motion_blur_position: position } = this.survey.render;
-    if (shutterOf(this.survey) === 0) return [];
+    if (shutterOf(this.survey) === 0) return this.withMotion ? [frame - 1, frame, frame + 1] : [];
     return [0, 0.5, 1].map((share) => frame + shutter * (share - { START: 0, CENTER: 0.5, END: 1 }[position]));
   }
 

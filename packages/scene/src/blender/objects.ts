@@ -17,6 +17,7 @@ import { randomOf, randomOfName, shareOf } from "./hash.js";
 import { DEFAULT_MATERIAL, defaultVolume, mergeNeeds, type ExportedMaterial } from "./materials.js";
 import { convertMesh } from "./meshes.js";
 import { subdivide, turns } from "./motion.js";
+import { assetOf, lightGroupOf } from "./passes.js";
 import { floatsOf, integersOf, type Blobs } from "./session.js";
 import { isAnimated, mayDeform } from "./timeline.js";
 import { exportVoxels } from "./voxels.js";
@@ -135,7 +136,9 @@ export class ObjectExporter {
     });
     const rays = RAYS.filter((ray) => isVisibleTo(object, ray));
     const placing: Omit<ObjectDescription, "type"> = {
-      name: instancer && instancer.name !== name ? `${instancer.name}/${name}` : name,
+      name,
+      asset: assetOf(object, this.survey),
+      group: lightGroupOf(object, this.survey),
       ...(matrices?.length === 1 && columns.size === 0
         ? { matrices: matrices[0] as number[][] }
         : { instances: instances() }),

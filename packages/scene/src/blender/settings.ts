@@ -6,13 +6,15 @@ import { clamp } from "../math/index.js";
 import { quote, suggest } from "../text/text.js";
 import type { Survey, ViewLayer } from "./dump.js";
 import type { Findings } from "./findings.js";
+import { passesLeftOut, passesOf } from "./passes.js";
 
 const FILTERS = { BOX: "box", GAUSSIAN: "gaussian", BLACKMAN_HARRIS: "blackman-harris" } as const;
 
 /** Cycles' threshold is on an error that is weighted by brightness. At middle grey, half of it is our `noise`. */
 const NOISE_PER_THRESHOLD = 0.5;
 
-export function renderOf({ render, cycles }: Survey, layer: ViewLayer): NonNullable<SceneDescription["render"]> {
+export function renderOf(survey: Survey, layer: ViewLayer): NonNullable<SceneDescription["render"]> {
+  const { render, cycles } = survey;
   const side = (pixels: number): number => Math.max(1, Math.floor((pixels * render.resolution_percentage) / 100));
   const own = cycles.use_layer_samples === "IGNORE" ? 0 : layer.samples;
   const samples =
@@ -42,6 +44,7 @@ export function renderOf({ render, cycles }: Survey, layer: ViewLayer): NonNulla
     filter: FILTERS[cycles.pixel_filter_type],
     ...(cycles.pixel_filter_type !== "BOX" && { filterWidth: clamp(cycles.filter_width, 0.01, 16) }),
     transparent: render.film_transparent,
+    ...passesOf(survey, layer),
   };
 }
 
@@ -97,6 +100,7 @@ export function noteLeftOut(survey: Survey, layer: ViewLayer, findings: Findings
     ],
   ];
   for (const [isUsed, warning] of features) if (isUsed) findings.warn(warning);
+  for (const warning of passesLeftOut(layer)) findings.warn(warning);
 
   for (const { name, type, hide_render } of survey.scene_objects.map((each) => survey.objects[each])) {
     if (hide_render) continue;

@@ -37,7 +37,8 @@ export async function exportedSource(path: string, given: Overrides, options: Ex
   // Paths in the file start from its folder, and a new build of Blender replaces the program.
   const place = [resolve(path), realpathSync(program), stampOf(program), process.env.OCIO];
   const inStudio = overrides.studio ?? overrides.turntable !== undefined;
-  const choices = [hash, exporterVersion(), camera, viewLayer, allowScripts, inStudio];
+  const withMotion = overrides.pass?.includes("motion") ?? false;
+  const choices = [hash, exporterVersion(), camera, viewLayer, allowScripts, inStudio, withMotion];
   const entry = new CacheEntry([...place, ...choices], JSON.stringify([place, camera, viewLayer]));
 
   const states = new InputStates();
@@ -60,7 +61,7 @@ export async function exportedSource(path: string, given: Overrides, options: Ex
     options.onExport?.(0, 0);
     const { runExport } = await import("./export.js");
     const request = { path, stamp, program, entry, states, camera, viewLayer, inStudio, scripts: allowScripts };
-    await runExport({ ...request, signal: options.signal, onFrame: options.onExport }, (found) => {
+    await runExport({ ...request, withMotion, signal: options.signal, onFrame: options.onExport }, (found) => {
       records.clear();
       return missingFrames((file = found));
     });

@@ -1,13 +1,17 @@
 // The entries of `lights`, and the `environment`.
 import * as z from "zod/mini";
 import { LIMITS } from "../limits.js";
+import { groupSchema } from "../passes.js";
 import { keyframesOf } from "./keyframe-schema.js";
 import { amount, between, color, direction, file, optional, pairOf, perAxis, preset, real } from "./values.js";
 import { rayTypes, share, size, vector } from "./values.js";
 
 const intensity = preset(amount, 1, "Multiplies the colour.");
 
+const group = optional(groupSchema, "Its layer in the pass light-groups.");
+
 const emission = {
+  group,
   color: preset(color, 1, "Multiplied by the intensity."),
   intensity,
   shadows: preset(z.boolean(), true, "Whether objects block this light."),
@@ -98,6 +102,7 @@ const [plainSky, gradientSky, imageSky, studioSky] = [
 const sky = z.discriminatedUnion("type", [plainSky, gradientSky, imageSky, studioSky]);
 
 const visibility = {
+  group,
   visibleTo: optional(rayTypes, "The rays that see it; the others see black. All by default."),
   backdrop: optional(sky, "What the camera sees in its place."),
 };

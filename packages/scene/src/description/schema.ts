@@ -1,5 +1,6 @@
 import * as z from "zod/mini";
 import { LIMITS } from "../limits.js";
+import { groupSchema } from "../passes.js";
 import { lutSchema, outputSettingsSchema, renderSettingsSchema, timingSchema } from "../settings.js";
 import { cameraSchema } from "./camera-schema.js";
 import { curveKeys, pointKeys } from "./curve-schema.js";
@@ -15,6 +16,8 @@ const pose = {
 };
 
 const placed = {
+  name: optional(z.string(), "For people, and for Cryptomatte."),
+  group: optional(groupSchema, "The light group of its emission."),
   ...pose,
   visibleTo: optional(
     z.array(z.enum(["camera", "diffuse", "glossy", "transmission", "volume", "shadow"])),
@@ -39,7 +42,7 @@ const index = z.int().check(z.gte(0));
 const matrix = z.array(real).check(z.length(12, "It should be 12 numbers: three rows of four."));
 
 const copied = {
-  name: optional(z.string(), "For people."),
+  asset: optional(z.string(), "What it is a part of, for Blender's Cryptomatte of assets."),
   matrices: optional(z.array(matrix).check(z.minLength(1)), "Its place, or its places evenly spaced over span."),
   instances: optional(z.strictObject({ file, count: z.int().check(z.gte(1)) }), "Many copies, with their matrices."),
   span: preset(z.tuple([real, real]), [1, 1], "The frames of the first matrix and of the last."),

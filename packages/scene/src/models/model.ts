@@ -9,7 +9,8 @@ export interface Animatable {
 }
 
 /** What becomes one `Instance`. */
-export interface SceneObject extends Animatable, Pick<Instance, "visibleTo" | "holdout" | "dicing"> {
+export interface SceneObject
+  extends Animatable, Pick<Instance, "visibleTo" | "holdout" | "dicing" | "name" | "asset" | "group"> {
   parts: (seconds: number) => readonly Part[];
   /** Whether its transform or its vertices ever change. */
   animated: boolean;

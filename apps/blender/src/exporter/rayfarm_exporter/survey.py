@@ -24,6 +24,7 @@ def survey() -> Json:
     editor = scene.sequence_editor
     strips = editor and (editor.strips if hasattr(editor, "strips") else editor.sequences)
     return {
+        "version": list(bpy.app.version),
         "file_version": list(bpy.data.version),
         **pick(scene, "name frame_current frame_start frame_end frame_step camera"),
         "render": pick(scene.render, RENDER),
@@ -34,6 +35,12 @@ def survey() -> Json:
         "cameras": [pick(each, "name name_full") for each in scene.objects if each.type == "CAMERA"],
         "markers": [pick(marker, "frame camera") for marker in scene.timeline_markers if _has_camera(marker)],
         "view_layers": [_view_layer(layer) for layer in scene.view_layers],
+        "mist": scene.world and pick(scene.world.mist_settings, "start depth falloff"),
+        "world_lightgroup": scene.world.lightgroup if scene.world else "",
+        "pass_indices": {
+            "objects": {each.name: each.pass_index for each in bpy.data.objects if each.pass_index},
+            "materials": {each.name_full: each.pass_index for each in bpy.data.materials if each.pass_index},
+        },
         "compositor": [node.bl_idname for node in compositor.nodes if _is_working(node)] if compositor else [],
         "strips": [strip.type for strip in strips or [] if not strip.mute],
         "libraries": [_library(each) for each in bpy.data.libraries if not each.packed_file],
@@ -76,7 +83,10 @@ def _view(scene: Any) -> Json:
 
 def _view_layer(layer: Any) -> Json:
     return {
-        **pick(layer, "name use samples use_sky use_solid"),
+        **pick(layer, "name use samples use_sky use_solid pass_cryptomatte_depth"),
+        "switches": [key for key, value in {**properties(layer), **properties(layer.cycles)}.items() if value is True],
+        "lightgroups": [group.name for group in layer.lightgroups],
+        "aovs": [aov.name for aov in layer.aovs],
         "use_denoising": layer.cycles.use_denoising,
         "is_active": layer == bpy.context.view_layer,
     }
@@ -158,7 +168,7 @@ def _is_keyed(block: Any) -> bool:
 def _object(item: Any) -> Json:
     data = item.data
     return {
-        **pick(item, "name type parent hide_render"),
+        **pick(item, "name type parent hide_render lightgroup"),
         "is_keyed": any(_is_keyed(each) for each in (item, data, getattr(data, "shape_keys", None))),
         "has_shape_keys": getattr(data, "shape_keys", None) is not None,
         "has_constraints": len(item.constraints) > 0,

@@ -10,6 +10,7 @@ import { globals } from "../../globals.js";
 import { Sampler } from "../../sampler/sampler.js";
 import { GROUPS } from "../../sampler/sobol-table.js";
 import type { ShaderVariant } from "../../shading/variants.js";
+import { offerLobes, takeOfferedLobes } from "../lobes.js";
 import type { StagedScene } from "../scene.js";
 import { isShadowCatcher } from "../shadow-catcher.js";
 import { type Path, pathState, vertexState } from "../state.js";
@@ -97,6 +98,7 @@ export function weighFieldSample(path: Path, { bsdf, toLocal, toWorld, frame }: 
   when(path.read(FieldSample).isKnown.any(), () => {
     const wi = toLocal(path.read(FieldSample).direction);
     const { value, diffuse, pdf }: BsdfValue = bsdf.evaluate(wi);
+    offerLobes(path, { value, diffuse, pdf }, wi.z.lt(0));
     path.write(FieldSample, {
       onward: toWorld(wi),
       drawn: frame.toWorld(drawn),
@@ -160,6 +162,7 @@ export function resampleDirection(path: Path): void {
       transmitted,
       kind: takes.select(rayKindOfSample({ isDelta: bool(false), isDiffuse }, transmitted), own.kind),
     });
+    takeOfferedLobes(path, takes);
     const ratio = other.isKnown.select(plain.div(scale).clamp(1e-3, 1e6), float(1));
     path.write(Guiding, {
       field,

@@ -71,9 +71,10 @@ export const readGltf: ModelReader = async (bytes, { name, assets, clip, variant
         return getOrInsert(materials, index, () => {
           const source = index === undefined ? undefined : file.get("materials", index);
           const { material, secondUvSet } = convertMaterial(file, source && pointers.withOnes(source), imageAt);
-          if (!source || !pointers.animates(source)) return { at: () => material, varies: false, secondUvSet };
+          const name = source && (source.name || `material_${index}`);
+          if (!source || !pointers.animates(source)) return { at: () => material, varies: false, secondUvSet, name };
           const at = pointers.play(source, accessors, (now) => convertMaterial(file, now, imageAt).material);
-          return { at, varies: true, secondUvSet };
+          return { at, varies: true, secondUvSet, name };
         });
       };
       const poses = new Poses(file, parents, accessors, channels);

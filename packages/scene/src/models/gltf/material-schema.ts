@@ -87,6 +87,7 @@ export const materialExtensions = z.partial(
 );
 
 export const materialSchema = object({
+  name: z.catch(optional(z.string()), undefined),
   pbrMetallicRoughness: z.prefault(
     object({
       baseColorFactor: opaqueWhite,

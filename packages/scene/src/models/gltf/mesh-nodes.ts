@@ -23,6 +23,7 @@ interface Skeleton {
 export interface MaterialTrack {
   at(seconds: number): Material;
   varies: boolean;
+  name?: string;
   /** The TEXCOORD set that the material calls `uv1`, if it uses one besides the first. */
   secondUvSet?: number;
 }
@@ -30,7 +31,7 @@ export interface MaterialTrack {
 /** Makes the objects of a file's nodes. */
 export class MeshNodes {
   private readonly primitives: Primitives;
-  private readonly restingParts = new Map<number, { shape: Mesh; material: Material }[]>();
+  private readonly restingParts = new Map<number, (Part & { shape: Mesh })[]>();
   /** By mesh, skin and fixed weights. */
   private readonly shapes = new Map<string, SceneObject["parts"]>();
   private deformedTriangles = 0;
@@ -69,8 +70,14 @@ export class MeshNodes {
       (skeleton?.moves ?? this.poses.moves(index)) || track?.varies === true || materials.some(({ varies }) => varies);
 
     const copies = extensions?.EXT_mesh_gpu_instancing?.attributes;
-    if (!copies) return [{ parts, transform, animated }];
-    return this.copies(copies).map((copy) => ({ parts, animated, transform: (t) => multiply(transform(t), copy) }));
+    const name = node.name || source.name || `node_${index}`;
+    if (!copies) return [{ parts, transform, animated, name }];
+    return this.copies(copies).map((copy) => ({
+      parts,
+      animated,
+      name,
+      transform: (t) => multiply(transform(t), copy),
+    }));
   }
 
   private copies(attributes: Record<string, number>): Matrix[] {
@@ -95,7 +102,8 @@ export class MeshNodes {
     const resting = getOrInsert(this.restingParts, mesh, () =>
       primitives.map((primitive) => {
         const material = this.materialAt(primitive.material);
-        return { shape: this.primitives.mesh(primitive, material.secondUvSet), material: material.at(0) };
+        const shape = this.primitives.mesh(primitive, material.secondUvSet);
+        return { shape, material: material.at(0), materialName: material.name };
       }),
     );
     if (!skeleton && primitives.every(({ targets }) => targets.length === 0)) return () => resting;
@@ -110,10 +118,10 @@ export class MeshNodes {
       const [weights, joints] = [weightsAt(seconds), skeleton?.jointMatrices(seconds)];
       const pose = [weights, joints ?? []].flat(2);
       if (last && sameNumbers(last.pose, pose)) return last.parts;
-      const parts = resting.map(({ shape, material }, i) => {
+      const parts = resting.map(({ shape, ...look }, i) => {
         const { targets, influences } = rigs[i];
         const morphed = targets.length > 0 && weights.some(Boolean) ? morph(shape, targets, weights) : shape;
-        return { shape: joints ? skin(morphed, influences, joints) : morphed, material };
+        return { shape: joints ? skin(morphed, influences, joints) : morphed, ...look };
       });
       last = { pose, parts };
       return parts;
@@ -183,7 +191,7 @@ function withMaterials(partsAt: SceneObject["parts"], materials: readonly Materi
   const latest = new WeakMap<readonly Part[], Part[]>();
   return byMoment((seconds) => {
     const plain = partsAt(seconds);
-    const parts = plain.map(({ shape }, i) => ({ shape, material: materials[i].at(seconds) }));
+    const parts = plain.map((part, i) => ({ ...part, material: materials[i].at(seconds) }));
     const known = latest.get(plain);
     if (known?.every(({ material }, i) => material === parts[i].material)) return known;
     latest.set(plain, parts);

@@ -129,7 +129,7 @@ export const gltfSchema = object({
   scene: link,
   scenes: list(object({ nodes: list(index) })),
   nodes: list(node),
-  meshes: list(object({ primitives: list(primitive), weights })),
+  meshes: list(object({ name: z.catch(name, undefined), primitives: list(primitive), weights })),
   skins: list(object({ joints: z.array(index).check(z.minLength(1)), inverseBindMatrices: link })),
   cameras: list(camera),
   animations: list(animation),

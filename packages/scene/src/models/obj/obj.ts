@@ -27,14 +27,20 @@ export const readObj: ModelReader = async (bytes, request) => {
       const geometry = readGeometry(new Scanner(bytes, label));
       if (geometry.hasCurves) warn("free-form surfaces are left out. Export them as polygons.");
       const origin = recenter(geometry.positions.items.subarray(0, geometry.positions.length));
-      const parts: { shape: Mesh; material: PbrMaterial }[] = [];
-      for (const [materialName, mesh] of buildMeshes(geometry)) {
+      const parts: { shape: Mesh; material: PbrMaterial; materialName?: string }[] = [];
+      for (const [written, mesh] of buildMeshes(geometry)) {
         const shape = cleanMesh(mesh, warn);
-        const mtl = materials.get(materialName);
+        const mtl = materials.get(written);
+        const materialName = written || undefined;
         const material = mtl ? await convertMtl(mtl, assets) : PLAIN;
         // Scanners write both, and each is the whole colour.
-        if (material.color.texture) parts.push({ shape: { ...shape, colors: undefined }, material });
-        else parts.push({ shape, material: shape.colors ? { ...material, color: PLAIN_WHITE.color } : material });
+        if (material.color.texture) parts.push({ shape: { ...shape, colors: undefined }, material, materialName });
+        else
+          parts.push({
+            shape,
+            material: shape.colors ? { ...material, color: PLAIN_WHITE.color } : material,
+            materialName,
+          });
       }
       if (parts.length > 0 && parts.every(({ material }) => material.opacity?.alpha.value === 0)) {
         warn('every material has "d 0", which would hide it. That is taken to mean opaque, as some exporters do.');
