@@ -63,7 +63,7 @@ async function measure(farm: TestFarm, workers: number, bucketMs: number, spanSe
   report("workers lost", String(farm.coordinator.log("Worker lost").length));
 }
 
-/** Each frame is eight buckets of about a second, after a load of half a second that counts as busy only once. */
+/** Each frame is eight buckets of about a second, after a load of half a second. Loading a frame again is not being busy. */
 async function animation(farm: TestFarm, workers: number, frameCount: number): Promise<void> {
   await startSimulatedWorkers(farm, workers, 1000, LOAD_MS);
   const frames = Array.from({ length: frameCount }, (_, index) => index + 1);

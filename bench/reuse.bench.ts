@@ -1,5 +1,5 @@
 import { setTimeout as sleep } from "node:timers/promises";
-import { Document, NodeIO } from "@gltf-transform/core";
+import { type Accessor, Document, NodeIO } from "@gltf-transform/core";
 import { torus } from "../test/cli/models.js";
 import { editedShot } from "../test/farm/scenes.js";
 import type { TestFarm } from "../test/farm/test-farm.js";
@@ -63,7 +63,7 @@ function swelling(triangleCount: number): Promise<Uint8Array> {
   const { vertices, triangles } = torus(triangleCount);
   const document = new Document();
   const buffer = document.createBuffer();
-  const accessor = (type: "SCALAR" | "VEC3", array: Float32Array<ArrayBuffer> | Uint32Array<ArrayBuffer>) =>
+  const accessor = (type: "SCALAR" | "VEC3", array: Float32Array<ArrayBuffer> | Uint32Array<ArrayBuffer>): Accessor =>
     document.createAccessor().setType(type).setArray(array).setBuffer(buffer);
   const positions = Float32Array.from(vertices.flat());
   const moves = positions.map((value) => 0.1 * Math.sin(9 * value));

@@ -10,6 +10,9 @@ import { WorkerSession } from "../../apps/worker/src/worker-session.js";
 const RENDER = { samples: 64, maxBounces: 4, seed: 0, transparent: false, passes: false, denoise: false } as const;
 const OUTPUT = { toneMap: "clamp", exposure: 0, transfer: "srgb" } as const;
 
+/** A real worker fetches its next task while it traces its last cells. */
+const PREFETCH_SHARE = 0.03;
+
 const [count, bucketMs, frameLoadMs] = process.argv.slice(2).map(Number);
 const noise = Float32Array.from({ length: 1024 * 1024 * 4 }, (_, index) => (index % 4 === 3 ? 1 : Math.random()));
 const tracer = new Tracer({ threads: 1 });
@@ -17,12 +20,13 @@ const proof = await prove(tracer).finally(() => tracer.close());
 
 function pretend(client: WorkerClient): Executor {
   let loaded: string | undefined;
+  let busyUntil = 0;
   return {
     loaded: [],
     prove: async () => proof,
     unload: () => {},
     close: () => {},
-    async run(task, { signal }) {
+    async run(task, { signal, onNearlyDone }) {
       if ("rect" in task) {
         const ms = bucketMs * (0.75 + Math.random() / 2);
         const frame = `${task.job} ${task.frame}`;
@@ -30,7 +34,11 @@ function pretend(client: WorkerClient): Executor {
         if (loaded !== frame)
           await client.identify(task.job, { frame: task.frame, key: sha256(frame) }, signal).catch(() => {});
         loaded = frame;
-        await sleep(loadMs + ms, undefined, { signal });
+        const endsAt = (busyUntil = Math.max(busyUntil, performance.now()) + loadMs + ms);
+        signal.addEventListener("abort", () => (busyUntil = 0));
+        await sleep(Math.max(0, endsAt - performance.now() - PREFETCH_SHARE * ms), undefined, { signal });
+        onNearlyDone();
+        await sleep(Math.max(0, endsAt - performance.now()), undefined, { signal });
         return {
           pixels: noise.subarray(0, areaOf(task.rect) * 4),
           ms,

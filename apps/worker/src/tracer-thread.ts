@@ -147,7 +147,9 @@ async function renderBucket(scene: Scene, task: BucketTask, signal: AbortSignal,
   };
   const startedAt = performance.now();
   const kept: Sums[] = [];
-  const onSums = (sums: Sums): void => void (sums.samples === scene.render.samples && kept.push(sums));
+  const onSums = (sums: Sums): void => {
+    if (sums.samples === scene.render.samples) kept.push(sums);
+  };
   const from = earlier ? decodeSums(earlier) : undefined;
   const ownLoadMs = isFirst ? Math.max(0.01, loadMs) : 0;
   const tile = await tracer.run(scene, task, { input: noisy, signal, onProgress, from, ...(wantsSums && { onSums }) });

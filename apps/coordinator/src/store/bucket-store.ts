@@ -120,7 +120,10 @@ export class BucketStore {
       this.database.run(
         `INSERT INTO buckets (job, frame, bucket)
          SELECT ?, ?, json_set(bucket, '$.isShared', 1) FROM buckets WHERE job = ? AND frame = ? ORDER BY id`,
-        ...[to.job, to.frame, from.job, from.frame],
+        to.job,
+        to.frame,
+        from.job,
+        from.frame,
       );
       this.markDone(to.job, to.frame);
     });

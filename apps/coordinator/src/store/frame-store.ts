@@ -27,7 +27,10 @@ export class FrameStore {
   setKey({ job, frame }: FramePlace, key: string, picture: string): void {
     this.database.run(
       "INSERT INTO frame_keys VALUES (?, ?, ?, ?) ON CONFLICT DO UPDATE SET picture = NULL WHERE key != excluded.key",
-      ...[job, frame, key, picture],
+      job,
+      frame,
+      key,
+      picture,
     );
   }
 
@@ -80,7 +83,10 @@ export class FrameStore {
     if (!this.buckets.isDone(from.job, from.frame)) throw new Error("The frame was removed meanwhile.");
     this.database.run(
       "REPLACE INTO frame_keys SELECT ?, ?, key, picture FROM frame_keys WHERE job = ? AND frame = ?",
-      ...[to.job, to.frame, from.job, from.frame],
+      to.job,
+      to.frame,
+      from.job,
+      from.frame,
     );
     const metadata = this.metadataOf(from);
     if (metadata) this.setMetadata(to, metadata);

@@ -127,7 +127,7 @@ export interface TracerModule {
   module: Module;
   /** For each thread. */
   workspaceSize: number;
-  sumsBytes(kind: SumsKind): number;
+  sumsBytes: (kind: SumsKind) => number;
 }
 
 export function tracerModule(features: KernelFeatures): TracerModule {
