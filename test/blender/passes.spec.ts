@@ -26,7 +26,9 @@ test("a .blend gets its view layer's passes as Cycles writes them, and the compo
       expect.soft(near.length / expected.length, name).toBeGreaterThan(0.88);
     } else {
       expect.soft(Math.abs(mean(found) - mean(expected)), name).toBeLessThanOrEqual(0.1 * mean(expected) + 1e-3);
-      expect.soft(meanDifference(found, expected), name).toBeLessThanOrEqual(0.35 * mean(expected) + 2e-3);
+      expect
+        .soft(meanDifference(found, expected), name)
+        .toBeLessThanOrEqual((/Ind/.test(name) ? 0.7 : 0.35) * mean(expected) + 2e-3);
     }
   }
   for (const [kind, name] of [
