@@ -17,7 +17,7 @@ export type Stack = Values<typeof Interior.fields>;
 export const iorOf = (solid: Int): Float => solid.eq(0).select(1, Solid.at(solid).get("ior"));
 
 /** An open surface, such as a window that is one quad, does not say where its inside ends. It borders only on air. */
-export const isClosed = (solid: Int): Bool => Solid.at(solid).get("closed").ne(0);
+const isClosed = (solid: Int): Bool => Solid.at(solid).get("closed").ne(0);
 
 /** Beer-Lambert: the share of light that is left after this distance. */
 export function transmittanceWithin({ first }: Stack, distance: Float): Vec3 {

@@ -67,7 +67,7 @@ export class StagedScene {
 
     this.#flags = variants.reduce((all, { flags }) => all | flags, 0);
     this.attenuatesShadows = this.hasParts(PASSES_SHADOWS) || media !== undefined;
-    this.showsHistory = shaders.some(({ usesRayHistory }) => usesRayHistory);
+    this.showsHistory = shaders.some(({ usesRayHistory }) => usesRayHistory === true);
     this.tracksKinds = this.showsHistory || features.bounceLimits || features.filterGlossy;
     this.tracksHistory =
       this.tracksKinds ||

@@ -138,9 +138,9 @@ export function shadingFrameAt(
 export interface LocalBsdf {
   bsdf: Bsdf;
   frame: Basis;
-  toLocal(direction: Vec3): Vec3;
+  toLocal: (direction: Vec3) => Vec3;
   /** For a sampled direction, which it keeps on the side of the surface that the BSDF meant. */
-  toWorld(wi: Vec3): Vec3;
+  toWorld: (wi: Vec3) => Vec3;
 }
 
 /** For a variant whose shader has a BSDF. `surroundings` is what the path knows beyond the vertex's geometry. */

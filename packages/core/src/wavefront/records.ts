@@ -19,7 +19,7 @@ const CACHE_LINE = 64;
 export const RECORD_BYTES = 7 * CACHE_LINE;
 
 /** A state's fields as words, filled up to whole rows: those are written much faster than single words. */
-export function rowsOf({ fields }: State): Struct<jit.Fields> {
+function rowsOf({ fields }: State): Struct<jit.Fields> {
   const words: jit.Fields = {};
   for (const [name, kind] of Object.entries(fields)) words[name] = kind === "bool" ? "int" : kind;
   const count = Object.values(words).reduce((sum, kind) => sum + (kind === "vec3" ? 3 : 1), 0);

@@ -11,7 +11,8 @@ function read(nodes: string, outputs = "surface: paint") {
   const document = parseYaml(`materials:\n  m: { type: nodes, ${outputs},\n    nodes: { ${nodes} } }`, "s.yaml");
   const description = validate(sceneSchema, document);
   checkConsistency(description, document);
-  return convertGraph(description.materials.m as never, () => Promise.reject(new Error("There are no images.")));
+  const missing = () => Promise.reject(new Error("There are no files."));
+  return convertGraph(description.materials.m as never, { image: missing, voxels: missing });
 }
 
 test("a graph keeps the nodes that its outputs reach, each after its sources", async () => {

@@ -9,5 +9,8 @@ export type Nodes = Record<string, { type: string } & Record<string, unknown>>;
 /** The surface is the node `out`. */
 export function graphOf(nodes: Nodes, settings = {}, images: Record<string, Image> = {}): Promise<GraphMaterial> {
   const entry = graphSchema.parse({ type: "nodes", nodes, surface: "out", ...settings });
-  return convertGraph(entry, (file) => Promise.resolve(images[file]));
+  return convertGraph(entry, {
+    image: (file) => Promise.resolve(images[file]),
+    voxels: () => Promise.reject(new Error("There are no voxels.")),
+  });
 }
