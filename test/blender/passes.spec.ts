@@ -20,10 +20,9 @@ test("a .blend gets its view layer's passes as Cycles writes them, and the compo
   for (const [name, expected] of Object.entries(theirs.channels).filter(([each]) => !each.includes("Crypto"))) {
     const found = ours.channels[name];
     if (/Depth|Position|Vector|Index/.test(name)) {
-      // These are one sample's, which lies elsewhere in the pixel.
-      const tolerance = name.includes("Vector") ? 0.25 : 0.3;
-      const near = expected.filter((value, i) => Math.abs(value - found[i]) < tolerance);
-      expect.soft(near.length / expected.length, name).toBeGreaterThan(0.88);
+      // These are one sample's, which passes the veil by chance.
+      const near = expected.filter((value, i) => Math.abs(value - found[i]) < 0.2);
+      expect.soft(near.length / expected.length, name).toBeGreaterThan(0.9);
     } else {
       expect.soft(Math.abs(mean(found) - mean(expected)), name).toBeLessThanOrEqual(0.1 * mean(expected) + 1e-3);
       expect

@@ -6,7 +6,7 @@ import { cryptomatte } from "./cryptomatte.js";
 import { componentPass, layerPass, lightGroupPass, lightLayer, meanOfLayer } from "./light-passes.js";
 import { type ChannelGroup, type LightLayer, type Lobe, type MatteKind, named, type Pass } from "./pass.js";
 import type { Pixel } from "./pixel.js";
-import { ALBEDO, DEPTH, distanceOf, idPass, MOTION, NORMAL, POSITION } from "./surface-passes.js";
+import { ALBEDO, depthPass, distanceOf, idPass, MOTION, NORMAL, POSITION } from "./surface-passes.js";
 
 /** The depth of the background. */
 const FAR_DEPTH = 1e10;
@@ -63,6 +63,7 @@ const UV: Pass = {
   resolve: (pixel) => pixel.mean(pixel.sum(Uv).uv).components,
 };
 
+const DEPTH = depthPass("central");
 const FAR_BACKGROUND: Pass = {
   ...DEPTH,
   resolve: (...args) => DEPTH.resolve(...args).map((depth) => depth.eq(0).select(FAR_DEPTH, depth)),
@@ -101,8 +102,8 @@ const PASSES: Record<PlainPass, [pass: Pass, channels: string, longName?: string
   Position: [POSITION, "XYZ"],
   Vector: [VECTOR, "XYZW"],
   UV: [UV, "UVA"],
-  IndexOB: [{ ...idPass((hit) => hit.labels().objectIndex), readsLabels: true }, "X", "Object Index"],
-  IndexMA: [{ ...idPass((hit) => hit.labels().materialIndex), readsLabels: true }, "X", "Material Index"],
+  IndexOB: [{ ...idPass("central", (hit) => hit.labels().objectIndex), readsLabels: true }, "X", "Object Index"],
+  IndexMA: [{ ...idPass("central", (hit) => hit.labels().materialIndex), readsLabels: true }, "X", "Material Index"],
   DiffDir: [diffuse.direct, "RGB", "Diffuse Direct"],
   DiffInd: [diffuse.indirect, "RGB", "Diffuse Indirect"],
   DiffCol: [diffuse.color, "RGB", "Diffuse Color"],

@@ -8,7 +8,7 @@ import { resolveGuides } from "./guides.js";
 import { componentPass, lightGroupPass } from "./light-passes.js";
 import { type ChannelGroup, named } from "./pass.js";
 import type { ChannelSettings } from "./settings.js";
-import { ALBEDO, DEPTH, idPass, MOTION, NORMAL, POSITION } from "./surface-passes.js";
+import { ALBEDO, depthPass, idPass, MOTION, NORMAL, POSITION } from "./surface-passes.js";
 
 /** Linear, and premultiplied by alpha. */
 const PICTURE: ChannelGroup[] = [
@@ -26,11 +26,11 @@ const PICTURE: ChannelGroup[] = [
 const BASIC: ChannelGroup[] = [
   named("albedo", "RGB", ALBEDO),
   named("normal", "XYZ", NORMAL),
-  named("depth", "Z", DEPTH),
+  named("depth", "Z", depthPass("first")),
   named(
     "id",
     "V",
-    idPass(({ objectId }) => objectId),
+    idPass("first", ({ objectId }) => objectId),
   ),
   named("samples", "V", { needsFullFloat: true, resolve: (pixel) => [pixel.samples] }),
   // Of the pixel's mean luminance.

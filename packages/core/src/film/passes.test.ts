@@ -60,6 +60,22 @@ describe("Cryptomatte", () => {
     for (const ranks of coverages) expect(ranks).toEqual(ranks.toSorted((a, b) => b - a));
   });
 
+  test("a surface that lets light through covers its own share, and what is behind it the rest", async () => {
+    const veil = (name: string, z: number, alpha: number) =>
+      called(
+        name,
+        place(
+          SQUARE,
+          { type: "unlit", color: { value: [0, 0, 0] }, opacity: { alpha: { value: alpha } } },
+          at([0, 0, z], 50),
+        ),
+      );
+    const instances = [veil("near", 2, 0.25), veil("far", 1, 0.5), called("floor", FLOOR)];
+    const picture = await render({ ...shot, instances, samples: 256 });
+    for (const [name, share] of Object.entries({ near: 0.25, far: 0.375, floor: 0.375 }))
+      expectMean(matteOf(picture, "CryptoObject", name), share);
+  });
+
   test("more ids than a pixel holds are dropped, and a render that is continued in mid-batch has the same bytes", async () => {
     const crowd = Array.from({ length: 40 }, (_, i) =>
       called(`${i}`, { ...balls[i % 3], transform: at([0.05 * (i % 8), 0.05 * (i >> 3), 0], 0.03) }),
@@ -68,7 +84,7 @@ describe("Cryptomatte", () => {
     afterAll(() => renderer.close());
     const trace = async (samples: number, from: Sums[] = []) => {
       const sums: Sums[] = [];
-      await renderer.load(frameOf({ ...shot, instances: crowd, samples }));
+      await renderer.load(frameOf({ ...shot, instances: crowd, samples, pass: ["cryptomatte", "position"] }));
       const tile = await renderer.trace(
         { x: 0, y: 0, width: 8, height: 8 },
         { from, onSums: (each) => sums.push(each) },
@@ -79,7 +95,7 @@ describe("Cryptomatte", () => {
     await renderer.close();
     expect(continued.samplesTraced).toBe(79 * 64);
     expect(continued.pixels).toEqual(whole.pixels);
-    expect(whole.pixels.some((coverage, at) => at % 28 === 15 && coverage > 0)).toBe(true);
+    expect(whole.pixels.some((coverage, at) => at % 31 === 15 && coverage > 0)).toBe(true);
   });
 });
 
@@ -190,8 +206,15 @@ describe("motion and position", () => {
       pass: ["motion", "position"],
     });
     expect(vectorsOf(picture, 9)).toEqual(closeTo([2, 1, -1, 0]));
-    picture["position.X"].forEach((x, i) => expect(Math.floor((x - 99) * 4)).toBe(i % 8));
-    picture["position.Y"].forEach((y, i) => expect(Math.floor((1 - y) * 4)).toBe(i >> 3));
+    picture["position.X"].forEach((x, i) => expect(Math.abs((x - 99) * 4 - (i % 8) - 0.5)).toBeLessThan(0.15));
+    picture["position.Y"].forEach((y, i) => expect(Math.abs((1 - y) * 4 - (i >> 3) - 0.5)).toBeLessThan(0.15));
+  });
+
+  test("fog that stops most samples leaves no holes in the position", async () => {
+    const material: Material = { type: "volume", density: 0.1, color: [1, 1, 1], anisotropy: 0, emission: [0, 0, 0] };
+    const fog = { material, endless: true };
+    const picture = await render({ camera: overhead(1, [100, 0, 10]), instances: [card], fog, pass: ["position"] });
+    expect(Math.min(...picture["position.X"])).toBeGreaterThan(99);
   });
 
   const lenses: [string, (zoom: number) => Lens][] = [

@@ -1,5 +1,5 @@
 import type { Float, Vec3 } from "@rayfarm/jit";
-import type { State, StateFields, Values } from "../integrator/state.js";
+import { pathState, type State, type StateFields, type Values } from "../integrator/state.js";
 
 /**
  * What a pixel's samples have left in a path state of floats, taken in the samples' order. The film keeps only the
@@ -13,6 +13,8 @@ export interface Pixel {
   sumOfBatchSquares<F extends StateFields>(state: State<F>): Values<F>;
   /** As the pixel's first sample left it. */
   first<F extends StateFields>(state: State<F>): Values<F>;
+  /** As the sample with the most `Closeness` left it. */
+  central<F extends StateFields>(state: State<F>): Values<F>;
   /**
    * For a state whose fields are pairs of an id and its coverage: the first `count` ids that came, which must be an even
    * number, each with the sum of its coverage. Zeros fill the rest.
@@ -20,6 +22,11 @@ export interface Pixel {
   coverage(state: State, count: number): Covered[];
   mean(sum: Vec3): Vec3;
 }
+
+/** Above 0, and the larger the nearer a sample is to its pixel's centre. */
+export const Closeness = pathState({ closeness: "float" }, ({ offCenter }) => ({
+  closeness: offCenter.add(1).reciprocal(),
+}));
 
 export interface Covered {
   id: Float;

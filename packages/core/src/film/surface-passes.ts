@@ -1,10 +1,10 @@
 /**
  * Passes that describe the first surface. They are 0 where nothing is hit. A mean of depths, places, ids or motions
- * would be one that nothing has, so those are the first sample's.
+ * would be one that nothing has, so those are one sample's.
  */
+import type { Float } from "@rayfarm/jit";
 import { pathState } from "../integrator/state.js";
 import type { FirstHit, Pass, PathStates } from "./pass.js";
-import type { Float } from "@rayfarm/jit";
 
 const Albedo = pathState({ albedo: "vec3" }, () => ({ albedo: 0 }));
 export const ALBEDO: Pass = {
@@ -19,14 +19,15 @@ export const NORMAL: Pass = {
 };
 
 const Depth = pathState({ depth: "float", axisCosine: "float" }, ({ axisCosine }) => ({ depth: 0, axisCosine }));
+const recordDepth: Pass["onFirstHit"] = (path, { distance, nearDepth }) =>
+  path.write(Depth, { depth: path.read(Depth).axisCosine.mul(distance).add(nearDepth) });
+
 /** Along the camera's axis. */
-export const DEPTH: Pass = {
+export const depthPass = (sample: "first" | "central"): Pass => ({
   needsFullFloat: true,
-  onFirstHit(path, { distance, nearDepth }) {
-    path.write(Depth, { depth: path.read(Depth).axisCosine.mul(distance).add(nearDepth) });
-  },
-  resolve: (pixel) => [pixel.first(Depth).depth],
-};
+  onFirstHit: recordDepth,
+  resolve: (pixel) => [pixel[sample](Depth).depth],
+});
 
 /** From the camera itself. */
 export const distanceOf = (path: PathStates, { distance, nearDepth }: FirstHit): Float =>
@@ -36,15 +37,15 @@ const Position = pathState({ position: "vec3" }, () => ({ position: 0 }));
 export const POSITION: Pass = {
   needsFullFloat: true,
   onFirstHit: (path, { position }) => path.write(Position, { position }),
-  resolve: (pixel) => pixel.first(Position).position.components,
+  resolve: (pixel) => pixel.central(Position).position.components,
 };
 
-export function idPass(idOf: (hit: FirstHit) => Float): Pass {
+export function idPass(sample: "first" | "central", idOf: (hit: FirstHit) => Float): Pass {
   const Id = pathState({ id: "float" }, () => ({ id: 0 }));
   return {
     needsFullFloat: true,
     onFirstHit: (path, hit) => path.write(Id, { id: idOf(hit) }),
-    resolve: (pixel) => [pixel.first(Id).id],
+    resolve: (pixel) => [pixel[sample](Id).id],
   };
 }
 
@@ -60,7 +61,7 @@ export const MOTION: Pass = {
     path.write(Motion, { nextX: next.x, nextY: next.y, previousX: previous.x, previousY: previous.y });
   },
   resolve(pixel) {
-    const { nextX, nextY, previousX, previousY } = pixel.first(Motion);
+    const { nextX, nextY, previousX, previousY } = pixel.central(Motion);
     return [nextX, nextY, previousX, previousY];
   },
 };

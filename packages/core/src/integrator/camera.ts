@@ -61,6 +61,7 @@ export function cameraRay({ camera: features, motion }: KernelFeatures, x: Int, 
     seed: sampler.seed,
     sample,
     time,
+    offCenter: within(random.x).sub(0.5).square().add(within(random.y).sub(0.5).square()),
     axisCosine: toward.length().reciprocal(),
   };
 }

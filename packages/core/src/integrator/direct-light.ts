@@ -7,7 +7,7 @@ import { hash, unitOf } from "../sampler/sampler.js";
 import { clamped } from "./clamp.js";
 import { bouncesOf } from "./history.js";
 import { groupOfSample, hasLightGroups, layersOf, type LightSource } from "./light-layers.js";
-import { diffuseShareOf, onSurface, tracksLobes } from "./lobes.js";
+import { diffuseShareOf, lobesOfLightSample, tracksLobes } from "./lobes.js";
 import { Candidate, resampleLights } from "./resampling.js";
 import { sendShadowRay } from "./shadow-ray.js";
 import { type Path, type State, vertexState } from "./state.js";
@@ -109,7 +109,7 @@ function resampleWithSource(
     group.update((old) => isTaken.select(later.group, old));
     diffuse.update((old) => later.diffuse.where(isTaken, old));
   });
-  const lobes = onSurface(diffuse.get(), sample.transmitted);
+  const lobes = lobesOfLightSample(path, diffuse.get(), sample.transmitted);
   return { ...sample, source: { group: hasLightGroups(path) ? group.get() : undefined, lobes } };
 }
 

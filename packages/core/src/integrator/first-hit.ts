@@ -2,6 +2,7 @@
 import { type Bool, bool, type Float, float, type Vec3, when } from "@rayfarm/jit";
 import { gather } from "../film/channels.js";
 import type { FirstHit } from "../film/pass.js";
+import { Closeness } from "../film/pixel.js";
 import { labelsAt } from "../geometry/labels.js";
 import { Part } from "../geometry/layout.js";
 import { PartFlag } from "../geometry/part-flags.js";
@@ -15,7 +16,7 @@ import { type Path, pathState, statesWhere, type Steps } from "./state.js";
 import { finite, Scattered } from "./transport.js";
 import { materialPointAt, shadingFrameAt, Vertex } from "./vertex.js";
 
-/** Where camera rays pass transparent surfaces: how far this one has come, and whether it has stopped. */
+/** Where camera rays pass transparent surfaces or media: how far this one has come, and whether it has stopped. */
 const Sight = pathState({ distance: "float", hasStopped: "bool" }, () => ({ distance: 0, hasStopped: false }));
 
 const wantsSurfaces = ({ scene: { features } }: Steps): boolean =>
@@ -30,16 +31,21 @@ export function recordFirstHitOf(steps: Steps, variant: ShaderVariant): void {
 
 /** What a path meets after it has scattered in a medium is not what the camera sees. */
 export function loseSightOf(steps: Steps): void {
-  if (wantsSurfaces(steps) && steps.scene.hasParts(PartFlag.transparent)) steps.run(loseSight);
+  if (wantsSurfaces(steps)) steps.run(loseSight);
 }
 
 function loseSight(path: Path): void {
+  const { closeness } = path.read(Closeness);
+  // Any sample that got through the medium stands better for the pixel.
+  path.write(Closeness, { closeness: path.read(Sight).hasStopped.select(closeness, closeness.mul(1e-6)) });
   path.write(Sight, { distance: 0, hasStopped: true });
 }
 
 function followSight(path: Path, variant: ShaderVariant): { isSeen: Bool; isFirst: Bool; distance: Float } {
   const { distance } = path.read(Vertex);
-  if (!path.scene.hasParts(PartFlag.transparent)) return { isSeen: bool(true), isFirst: bool(true), distance };
+  const { scene } = path;
+  if (!scene.hasParts(PartFlag.transparent) && scene.media === undefined)
+    return { isSeen: bool(true), isFirst: bool(true), distance };
   const sight = path.read(Sight);
   const stops = variant.code.shader.transparent === undefined ? bool(true) : path.read(Scattered).isTransparent.not();
   path.write(Sight, { distance: sight.distance.add(distance), hasStopped: sight.hasStopped.or(stops) });

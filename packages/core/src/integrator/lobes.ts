@@ -20,6 +20,9 @@ const FirstScattering = pathState(SHARES, () => ({ diffuse: 0, rest: RayKind.cam
 const SampledLobes = vertexState(SHARES);
 const OfferedLobes = vertexState(SHARES);
 
+/** A fibre has no far side, so none of its light is transmission. */
+const Fibre = vertexState({ isFibre: "bool" });
+
 /** A lobe's colour is estimated from this many BSDF samples, so that one which is seldom drawn has one too. */
 const COLOR_SAMPLES = 8;
 
@@ -30,9 +33,13 @@ const isUnscattered = (path: Path): Bool => path.read(FirstScattering).rest.eq(R
 export const diffuseShareOf = ({ value, diffuse }: BsdfValue): Vec3 =>
   diffuse?.div(value).map((share) => share.clamp(0, 1)) ?? vec3(0);
 
-export function onSurface(diffuse: Vec3, transmitted: Bool): LobeShares {
+function onSurface(diffuse: Vec3, transmitted: Bool): LobeShares {
   return { diffuse, rest: transmitted.select(int(RayKind.transmission), RayKind.glossy) };
 }
+
+/** For a light sample of the vertex. */
+export const lobesOfLightSample = (path: Path, diffuse: Vec3, transmitted: Bool): LobeShares | undefined =>
+  tracksLobes(path) ? onSurface(diffuse, transmitted.and(path.read(Fibre).isFibre.not())) : undefined;
 
 export const inMedium = (): LobeShares => ({ diffuse: vec3(0), rest: int(RayKind.volume) });
 
@@ -54,7 +61,7 @@ function sharesOfSample(bsdf: Bsdf, sample: BsdfSample): LobeShares {
   const diffuse = bsdf.allDelta
     ? drawn
     : drawn.where(sample.isDelta.or(entersSurface), diffuseShareOf(bsdf.evaluate(sample.wi)));
-  return onSurface(diffuse, sample.wi.z.lt(0));
+  return onSurface(diffuse, sample.wi.z.lt(0).and(sample.isTransmission === undefined));
 }
 
 function lobeColors(bsdf: Bsdf, u: Vec3, scale: Vec3): Record<Lobe, Vec3> {
@@ -74,6 +81,7 @@ function lobeColors(bsdf: Bsdf, u: Vec3, scale: Vec3): Record<Lobe, Vec3> {
 /** Notes how the vertex's BSDF sample, which was drawn with `u`, divides among the lobes. */
 export function recordLobes(path: Path, bsdf: Bsdf, sample: BsdfSample, u: Vec3): void {
   if (!tracksLobes(path)) return;
+  path.write(Fibre, { isFibre: sample.isTransmission !== undefined });
   const isSeen = isUnscattered(path);
   when(isSeen.any(), () => {
     path.write(SampledLobes, sharesOfSample(bsdf, sample));

@@ -56,6 +56,8 @@ export interface Ray extends SampleId {
 export interface CameraRay extends Ray {
   /** Of its angle with the camera's axis. */
   axisCosine: Float;
+  /** Its squared distance from the pixel's centre, in pixels. */
+  offCenter: Float;
 }
 
 /** Where a ray ended. `part`, `instance` and `triangle` are handles, for `geometry/` to look up. */

@@ -3,10 +3,11 @@ import * as jit from "@rayfarm/jit";
 import { type Bool, type Float, float, forRange, type Int, loadFloats, ROW, store, struct, when } from "@rayfarm/jit";
 import { hasConverged } from "../film/adaptive.js";
 import { Guides } from "../film/guides.js";
-import { BATCH_SAMPLES, type ColorEstimator, type Pixel } from "../film/pixel.js";
+import { BATCH_SAMPLES, Closeness, type ColorEstimator, type Pixel } from "../film/pixel.js";
 import type { State, StateFields, Values } from "../integrator/state.js";
 import { CELL_SIZE, type SumsKind } from "../tile.js";
 import type { BatchMemory } from "./batch-memory.js";
+import { CLOSENESS_BYTES, keepCentral } from "./central.js";
 import { addCoverage, ENTRY_BYTES, readCoverage } from "./coverage.js";
 import { RECORD_BYTES } from "./records.js";
 
@@ -19,7 +20,7 @@ const Progress = struct({
   padding: "int",
 });
 
-type Statistic = "sum" | "sumOfSquares" | "sumOfBatchSquares" | "first" | "coverage";
+type Statistic = "sum" | "sumOfSquares" | "sumOfBatchSquares" | "first" | "central" | "coverage";
 
 /** Squares of more than this would overflow when they are summed. */
 const MAX_SQUARED = 1e15;
@@ -59,7 +60,7 @@ const CELL_PIXELS = CELL_SIZE * CELL_SIZE;
 const squaredIf = (wanted: boolean, row: Float): Float => (wanted ? row.min(MAX_SQUARED).square() : row);
 
 /** The others do not depend on where batches end. */
-const isSummed = ({ statistic }: Pick<Row, "statistic">): boolean => statistic !== "first" && statistic !== "coverage";
+const isSummed = ({ statistic }: Pick<Row, "statistic">): boolean => statistic.startsWith("sum");
 
 const totalOf = (row: Row, batchSum: Float): Float =>
   isSummed(row)
@@ -99,7 +100,7 @@ function addBatch(rows: Row[], records: Int, { first, end }: Batch): void {
   for (const { source, total, closed } of rows.filter(({ statistic }) => statistic === "first")) {
     when(first.eq(0), () => [total, closed].forEach((address) => store(address, loadFloats(records, source))));
   }
-  for (const { total, closed } of rows.filter(({ statistic }) => statistic === "coverage"))
+  for (const { total, closed } of rows.filter(({ statistic }) => statistic === "central" || statistic === "coverage"))
     store(total, loadFloats(closed));
 }
 
@@ -142,6 +143,11 @@ export class CellFilm {
       sumOfSquares: reader("sumOfSquares"),
       sumOfBatchSquares: reader("sumOfBatchSquares"),
       first: reader("first"),
+      central: <F extends StateFields>(state: State<F>): Values<F> => {
+        const [{ rows }] = [state, Closeness].map((each) => this.memory.paths.placeOf(each));
+        const { offset, bytes } = this.#columnOf(state, "central", CLOSENESS_BYTES + rows.size);
+        return rows.at(workspace.add(index.mul(bytes)), offset + CLOSENESS_BYTES).read() as Values<F>;
+      },
       coverage: (state, count) => {
         const { offset, bytes } = this.#columnOf(state, "coverage", count * ENTRY_BYTES);
         return readCoverage({ address: workspace.add(index.mul(bytes)).add(offset), bytes });
@@ -225,12 +231,15 @@ export class CellFilm {
     this.#forEachSaved(workspace, sums, (inFilm, inSums) => store(inSums, jit.loadInts(inFilm)));
   }
 
-  /** To the columns' second arrays, which `addBatch` then copies to the first. */
-  #addCoverage(workspace: Int, index: Int, records: [start: Int, end: Int]): void {
-    for (const { state, offset, bytes } of this.#columns.filter(({ statistic }) => statistic === "coverage")) {
+  /** Updates the statistics that take no sums of batches. Those are in the second arrays, which `addBatch` then copies. */
+  #addOneByOne(workspace: Int, index: Int, records: [start: Int, end: Int]): void {
+    const { paths } = this.memory;
+    for (const { state, statistic, offset, bytes } of this.#columns) {
       const address = workspace.add(index.mul(bytes)).add(offset + CELL_PIXELS * bytes);
-      const source = this.memory.paths.placeOf(state);
-      addCoverage({ address, bytes }, records, { offset: source.offset, bytes: source.rows.size });
+      const source = { offset: paths.placeOf(state).offset, bytes: paths.placeOf(state).rows.size };
+      if (statistic === "coverage") addCoverage({ address, bytes }, records, source);
+      if (statistic === "central")
+        keepCentral(address, records, { ...source, closeness: paths.placeOf(Closeness).offset });
     }
   }
 
@@ -251,7 +260,7 @@ export class CellFilm {
           );
         when(batch.guidesOnly.not(), () => {
           this.#progressAt(workspace, index).write({ samples: batch.end });
-          this.#addCoverage(workspace, index, [first, first.add(samples.mul(RECORD_BYTES))]);
+          this.#addOneByOne(workspace, index, [first, first.add(samples.mul(RECORD_BYTES))]);
           addRows(false);
         });
         if (this.hasGuides) addRows(true);
