@@ -34,7 +34,7 @@ test.concurrent.for([
   ["render nowhere.glb -o a.png", 2, /nowhere\.glb/],
   ["render cut.glb -o out/a.png", 2, /cut\.glb/],
   ["render slow.json", 2, /--output/],
-  ["render slow.json -o a.jpg", 2, /\.png, \.exr/],
+  ["render slow.json -o a.tiff", 2, /\.png, \.exr/],
   ["render slow.json -o a.png --samples many", 2, /--samples.*number/],
   ["render slow.json -o a.png --samples 0", 2, /samples/],
   ["render slow.json -o a.png --size 99999x99999", 2, /32,?768/],

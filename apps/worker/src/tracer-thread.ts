@@ -7,7 +7,7 @@ import { MOST_SUMS_BYTES, sha256 } from "@rayfarm/protocol/worker";
 import type { BucketTask, Failure, FrameKey, FrameKeyReply, Task } from "@rayfarm/protocol/worker";
 import { frameKey, memoryToLoad, prove, Tracer } from "@rayfarm/render";
 import { decodeSums, encodeSums } from "@rayfarm/render/sums";
-import { openScene, SceneError, storedFiles, type Scene } from "@rayfarm/scene";
+import { openScene, SceneError, SharedLoad, storedFiles, type Files, type Scene } from "@rayfarm/scene";
 import { createBirpc } from "birpc";
 import { describe, preview } from "./setup-tasks.js";
 import { TaskError, type Outcome } from "./executor.js";
@@ -33,6 +33,8 @@ const usage = new UsageReporter();
 const tracer = new Tracer({ threads, aroundLoad: timeLoad });
 const running = new Map<string, AbortController>();
 let job: { id: string; spec: JobSpec; scene: Scene } | undefined;
+/** A job with the same files as the one before, such as a model's next view, shares its load. */
+let lastOpened: { key: string; files: Files; shared: SharedLoad } | undefined;
 /** Why a file could not be had. The scene's loaders would report that as a fault of the scene. */
 let fileFailure: Failure | undefined;
 /** The hashes of the scene's files that have been read, and their size together. */
@@ -78,13 +80,24 @@ async function readAsset(hash: string): Promise<Uint8Array> {
   throw new Error(fileFailure.message);
 }
 
-async function open(id: string, spec: JobSpec): Promise<Scene["render"]> {
-  job = current = fileFailure = undefined;
+function startReading(spec: JobSpec): { files: Files; shared: SharedLoad } {
   filesRead.clear();
   usage.fileBytes = fileBytes = 0;
   const hashes = new Map(spec.files.map(({ name, hash }) => [name, hash]));
-  const files = storedFiles(hashes.keys(), (name) => readAsset(hashes.get(name) ?? ""));
-  job = { id, spec, scene: await openScene({ entry: spec.entry, overrides: spec.overrides ?? {}, files }) };
+  return { files: storedFiles(hashes.keys(), (name) => readAsset(hashes.get(name) ?? "")), shared: new SharedLoad() };
+}
+
+async function open(id: string, spec: JobSpec): Promise<Scene["render"]> {
+  job = current = fileFailure = undefined;
+  const key = JSON.stringify(spec.files);
+  const { files, shared } = lastOpened?.key === key ? lastOpened : startReading(spec);
+  // A load that failed must not be shared.
+  lastOpened = undefined;
+  const scene = await openScene({ entry: spec.entry, overrides: spec.overrides ?? {}, files }, shared);
+  [job, lastOpened] = [
+    { id, spec, scene },
+    { key, files, shared },
+  ];
   const isAmple = memoryBytes > process.memoryUsage.rss() + AMPLE_BYTES;
   const neededBytes = isAmple ? 0 : memoryToLoad(await job.scene.frame(job.scene.firstFrame));
   if (neededBytes <= memoryBytes) return job.scene.render;
