@@ -1,12 +1,18 @@
 // Makes sure that the tests' programs are there: from PATH, or else through the system's package manager.
+// Arguments name further ones.
 import { findProgram } from "./programs.js";
 import { run } from "./run.js";
 
-const PROGRAMS = ["redis-server", "ffmpeg", "chromium"];
+const PROGRAMS = ["redis-server", "ffmpeg", "chromium", ...process.argv.slice(2)];
 
 /** `packages` holds the names that differ from their programs'. */
 const MANAGERS = [
-  { name: "apt-get", refresh: ["update", "-q"], install: ["install", "-y", "-q", "--no-install-recommends"] },
+  {
+    name: "apt-get",
+    refresh: ["update", "-q"],
+    install: ["install", "-y", "-q", "--no-install-recommends"],
+    packages: { firefox: "firefox-esr" },
+  },
   { name: "dnf", install: ["install", "-y"], packages: { "redis-server": "redis" } },
   { name: "apk", install: ["add"], packages: { "redis-server": "redis" } },
   { name: "pacman", install: ["-S", "--noconfirm"], packages: { "redis-server": "valkey" } },

@@ -1,8 +1,13 @@
-import { chromium, type Browser, type Page } from "playwright-core";
+import { chromium, firefox, type Browser, type Page } from "playwright-core";
 import { findProgram } from "../../scripts/programs.js";
 import type { TestFarm } from "../farm/test-farm.js";
 
+/** `npm run test:firefox` drives Firefox instead. */
+export const isChromium = process.env.MODE !== "firefox";
+
 export function launchBrowser(): Promise<Browser> {
+  // This channel speaks WebDriver BiDi to an ordinary Firefox. Playwright 1.65 sends a command that Firefox 153 lacks.
+  if (!isChromium) return firefox.launch({ channel: "moz-firefox", executablePath: findProgram("firefox") });
   const executablePath = findProgram("chromium");
   if (!executablePath) throw new Error("Chromium is not installed. `npm test` installs it, or set RAYFARM_CHROMIUM.");
   return chromium.launch({ executablePath, args: ["--disable-gpu"] });

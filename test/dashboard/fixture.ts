@@ -6,7 +6,7 @@ import { afterAll, afterEach, beforeAll, beforeEach, expect } from "vitest";
 import { Relay } from "../farm/relay.js";
 import { writeScene } from "../farm/scenes.js";
 import { TestFarm } from "../farm/test-farm.js";
-import { launchBrowser, shownPixels, signIn } from "./browser.js";
+import { isChromium, launchBrowser, shownPixels, signIn } from "./browser.js";
 
 const PATIENCE_MS = 40_000;
 
@@ -134,7 +134,24 @@ export async function screenPixel(across: number, down: number) {
   return pixelsOf(await page.screenshot({ clip }));
 }
 
+/** Firefox does not tell a test that it saves a blob, so this takes what the page hands it. */
+async function downloadInFirefox(name: string) {
+  const file = await page.getByRole("link", { name, exact: true }).evaluate(async (link: HTMLElement) => {
+    let blob = new Blob();
+    URL.createObjectURL = (given) => ((blob = given as Blob), "");
+    const name = await new Promise<string>((resolve) => {
+      HTMLAnchorElement.prototype.click = function () {
+        resolve(this.download);
+      };
+      link.dispatchEvent(new MouseEvent("click", { cancelable: true }));
+    });
+    return { name, bytes: [...new Uint8Array(await blob.arrayBuffer())] };
+  });
+  return { ...file, bytes: Buffer.from(file.bytes) };
+}
+
 export async function download(name: string) {
+  if (!isChromium) return downloadInFirefox(name);
   const [file] = await Promise.all([
     page.waitForEvent("download"),
     page.getByRole("link", { name, exact: true }).click(),

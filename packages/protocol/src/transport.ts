@@ -95,7 +95,9 @@ export const browserTransport: Transport = async ({ method, path, headers, body,
     throw new FarmError("unreachable", "The coordinator does not answer.", { cause });
   };
   const init = { method, headers: { ...headers, [SAME_ORIGIN_HEADER]: "1" }, body: body as Blob, signal };
-  const response = await fetch(path, init).catch(fail);
+  // Firefox would have a second window's event stream wait for the cache entry of the first, which never ends.
+  const uncached = { ...init, cache: "no-store" as const };
+  const response = await fetch(path, uncached).catch(fail);
   // Safari cannot iterate over a stream.
   async function* chunks(): AsyncGenerator<Uint8Array> {
     const reader = response.body?.getReader();

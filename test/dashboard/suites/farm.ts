@@ -1,7 +1,7 @@
 import { describe, expect, test } from "vitest";
 import { glb, torus } from "../../cli/models.js";
 import { until } from "../../farm/service.js";
-import { shownPixels } from "../browser.js";
+import { isChromium, shownPixels } from "../browser.js";
 import { BUCKET, button, context, drop, eventually, farm, hasState } from "../fixture.js";
 import { heldJob, open, page, paintedPixels, pixelsOf, relay, setHidden, shows } from "../fixture.js";
 
@@ -20,7 +20,8 @@ describe("the farm", () => {
     await eventually(() => page.getByRole("rowheader").allTextContents()).toEqual(["easel"]);
   });
 
-  test("the theme follows the system until one is chosen", async () => {
+  // Firefox cannot be told what the system prefers.
+  test.runIf(isChromium)("the theme follows the system until one is chosen", async () => {
     const background = () => page.evaluate(() => getComputedStyle(document.documentElement).backgroundColor);
     const light = await background();
     await page.emulateMedia({ colorScheme: "dark" });
@@ -80,7 +81,7 @@ describe("the farm", () => {
 
   test("a hidden tab holds no stream, keeps its title current, and catches up when it is shown", async () => {
     await page.addInitScript(() => {
-      const { fetch, setTimeout } = window;
+      const [fetch, setTimeout] = [window.fetch.bind(window), window.setTimeout.bind(window)];
       const streams: AbortSignal[] = [];
       Object.assign(window, {
         streams,

@@ -1,5 +1,5 @@
 import { describe, expect, test } from "vitest";
-import { shownPixels } from "../browser.js";
+import { isChromium, shownPixels } from "../browser.js";
 import { BUCKET, button, download, eventually, farm, hasState, heldJob } from "../fixture.js";
 import { open, page, paintedPixels, pixelsOf, relay, scene, seed, shows } from "../fixture.js";
 
@@ -61,7 +61,9 @@ describe("a job", () => {
     const stage = async () => (await page.locator(".stage").boundingBox())!;
     const fitted = await stage();
     const [x, y] = [Math.round(fitted.x + fitted.width / 3), Math.round(fitted.y + fitted.height / 2)];
-    await page.mouse.dblclick(x, y);
+    if (isChromium) await page.mouse.dblclick(x, y);
+    else
+      await page.mouse.move(x, y).then(() => page.dispatchEvent(".viewport", "dblclick", { clientX: x, clientY: y }));
     await eventually(canvasWidth).toBe("1600");
     const near = await stage();
     expect(near.width).toBeCloseTo(2 * fitted.width, 0);

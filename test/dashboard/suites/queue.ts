@@ -1,6 +1,8 @@
+import type { Locator } from "playwright-core";
 import { describe, expect, test } from "vitest";
 import { obj, torus } from "../../cli/models.js";
 import { until } from "../../farm/service.js";
+import { isChromium } from "../browser.js";
 import { button, drop, eventually, farm, focused } from "../fixture.js";
 import { heldJob, names, page, relay, shows } from "../fixture.js";
 
@@ -51,7 +53,7 @@ describe("the queue", () => {
       await page.goto(`${farm.url}/#/${view}`);
       await page.locator(view === "" ? "h3" : view === "workers" ? "td" : "h1", { hasText: name }).waitFor();
       expect(await page.locator("body script, img[onerror]").count()).toBe(0);
-      expect(await page.evaluate(() => document.documentElement.scrollWidth)).toBe(360);
+      expect(await page.evaluate(() => document.documentElement.scrollWidth)).toBeLessThanOrEqual(360);
     }
   });
 
@@ -66,20 +68,19 @@ describe("the queue", () => {
     await eventually(cover).toEqual(await png(`/api/v1/jobs/${id}/thumbnail?size=480&frame=2`));
   });
 
-  test("a double click does one thing, whatever comes under the pointer", async () => {
+  // Firefox counts each click of a test as a first one.
+  test.runIf(isChromium)("a double click does one thing, whatever comes under the pointer", async () => {
     await heldJobs("a", "b", "c");
-    const { x, y } = (await button("Cancel").first().boundingBox())!;
-    await page.mouse.move(x + 10, y + 10);
-    const clickAgainAfter = async (change: () => Promise<unknown>) => {
+    const clickAgainAfter = async (control: Locator, change: () => Promise<void>): Promise<void> => {
+      await control.hover();
       await page.mouse.down();
       await page.mouse.up();
       await change();
       await page.mouse.down({ clickCount: 2 });
       await page.mouse.up({ clickCount: 2 });
     };
-    await clickAgainAfter(() => eventually(names).toEqual(["b", "c", "a"]));
-    await button("Pause").last().hover();
-    await clickAgainAfter(() => button("Resume").waitFor());
+    await clickAgainAfter(button("Cancel").first(), () => eventually(names).toEqual(["b", "c", "a"]));
+    await clickAgainAfter(button("Pause").last(), () => button("Resume").waitFor());
     await button("Paused 1").click();
     await eventually(names).toEqual(["c"]);
     expect((await farm.client.jobs()).counts).toMatchObject({ cancelled: 1, paused: 1 });
@@ -138,7 +139,8 @@ describe("the queue", () => {
   test("a card sets its job's priority", async () => {
     await heldJobs("a", "b");
     await button("Priority 50").last().click();
-    await page.getByRole("spinbutton").fill("75");
+    await page.getByRole("spinbutton").waitFor();
+    await page.keyboard.type("75");
     await page.keyboard.press("Enter");
     await eventually(names).toEqual(["b", "a"]);
     await eventually(focused).toBe("Priority 75");

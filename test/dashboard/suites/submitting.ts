@@ -6,8 +6,9 @@ import { zipSync } from "fflate";
 import { PNG } from "pngjs";
 import { describe, expect, test } from "vitest";
 import { glb, obj, torus } from "../../cli/models.js";
-import { button, context, drop, dropFromDisk, eventually, expectQuestion } from "../fixture.js";
-import { farm, names, open, page, relay, shows } from "../fixture.js";
+import { isChromium } from "../browser.js";
+import { button, drop, dropFromDisk, eventually, expectQuestion } from "../fixture.js";
+import { farm, names, page, relay, shows } from "../fixture.js";
 
 type Files = Record<string, string | Uint8Array>;
 
@@ -102,22 +103,26 @@ describe("submitting", () => {
     }
   });
 
-  test("a folder is one job, and files that its model does not name stay where they are", async () => {
-    relay.uploadsAllowed = 0;
-    const folder = await writeFolder("ring", { ...OBJ_FILES, "ring.blend": "BLENDER", "diary.txt": "private" });
-    await page.keyboard.press("n");
-    const [chooser] = await Promise.all([page.waitForEvent("filechooser"), button("Choose a folder…").click()]);
-    await chooser.setFiles(folder);
-    await farm.jobWhen(await idOf("ring.obj"), (job) => job.settings);
-    const assets = ["private", MTL].map((text) => ({
-      hash: createHash("sha256").update(text).digest("hex"),
-      bytes: 1,
-    }));
-    expect(await farm.client.missingAssets(assets)).toEqual([assets[0].hash]);
-    await expectOnlyJob("ring.obj");
-  });
+  // Only Chromium can be driven to pick a folder, or to drag one from the disk.
+  test.runIf(isChromium)(
+    "a folder is one job, and files that its model does not name stay where they are",
+    async () => {
+      relay.uploadsAllowed = 0;
+      const folder = await writeFolder("ring", { ...OBJ_FILES, "ring.blend": "BLENDER", "diary.txt": "private" });
+      await page.keyboard.press("n");
+      const [chooser] = await Promise.all([page.waitForEvent("filechooser"), button("Choose a folder…").click()]);
+      await chooser.setFiles(folder);
+      await farm.jobWhen(await idOf("ring.obj"), (job) => job.settings);
+      const assets = ["private", MTL].map((text) => ({
+        hash: createHash("sha256").update(text).digest("hex"),
+        bytes: 1,
+      }));
+      expect(await farm.client.missingAssets(assets)).toEqual([assets[0].hash]);
+      await expectOnlyJob("ring.obj");
+    },
+  );
 
-  test("a dropped folder of several models asks which", async () => {
+  test.runIf(isChromium)("a dropped folder of several models asks which", async () => {
     relay.uploadsAllowed = 0;
     const clutter = Object.fromEntries(Array.from({ length: 120 }, (_, i) => [`${i}.txt`, ""]));
     await dropFromDisk(await writeFolder("shop", { ...clutter, ...within("a", await gltfFiles()), ...OBJ_FILES }));

@@ -64,7 +64,7 @@ describe("the viewer", () => {
         new Uint8Array(await (await farm.fetch(url.pathname + url.search)).arrayBuffer()),
       );
       const turn = Number(url.pathname.includes("/frames/2/"));
-      const named = buckets.map(({ rgba: _, ...bucket }, i) => ({ ...bucket, worker: ["ada", "bo"][(i + turn) % 2] }));
+      const named = buckets.map((bucket, i) => ({ ...bucket, rgba: undefined, worker: ["ada", "bo"][(i + turn) % 2] }));
       const patches = buckets.map(({ rgba }) => Uint8Array.from(rgba));
       await route.fulfill({ body: Buffer.from(encodeLive({ ...header, buckets: named }, patches)) });
     });

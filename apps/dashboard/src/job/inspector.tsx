@@ -1,7 +1,7 @@
 import { hasEnded, type Job } from "@rayfarm/protocol/client";
 import { Trash2 } from "lucide-preact";
 import type { JSX } from "preact";
-import { maySteer } from "../farm/session.js";
+import { maySteer, user } from "../farm/session.js";
 import { bytes, clockTime, compact, count, dateAndTime, duration, label, percent, whole } from "../format.js";
 import { Button, ProgressBar, Prose, StateBadge } from "../parts/basics.js";
 import { JobActions, removeJob } from "./actions.js";
@@ -33,7 +33,7 @@ export function Inspector({ job, frame }: { job: Job; frame?: number }): JSX.Ele
         <JobActions job={job} />
         {!hasEnded(job.state) && maySteer(job) && <PrioritySlider job={job} />}
         {job.state === "done" && <MoreSamples job={job} />}
-        {!maySteer(job) && !hasEnded(job.state) && (
+        {user.value && !maySteer(job) && !hasEnded(job.state) && (
           <p class="muted">
             Only {job.owner === null ? "" : `${job.owner} or `}the farm's operator can steer this job.
           </p>

@@ -3,7 +3,8 @@ import { derivedFrom } from "../content-hash.js";
 import { printable, SceneError } from "../error.js";
 import { openImage, type TextureImage } from "../images/texture.js";
 import { getOrInsert } from "../cache.js";
-import type { Files, Reference } from "./files.js";
+import type { Files } from "./files.js";
+import type { Reference } from "./search.js";
 
 interface Need {
   guard?: Reference["guard"];

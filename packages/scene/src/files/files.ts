@@ -1,19 +1,7 @@
 import { posix } from "node:path";
 import { SceneError } from "../error.js";
 import type { Overrides } from "../settings.js";
-import { foldName, placesToSearch } from "./search.js";
-
-/** One file's mention of another. */
-export interface Reference {
-  /** The name that the file goes by. It follows from what the scene's files say, never from where they lie. */
-  name: string;
-  /** The name of the file that mentions it. */
-  from: string;
-  /** As written there, with forward slashes. */
-  path: string;
-  /** Set when a model is the one asking: its name, and a test that a file outside its folder must pass. */
-  guard?: { model: string; vet: (bytes: Uint8Array) => Promise<boolean> };
-}
+import { foldName, placesToSearch, type Reference } from "./search.js";
 
 /** Where a scene's files come from. Names are keys: they may hold `..` or start with `/`, so never open one. */
 export interface Files {

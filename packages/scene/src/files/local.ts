@@ -5,8 +5,8 @@ import { asSceneError, SceneError } from "../error.js";
 import { checkLimit, LIMITS } from "../limits.js";
 import type { Overrides } from "../settings.js";
 import { belongsTo } from "./containment.js";
-import type { Files, Reference, SceneSource } from "./files.js";
-import { foldName, placesToSearch } from "./search.js";
+import type { Files, SceneSource } from "./files.js";
+import { foldName, placesToSearch, type Reference } from "./search.js";
 
 /**
  * A scene on this machine: the path of a scene file or bare model, or a description whose paths start from the working
