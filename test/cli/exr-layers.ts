@@ -45,7 +45,7 @@ export function matteOf({ attributes, channels }: Layers, layer: string, name: s
 
 export function manifestOf(attributes: Layers["attributes"], layer: string): Record<string, string> {
   const key = Object.keys(attributes).find(
-    (each) => /^cryptomatte.*name$/.test(each) && `${attributes[each]}` === layer,
+    (each) => /^cryptomatte.*name$/.test(each) && attributes[each].toString() === layer,
   );
-  return JSON.parse(`${attributes[key!.replace(/name$/, "manifest")]}`);
+  return JSON.parse(attributes[key!.replace(/name$/, "manifest")].toString());
 }

@@ -47,7 +47,8 @@ export class FrameStore {
     const [row] = this.database.rows<{ camera: string; names: string | null } | undefined>(
       `SELECT camera, names FROM frame_metadata AS own
        LEFT JOIN matte_names ON matte_names.job = own.job AND hash = namesHash WHERE own.job = ? AND frame = ?`,
-      ...[job, frame],
+      job,
+      frame,
     );
     if (!row) return undefined;
     const names = row.names === null ? undefined : (JSON.parse(row.names) as ContentMetadata["names"]);

@@ -54,7 +54,10 @@ const NAMED: Record<PassName, (settings: ChannelSettings) => ChannelGroup[]> = {
         ["CryptoObject", "object"],
         ["CryptoMaterial", "material"],
       ] as const
-    ).flatMap(([layer, kind]) => (blenderPasses?.names.includes(layer) === true ? [] : cryptomatte(layer, kind))),
+    ).flatMap(([layer, kind]) => {
+      if (blenderPasses?.names.some((name) => name.startsWith("Crypto")) !== true) return cryptomatte(layer, kind);
+      return blenderPasses.names.includes(layer) ? [] : cryptomatte(`${blenderPasses.layer}.${layer}`, kind, "rgba");
+    }),
   components: () => COMPONENTS,
   "light-groups": ({ lightGroups = [] }) =>
     [DEFAULT_GROUP, ...lightGroups].map((name, number) => named(`light_${name}`, "RGB", lightGroupPass(number))),

@@ -8,7 +8,7 @@ import type { ChannelGroup, MatteKind, Pass } from "./pass.js";
 import type { Covered } from "./pixel.js";
 
 /** The specification's default. */
-export const MATTE_RANKS = 6;
+const MATTE_RANKS = 6;
 
 /** The film holds this many ids beyond the ranks, since it cannot know which will be the largest. */
 const SPARE_IDS = 6;

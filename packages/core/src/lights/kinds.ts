@@ -31,7 +31,7 @@ const isRestricted = ({ restricted = false }: LightKind): boolean => restricted;
 
 /** For the `group` of a result of one of these kinds, if any has one. */
 export const groupVariable = (kinds: readonly LightKind[]): ReturnType<typeof variable<Int>> | undefined =>
-  kinds.some(({ grouped }) => grouped) ? variable(int(0)) : undefined;
+  kinds.some(({ grouped = false }) => grouped) ? variable(int(0)) : undefined;
 
 export function sampleChosen(
   kinds: readonly LightKind[],

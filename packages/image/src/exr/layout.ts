@@ -34,7 +34,11 @@ export function storedChannels({ settings }: PictureShape, half: boolean): Store
   const combined = Array.from(layer === undefined ? "" : "RGBA", (channel, index): StoredChannel => {
     return { name: `${layer}.Combined.${channel}`, index, type: half ? "half" : "float" };
   });
-  return [...stored, ...combined].sort((a, b) => Buffer.compare(text(a.name), text(b.name)));
+  // The Cryptomatte node of Blender 4 finds nothing in a view layer that follows channels outside any.
+  const isAlone = settings.blenderPasses?.names.some((name) => name.startsWith("Crypto"));
+  return [...stored.filter(({ index }) => !isAlone || index >= combined.length), ...combined].sort((a, b) =>
+    Buffer.compare(text(a.name), text(b.name)),
+  );
 }
 
 /** A region becomes the data window, so that compositors put it in its place in the frame. */

@@ -90,9 +90,10 @@ export async function prepareFrames(
   const cameraAt = (seconds: number): Matrix => multiply(turnAt(seconds), rig.transform(turntable ? 0 : seconds));
   const lensAt = (seconds: number): Camera => ({ transform: cameraAt(seconds), ...rig.lens(turntable ? 0 : seconds) });
   // A snapshot that is blurred knows of nothing beyond its shutter, so the motion within that is scaled up.
-  const exported = resolved.snapshots.size > 0 && !turntable ? (description.animation?.shutter ?? 0) / 2 : 0;
-  const reach = wantsMotion(render) ? exported || 1 : undefined;
-  if (reach && !exported && resolved.snapshots.size > 1 && !wantsMotion(description.render ?? {}))
+  const isExported = resolved.snapshots.size > 0 && !turntable;
+  const halfShutter = isExported ? (description.animation?.shutter ?? 0) / 2 : 0;
+  const reach = wantsMotion(render) ? halfShutter || 1 : undefined;
+  if (reach && isExported && !halfShutter && !wantsMotion(description.render ?? {}))
     warn("it was exported without motion, so its motion vectors are 0. Export it again with --pass motion.");
   return (number) => {
     const seconds = (number - 1) / fps;
