@@ -266,7 +266,7 @@ def volumes() -> None:
     shape("cube", (0, 0, 1.1), ink)
 
 
-def deforming() -> None:
+def rippling() -> None:
     """A rippling sheet over a floor that stays still."""
     shape("grid", (0, 0, -1), size=9, x_subdivisions=40, y_subdivisions=40)
     sheet = shape("grid", size=5, material=surface(lambda graph: graph("BsdfDiffuse", {0: graph("TexChecker")})))

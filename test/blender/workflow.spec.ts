@@ -1,7 +1,7 @@
 import { cpSync, readdirSync } from "node:fs";
 import { join } from "node:path";
 import { expect, onTestFinished, test } from "vitest";
-import { meanDifference, readPng } from "../cli/helpers.js";
+import { meanDifference, readExr, readPng } from "../cli/helpers.js";
 import { until } from "../farm/service.js";
 import { TestFarm } from "../farm/test-farm.js";
 import { blenderSandbox, inBlender, makeShot, runsOf } from "./helpers.js";
@@ -15,11 +15,12 @@ test("a deforming shot has the same bytes locally, frame by frame, from its expo
   Object.assign(farm.env, NO_BLENDER);
   farm.spawnWorker();
   const sandbox = blenderSandbox({ RAYFARM_URL: farm.url, RAYFARM_TOKEN: farm.token });
-  await Promise.all([farm.startRedis(), farm.startCoordinator(), makeShot(sandbox, "deforming()")]);
+  await Promise.all([farm.startRedis(), farm.startCoordinator(), makeShot(sandbox, "rippling()")]);
 
   await sandbox.run("render shot.blend -o local/##.exr");
   const local = sandbox.pictures("local");
-  expect(new Set(Object.values(local)).size).toBe(4);
+  const pixels = Object.keys(local).map((name) => readExr(sandbox.read(`local/${name}`)).join());
+  expect(new Set(pixels).size).toBe(4);
 
   const { files } = await sandbox.json("export shot.blend -o export");
   // The floor, the sheet's indices and coordinates, and its four shapes.
@@ -80,7 +81,7 @@ test("an export is kept until the file, a library or an image changes", async ()
 
 test("runs may overlap or be killed, and the cache keeps to its limit", async () => {
   const sandbox = blenderSandbox({ RAYFARM_EXPORT_CACHE_GIB: "0" });
-  await makeShot(sandbox, "deforming(); bpy.context.scene.frame_end = 3000");
+  await makeShot(sandbox, "rippling(); bpy.context.scene.frame_end = 3000");
   const root = join(sandbox.env.RAYFARM_HOME!, "exports");
   const cached = () => readdirSync(root, { recursive: true, encoding: "utf8" });
 

@@ -1,6 +1,6 @@
 import { expect, test } from "vitest";
 import { until } from "../farm/service.js";
-import { sandboxWith, meanDifference, readPng, readVideo } from "./helpers.js";
+import { readExr, sandboxWith, meanDifference, readPng, readVideo } from "./helpers.js";
 import { ballScene, glb, torus } from "./models.js";
 
 const SMALL = "--size 32x24 --samples 2";
@@ -11,7 +11,7 @@ test("a second run renders only frames that are missing or damaged", async () =>
   await sandbox.run(line);
   const first = sandbox.pictures("out");
   expect(Object.keys(first)).toEqual(["0001.exr", "0002.exr", "0004.exr"]);
-  expect(new Set(Object.values(first)).size).toBe(3);
+  expect(new Set(Object.keys(first).map((name) => readExr(sandbox.read(`out/${name}`)).join())).size).toBe(3);
 
   const stamp = sandbox.stamp("out/0001.exr");
   sandbox.remove("out/0002.exr");
