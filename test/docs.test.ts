@@ -29,6 +29,7 @@ const STAND_INS: Record<string, string | Uint8Array | object> = {
   ".yaml": ballScene({ render: { width: 96, height: 64 } }),
   ".json": ballScene({ render: { width: 96, height: 64 } }),
   ".hdr": hdr(),
+  ".vdb": readFileSync("packages/scene/src/voxels/fixtures/ramp.vdb"),
   ".png": PNG.sync.write(new PNG({ width: 2, height: 2 })),
 };
 STAND_INS[".jpg"] = STAND_INS[".png"];

@@ -20,6 +20,7 @@ const JOBS: { flags: string[]; overrides: Overrides; options: SubmitOptions; isC
   { flags: ["--samples", "13"], overrides: { samples: 13 }, options: { bucket: 24 }, isContinued: true },
   { flags: ["--samples", "40", "--denoise"], overrides: { samples: 40, denoise: true }, options: { bucket: 16 } },
   { flags: [], overrides: {}, options: { bucket: 16 } },
+  { flags: ["--samples", "48", "--guiding"], overrides: { samples: 48, guiding: true }, options: { bucket: 24 } },
   { flags: ["--denoise"], overrides: { denoise: true }, options: { bucket: 24 } },
   { flags: ["--samples", "128", "--exposure", "auto"], overrides: { samples: 128, exposure: "auto" }, options: {} },
   { flags: ["--passes", "--noise", "0.2"], overrides: { passes: true, noise: 0.2 }, options: { bucket: 32 } },

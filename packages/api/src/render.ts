@@ -5,7 +5,8 @@ import { writeAtomically } from "./outputs/atomic.js";
 import { openIn, packScene } from "./packed-scene.js";
 import type { Answer, ListedFrames } from "./process/messages.js";
 import { callOnce, Session } from "./process/session.js";
-import { formatOf, type SaveOptions } from "./save-options.js";
+import { formatOf } from "./save-format.js";
+import type { SaveOptions } from "./save-options.js";
 import type { SceneInput } from "./scene-input.js";
 import type { ViewChoice, ViewLists } from "./views.js";
 

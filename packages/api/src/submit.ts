@@ -10,7 +10,8 @@ import { blanknessOnFarm, newWarnings } from "./farm/warnings.js";
 import { writeAtomically } from "./outputs/atomic.js";
 import { packScene } from "./packed-scene.js";
 import { callOnce } from "./process/session.js";
-import { formatOf, type SaveOptions } from "./save-options.js";
+import { formatOf } from "./save-format.js";
+import type { SaveOptions } from "./save-options.js";
 import type { SceneInput } from "./scene-input.js";
 
 export interface SubmitOptions extends Overrides {

@@ -43,6 +43,7 @@ export interface BadInput {
 const OVERRIDES = [
   "samples",
   "noise",
+  "guiding",
   "denoise",
   "maxBounces",
   "seed",

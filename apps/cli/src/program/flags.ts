@@ -76,6 +76,8 @@ export function addSceneOptions(command: Command): void {
       values.decimal,
     )
     .option("--no-noise", "give every pixel all its samples, whatever the scene says")
+    .option("--guiding", "learn where light comes from (default: where that pays)")
+    .option("--no-guiding", "never guide paths")
     .option("--denoise", "filter out the noise that is left")
     .option("--no-denoise", "leave the noise in, whatever the scene says")
     .option("--max-bounces <n>", "0 is direct light only", values.decimal)

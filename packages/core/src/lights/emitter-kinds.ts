@@ -60,7 +60,10 @@ function ifNear(toCorner: Vec3, ab: Vec3, ac: Vec3, use: (triangle: SphericalTri
   const toCenter = toCorner.add(ab.add(ac).mul(1 / 3));
   when(ab.lengthSquared().add(ac.lengthSquared()).gt(toCenter.lengthSquared().mul(NEAR)), () => {
     const triangle = new SphericalTriangle([toCorner, toCorner.add(ab), toCorner.add(ac)]);
-    when(triangle.solidAngle.gt(LEAST_SOLID_ANGLE).and(triangle.solidAngle.lt(MOST_SOLID_ANGLE)), () => use(triangle));
+    const { solidAngle, isWellConditioned } = triangle;
+    when(solidAngle.gt(LEAST_SOLID_ANGLE).and(solidAngle.lt(MOST_SOLID_ANGLE)).and(isWellConditioned), () =>
+      use(triangle),
+    );
   });
 }
 

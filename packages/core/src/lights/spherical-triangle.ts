@@ -1,4 +1,4 @@
-import { atan2, type Float, sinCosTurns, type Vec3 } from "@rayfarm/jit";
+import { atan2, type Bool, type Float, sinCosTurns, type Vec3 } from "@rayfarm/jit";
 
 /**
  * Uniform sampling of the solid angle that a triangle fills: Arvo 1995, in the form of Peters 2021, "BRDF Importance
@@ -6,6 +6,8 @@ import { atan2, type Float, sinCosTurns, type Vec3 } from "@rayfarm/jit";
  */
 export class SphericalTriangle {
   readonly solidAngle: Float;
+  /** False if two corners are nearly opposite, as seen from just beside an edge: the arc between them is then uncertain. */
+  readonly isWellConditioned: Bool;
   readonly #corners: Vec3[];
   readonly #volume: Float;
   readonly #towardThird: Float;
@@ -17,6 +19,7 @@ export class SphericalTriangle {
     this.#volume = b.sub(a).cross(c.sub(a)).dot(a).abs();
     this.#towardThird = a.add(b).dot(c);
     this.#alongFirstEdge = a.dot(b).add(1);
+    this.isWellConditioned = a.dot(b).min(b.dot(c)).min(c.dot(a)).gt(-0.999);
     // Van Oosterom and Strackee 1983.
     this.solidAngle = atan2(this.#volume, this.#towardThird.add(this.#alongFirstEdge)).mul(2);
   }

@@ -124,6 +124,12 @@ test("emission adds up along the ray, less what is absorbed", async () => {
   expectColor(await render({ ...DOWN, instances: [flame] }), 1 - Math.exp(-2));
 });
 
+test("only an Emission node emits in a volume, as in Cycles", async () => {
+  const seen = async (out: object) => render({ ...DOWN, instances: [slab(await graph({ out }), 0, 2)] });
+  expectColor(await seen({ type: "emission", strength: 0.25 }), 0.5);
+  expectColor(await seen({ type: "bsdf-principled", emissionStrength: 1 }), 0);
+});
+
 describe("single scattering", () => {
   const albedo = [0.9, 0.5, 0.2] as const;
 

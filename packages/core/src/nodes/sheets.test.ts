@@ -28,7 +28,7 @@ test("every shader and every node that reads the surface has a case", () => {
   const types = cases.flatMap(({ nodes }) => Object.values(nodes).map(({ type }) => type));
   // These triangles have no inside.
   const wanted = Object.keys({ ...shaders, ...surfaceNodes }).filter(
-    (type) => !/^(volume|subsurface)|hair|point-info/.test(type),
+    (type) => !/^(volume|voxel|subsurface)|hair|point-info/.test(type),
   );
   expect(wanted.filter((type) => !types.includes(type))).toEqual([]);
   expect(cases.map(({ name }) => name).sort()).toEqual(Object.keys(cycles).sort());

@@ -9,6 +9,7 @@ import type { Files } from "../files/files.js";
 export class SharedLoad {
   #latest?: { files: Files; cache: AssetCache; key: string; value: Promise<unknown> };
 
+  /** @internal It stays out of the declarations, which must not need Node's types. */
   get<Value>(files: Files, options: unknown, load: (cache: AssetCache) => Promise<Value>): Promise<Value> {
     const key = JSON.stringify(options);
     const earlier = this.#latest?.files === files ? this.#latest : undefined;

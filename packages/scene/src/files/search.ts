@@ -20,7 +20,7 @@ export const foldName = (name: string): string => name.normalize().toLowerCase()
 export function placesToSearch(
   { from, path, guard }: Reference,
   folderOf: (name: string) => string,
-  { isAbsolute, join }: Pick<typeof posix, "isAbsolute" | "join">,
+  { isAbsolute, join }: { isAbsolute: (path: string) => boolean; join: (...paths: string[]) => string },
 ): string[] {
   // On Windows, a mere look at //host/share would call that host.
   const places = guard && path.startsWith("//") ? [] : [isAbsolute(path) ? path : join(folderOf(from), path)];

@@ -81,7 +81,10 @@ export function closureShader(
     usesTangents: traits.readsTangents,
   };
   if (traits.isVolume) {
-    const radiance = sum((node, { inputs, choices }, frame) => node.emission?.radiance(inputs, choices, frame));
+    // As in Cycles, a surface shader that is linked to the volume does nothing there, even if it emits.
+    const radiance = sum((node, { type, inputs, choices }, frame) =>
+      type === "emission" ? node.emission?.radiance(inputs, choices, frame) : undefined,
+    );
     shader.volume = (point) => sumVolumes(closuresAt(point), radiance(point));
     return shader;
   }
