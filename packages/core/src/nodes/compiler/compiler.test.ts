@@ -49,6 +49,20 @@ test("constants are folded, equal nodes joined, and what a number switches off i
   expect(emission).toEqual([2, 4, 6]);
 });
 
+test("octaves of noise count until rounding loses them, and not beyond", async () => {
+  const shown = async (detail: number) => {
+    const noise = { type: "tex-noise", noiseType: "fbm", normalize: false, scale: 1.37, roughness: 0.01, detail };
+    const graph = await graphOf({
+      noise,
+      size: { type: "math", operation: "absolute", value: "noise" },
+      out: { type: "emission", strength: "size" },
+    });
+    return (await render({ instances: [place(SQUARE, graph)], samples: 1 })).G;
+  };
+  expect(await shown(15)).toEqual(await shown(3));
+  expect(await shown(3)).not.toEqual(await shown(2));
+});
+
 test("a colour gives its luminance, a vector its mean, and a value in a shader's place an emission", async () => {
   const shown = async (nodes: Nodes) =>
     (await render({ instances: [place(SQUARE, await graphOf(nodes))], samples: 1 })).G[0];

@@ -12,6 +12,9 @@ export type FractalSettings = Record<"detail" | "roughness" | "lacunarity" | "of
 /** The most octaves after the first. */
 export const MAX_DETAIL = 15;
 
+/** A fainter octave is lost in the rounding of the first. Converted Musgrave textures often ask for ten of them. */
+const LEAST_AMPLITUDE = 1 / (1 << 24);
+
 interface Octave extends FractalSettings {
   noise: Float;
   amplitude: Float;
@@ -55,7 +58,7 @@ function sumOctaves(type: FractalType, point: Point, settings: FractalSettings):
   const place = point.map((part) => variable(part));
   const done = uniformVariable(float(0));
   repeatWhile(
-    () => done.get().lt(count),
+    () => done.get().lt(count).and(amplitude.get().ge(LEAST_AMPLITUDE)),
     () => {
       const noise = perlin(place.map((part) => part.get()));
       const octave = { ...settings, noise, amplitude: amplitude.get(), isFirst: done.get().eq(0) };
