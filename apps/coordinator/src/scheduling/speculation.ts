@@ -29,7 +29,6 @@ export function mayCopy(task: Task, tasks: Task[]): boolean {
   return tasks.filter(isCopy).length < MOST_COPIES;
 }
 
-/** Each stored bucket is tried against all of its job's tasks, so this makes no rectangle. */
 export function overlap({ kind, frame, rect: a }: Bucket, task: Task): boolean {
   if (!("rect" in task) || task.frame !== frame) return false;
   const b = task.rect;

@@ -43,6 +43,8 @@ export class Dispatcher {
   private readonly stopTimers: (() => void)[];
   private readonly quietUntil: number;
   private isOrdered = false;
+  /** As of the last top-up: counting the workers for every bucket would cost a large farm dearly. */
+  private planned?: Capacity;
   /** The refill that is under way or last ended, and the one that waits for it. */
   private current = Promise.resolve();
   private next?: Promise<void>;
@@ -135,7 +137,7 @@ export class Dispatcher {
         ? registry.available().filter(({ problem, memoryBytes }) => !problem && memoryBytes >= job.neededBytes)
         : [];
     if (shouldLeaveToOthers(worker, crashedOn, healthy)) return "return";
-    if (!fitToWorker(tasks, record, worker, () => this.capacity(), clock.now())) return "return";
+    if (!fitToWorker(tasks, record, worker, () => this.planned ?? this.capacity(), clock.now())) return "return";
     tasks.start(record, worker);
     worker.loaded.add(task.job);
     jobs.start(job, record.task.kind);
@@ -187,7 +189,7 @@ export class Dispatcher {
 
   private async topUp(): Promise<void> {
     const { jobs, tasks, queue, clock } = this.parts;
-    const capacity = this.capacity();
+    const capacity = (this.planned = this.capacity());
     if (!this.isOrdered) this.planner.order(jobs.all(), capacity);
     this.isOrdered = true;
     if (!queue.isConnected || clock.now() < this.quietUntil) return;

@@ -132,7 +132,7 @@ export class Results extends EventEmitter<{ stored: [BucketRecord]; repeated: []
 
   /** The running tasks that a stored bucket makes needless, and any waiting one that would repeat part of it. */
   private withdrawOvertaken(job: FarmJob, stored: Bucket): void {
-    for (const record of this.tasks.of(job)) {
+    for (const record of this.tasks.bucketsOf(job, stored.frame)) {
       if (!overlap(stored, record.task)) continue;
       if (record.state !== "running" || job.storedPartOf(record.task) === "all") this.tasks.withdraw(record);
     }

@@ -32,6 +32,10 @@ interface Entry {
 
 export type TaskRecord = Readonly<Entry>;
 
+type IndexKey = FarmJob | TaskState | WorkerRecord | `${number}/${number}`;
+
+const frameKey = ({ record }: FarmJob, frame: number): IndexKey => `${record.serial}/${frame}`;
+
 const NONE: ReadonlySet<TaskRecord> = new Set();
 
 /**
@@ -44,8 +48,8 @@ export class TaskTable extends EventEmitter<{
   withdrawn: [TaskRecord, WorkerRecord | undefined];
 }> {
   private readonly byId = new Map<string, Entry>();
-  /** Each task is listed under its job, its state and any worker. */
-  private readonly index = new Map<FarmJob | TaskState | WorkerRecord, Set<Entry>>();
+  /** Each task is listed under its job, its state, any worker, and a bucket under its frame. */
+  private readonly index = new Map<IndexKey, Set<Entry>>();
   /** Keeps ids apart from those that an earlier run left in Redis. */
   private readonly run = randomBytes(3).toString("hex");
   private serial = 0;
@@ -64,6 +68,10 @@ export class TaskTable extends EventEmitter<{
   /** The tasks of a job, on a worker or in a state, oldest first. */
   of(key: FarmJob | WorkerRecord | TaskState): ReadonlySet<TaskRecord> {
     return this.index.get(key) ?? NONE;
+  }
+
+  bucketsOf(job: FarmJob, frame: number): ReadonlySet<TaskRecord> {
+    return this.index.get(frameKey(job, frame)) ?? NONE;
   }
 
   /** How many wait for a worker. */
@@ -87,6 +95,7 @@ export class TaskTable extends EventEmitter<{
     };
     this.byId.set(id, entry);
     this.list(job, entry);
+    if ("rect" in task) this.list(frameKey(job, task.frame), entry);
     this.list(entry.state, entry);
     return entry;
   }
@@ -109,7 +118,7 @@ export class TaskTable extends EventEmitter<{
   /** Gives a task that has never started these cells, which have been taken from the grid, and frees its own. */
   reassign(record: TaskRecord, bucket: Bucket): void {
     freeCells(record);
-    Object.assign(record, { task: { ...record.task, ...bucket } });
+    this.replaceTask(record, { ...record.task, ...bucket });
   }
 
   /** Two tasks that have never started trade their cells. */
@@ -118,7 +127,7 @@ export class TaskTable extends EventEmitter<{
       { ...b.task, id: a.task.id },
       { ...a.task, id: b.task.id },
     ];
-    [a, b].forEach((record, index) => Object.assign(record, { task: tasks[index] }));
+    [a, b].forEach((record, index) => this.replaceTask(record, tasks[index]));
   }
 
   complete(record: TaskRecord): void {
@@ -157,6 +166,7 @@ export class TaskTable extends EventEmitter<{
     if (state === "done" || state === "withdrawn") {
       this.byId.delete(entry.task.id);
       this.unlist(entry.job, entry);
+      if ("rect" in entry.task) this.unlist(frameKey(entry.job, entry.task.frame), entry);
       freeCells(entry);
     } else {
       this.list(state, entry);
@@ -165,15 +175,21 @@ export class TaskTable extends EventEmitter<{
     return true;
   }
 
+  private replaceTask(entry: Entry, task: Entry["task"]): void {
+    if ("rect" in entry.task) this.unlist(frameKey(entry.job, entry.task.frame), entry);
+    entry.task = task;
+    if ("rect" in task) this.list(frameKey(entry.job, task.frame), entry);
+  }
+
   private newId({ record }: FarmJob, work: Work): string {
     return `${record.id}-${"rect" in work ? "bucket" : work.kind}-${this.run}${(this.serial++).toString(36)}`;
   }
 
-  private list(key: FarmJob | TaskState | WorkerRecord, entry: Entry): void {
+  private list(key: IndexKey, entry: Entry): void {
     this.index.set(key, (this.index.get(key) ?? new Set<Entry>()).add(entry));
   }
 
-  private unlist(key: FarmJob | TaskState | WorkerRecord, entry: Entry): void {
+  private unlist(key: IndexKey, entry: Entry): void {
     const entries = this.index.get(key);
     if (entries?.delete(entry) && entries.size === 0) this.index.delete(key);
   }
