@@ -18,14 +18,22 @@ const LEAST_COVER = 0.001;
 const LEAST_LIT = 0.003;
 const DARK_CODE = { srgb: 20, linear: 2 };
 
-function judge(rgba: ArrayLike<number>, transfer: DisplayTransform["transfer"]): Blankness | undefined {
+/** `rows` hold the RGBA codes of `pixels` pixels. Most pictures are seen to be lit within the first few. */
+function judge(
+  rows: Iterable<ArrayLike<number>>,
+  pixels: number,
+  transfer: DisplayTransform["transfer"],
+): Blankness | undefined {
   let [covered, lit] = [0, 0];
-  for (let i = 0; i < rgba.length; i += 4) {
-    if (rgba[i + 3] === 0) continue;
-    covered++;
-    if (Math.max(rgba[i], rgba[i + 1], rgba[i + 2]) > DARK_CODE[transfer]) lit++;
+  for (const rgba of rows) {
+    for (let i = 0; i < rgba.length; i += 4) {
+      if (rgba[i + 3] === 0) continue;
+      covered++;
+      if (Math.max(rgba[i], rgba[i + 1], rgba[i + 2]) > DARK_CODE[transfer]) lit++;
+    }
+    if (lit >= Math.max(LEAST_LIT, LEAST_COVER) * pixels) return undefined;
   }
-  if (covered < (LEAST_COVER * rgba.length) / 4) return "empty";
+  if (covered < LEAST_COVER * pixels) return "empty";
   return lit < LEAST_LIT * covered ? "black" : undefined;
 }
 
@@ -37,7 +45,15 @@ export async function blanknessOf(
 ): Promise<Blankness | undefined> {
   const grid = await sampled(picture);
   const exposure = meter ? meterExposure(grid) : display.exposure;
-  return judge(createDeveloper({ ...display, exposure }, { depth: 8, alpha: true })(grid), display.transfer);
+  const develop = createDeveloper({ ...display, exposure }, { depth: 8, alpha: true });
+  const { width, height } = grid.rect;
+  function* rows(): Generator<ArrayLike<number>> {
+    for (let y = 0; y < height; y++) {
+      const pixels = grid.pixels.subarray(4 * width * y, 4 * width * (y + 1));
+      yield develop({ rect: { x: 0, y, width, height: 1 }, pixels });
+    }
+  }
+  return judge(rows(), width * height, display.transfer);
 }
 
 export async function blanknessOfPng(
@@ -45,7 +61,8 @@ export async function blanknessOfPng(
   transfer: DisplayTransform["transfer"],
 ): Promise<Blankness | undefined> {
   const { PNG } = (await import("pngjs")).default;
-  return judge(PNG.sync.read(Buffer.from(png)).data, transfer);
+  const { data, width, height } = PNG.sync.read(Buffer.from(png));
+  return judge([data], width * height, transfer);
 }
 
 async function sampled(picture: Picture): Promise<Tile> {
