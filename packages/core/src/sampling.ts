@@ -1,5 +1,6 @@
 /** Maps from the unit square to directions, with their densities per solid angle. */
 import { type Float, float, sinCosTurns, type Vec3, vec3 } from "@rayfarm/jit";
+import { Basis } from "./basis.js";
 
 /** Uniform on the unit disk. */
 export function sampleDisk(u: Float, v: Float): { x: Float; y: Float } {
@@ -20,6 +21,12 @@ export function sampleCone(u: Float, v: Float, height: Float): Vec3 {
   const radius = drop.mul(float(2).sub(drop)).max(0).sqrt();
   const { sin, cos } = sinCosTurns(v);
   return vec3(cos.mul(radius), sin.mul(radius), drop.oneMinus());
+}
+
+/** At this cosine to the unit `axis`, and `v` turns about it. */
+export function directionAround(axis: Vec3, cos: Float, v: Float): Vec3 {
+  const [sin, turn] = [cos.square().oneMinus().max(0).sqrt(), sinCosTurns(v)];
+  return Basis.around(axis).toWorld(vec3(turn.cos.mul(sin), turn.sin.mul(sin), cos));
 }
 
 export function conePdf(height: Float): Float {

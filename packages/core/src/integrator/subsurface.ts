@@ -5,14 +5,17 @@
  *
  * One colour channel draws all the walk's distances, and the balance heuristic weighs the whole walk over the three
  * (Wilkie et al. 2014, "Hero Wavelength Spectral Sampling"). One choice can be stratified; one at each step could not.
+ * In the same way, most walks are led back to the surface by Dwivedi sampling, and the rest find the far side.
  */
 import { type Bool, bool, exp, type Float, type Int, int, log, type Vec3, vec3, when } from "@rayfarm/jit";
 import type { SubsurfaceSample } from "../bsdf/subsurface-sample.js";
 import { FAR, RayKind } from "../bvh/ray.js";
 import { Part } from "../geometry/layout.js";
+import { dwivediKappa, dwivediNorm, sampleDwivedi } from "../media/dwivedi.js";
 import { HenyeyGreenstein } from "../media/henyey-greenstein.js";
 import { isMethod, subsurfaceMedium } from "../media/subsurface.js";
 import { hash, unitOf } from "../sampler/sampler.js";
+import { directionAround } from "../sampling.js";
 import { ROUNDING } from "../shapes/surface.js";
 import { mayBounce } from "./history.js";
 import { type Path, pathState, type Ray, vertexState, writeWhere } from "./state.js";
@@ -35,8 +38,11 @@ const LEAST_ALBEDO = 0.2;
 /** In lengths of the position's uncertainty. A walk with shorter steps could not find the surface again. */
 const SHORTEST_STEP = 128;
 
-/** Russian roulette, when no more than this share of the light is left. */
-const ROULETTE_BELOW = 0.1;
+/** The share of walks that take Dwivedi sampling. */
+const GUIDED_SHARE = 0.75;
+
+/** Russian roulette on the others, when no more than this share of the light is left. */
+const ROULETTE_BELOW = 0.3;
 
 const Entry = vertexState({
   enters: "bool",
@@ -51,13 +57,28 @@ const Entry = vertexState({
 /** `hero` is the channel that draws the distances. */
 const WalkMedium = pathState({ extinction: "vec3", hero: "int", albedo: "vec3", anisotropy: "float" });
 
+/** For each channel. It holds while the medium is isotropic, with the `normal` of the place where the walk began. */
+const WalkGuide = pathState({
+  kappa: "vec3",
+  isGuided: "bool",
+  logNorm: "vec3",
+  heroKappa: "float",
+  normal: "vec3",
+  heroNorm: "float",
+});
+
 const Walk = pathState({
-  /** Each channel's share of the density of the walk so far. */
+  /** Each channel's share of the unguided density of the walk so far. */
   shares: "vec3",
   steps: "int",
   /** The product of the albedos, over the chance of surviving. */
   unabsorbed: "vec3",
   random: "int",
+  /**
+   * The logarithm of the guided density over the unguided. Each direction's 1 / (1 − κ μ) cancels the 1 − κ μ of the
+   * scattering that follows, so only the first and the last flight's are counted.
+   */
+  logGuided: "vec3",
 });
 
 /** `scale` turns the product of `shares` and `unabsorbed` into the walk's weight. */
@@ -66,9 +87,22 @@ const WalkEnd = pathState({ scale: "vec3", maxSteps: "int" });
 /** The object that the walk is in. It passes the surfaces of all others. */
 export const WalkObject = pathState({ objectId: "int", instance: "int" });
 
-function freePath(path: Path, random: Int): Float {
-  const { extinction, hero } = path.read(WalkMedium);
-  const rate = hero.eq(0).select(extinction.x, hero.eq(1).select(extinction.y, extinction.z));
+const channelOf = ({ x, y, z }: Vec3, hero: Int): Float => hero.eq(0).select(x, hero.eq(1).select(y, z));
+
+/** Dwivedi sampling's μ, or 0 where that does not hold. */
+const outwardCosine = (path: Path, direction: Vec3): Float =>
+  path
+    .read(WalkMedium)
+    .anisotropy.eq(0)
+    .select(direction.dot(path.read(WalkGuide).normal), 0);
+
+const logStretch = (path: Path, direction: Vec3): Vec3 =>
+  path.read(WalkGuide).kappa.map((kappa) => log(kappa.mul(outwardCosine(path, direction)).oneMinus()));
+
+function freePath(path: Path, direction: Vec3, random: Int): Float {
+  const [{ extinction, hero }, { isGuided, heroKappa }] = [path.read(WalkMedium), path.read(WalkGuide)];
+  const stretch = isGuided.select(heroKappa.mul(outwardCosine(path, direction)).oneMinus(), 1);
+  const rate = channelOf(extinction, hero).mul(stretch);
   return log(unitOf(random).oneMinus()).neg().div(rate).max(1e-30);
 }
 
@@ -100,15 +134,30 @@ export function enterSubsurface(path: Path): void {
   const random = hash(hash(vertex.seed.add(vertex.sample.mul(0x9e3779b9))).add(path.depth));
   const scale = albedo.div(LEAST_ALBEDO).min(1).div(color.mul(shares).max(1e-20));
   const maxSteps = isMethod(entry.method, "pbr").select(int(MAX_STEPS), CYCLES_STEPS);
-  path.write(WalkMedium, { extinction, hero, albedo: albedo.max(LEAST_ALBEDO), anisotropy });
-  path.write(Walk, { shares, steps: 0, unabsorbed: 1, random });
+  const raised = albedo.max(LEAST_ALBEDO);
+  path.write(WalkMedium, { extinction, hero, albedo: raised, anisotropy });
+
+  const similarAlbedo = raised.mul(anisotropy.oneMinus()).div(raised.mul(anisotropy).oneMinus());
+  const kappa = similarAlbedo.map(dwivediKappa);
+  const norm = kappa.map(dwivediNorm);
+  const heroStart = channelOf(vec3(0, shares.x, shares.x.add(shares.y)), hero);
+  path.write(WalkGuide, {
+    kappa,
+    isGuided: entry.random.sub(heroStart).lt(channelOf(shares, hero).mul(GUIDED_SHARE)),
+    logNorm: norm.map(log),
+    heroKappa: channelOf(kappa, hero),
+    normal: vertex.geometricNormal,
+    heroNorm: channelOf(norm, hero),
+  });
+  const logGuided = logStretch(path, path.read(Scattered).direction);
+  path.write(Walk, { shares, steps: 0, unabsorbed: 1, random, logGuided });
   path.write(WalkEnd, { scale, maxSteps });
   path.write(WalkObject, { objectId: Part.at(vertex.part).get("objectId"), instance: vertex.instance });
 }
 
 /** Extends the path along its BSDF sample's ray, which is the first step of a walk where it `enters`. */
 export function extendOrWalk(path: Path, ray: Ray, survives: Bool, enters: Bool): void {
-  const distance = enters.select(freePath(path, path.read(Walk).random), FAR);
+  const distance = enters.select(freePath(path, ray.direction, path.read(Walk).random), FAR);
   // A tilted normal can send it back out.
   const isInward = ray.direction.dot(path.read(Vertex).geometricNormal).lt(0);
   const kind = enters.select(int(RayKind.any), ray.kind);
@@ -120,6 +169,13 @@ function sharesAfter(path: Path, distance: Float, density: Vec3): Vec3 {
   const survival = path.read(WalkMedium).extinction.mul(distance.neg()).map(exp);
   const shares = path.read(Walk).shares.mul(survival).mul(density);
   return shares.div(shares.sum().max(1e-30));
+}
+
+/** `Walk.logGuided` after the flight that has just ended. */
+function logGuidedAfter(path: Path): Vec3 {
+  const { direction, distance } = path.intersection();
+  const rates = path.read(WalkMedium).extinction.mul(path.read(WalkGuide).kappa);
+  return path.read(Walk).logGuided.add(rates.mul(outwardCosine(path, direction).mul(distance)));
 }
 
 /** Scales the medium's coefficients and makes it isotropic, where the condition holds. */
@@ -145,37 +201,50 @@ export function continueWalk(path: Path): void {
   const before = path.read(WalkMedium);
   const shares = sharesAfter(path, hit.distance, before.extinction.where(scatters, 1));
   const unabsorbed = walk.unabsorbed.mul(before.albedo.where(scatters, 1));
+  const flown = logGuidedAfter(path);
   const steps = walk.steps.add(1);
 
-  const isSimilar = steps.eq(ANISOTROPIC_STEPS).and(before.anisotropy.ne(0));
-  const isCoarser = steps.gt(CYCLES_STEPS);
+  const isSimilar = scatters.and(steps.ge(ANISOTROPIC_STEPS)).and(before.anisotropy.ne(0));
+  const isCoarser = scatters.and(steps.gt(CYCLES_STEPS));
   changeMedium(path, isSimilar.or(isCoarser), {
     scattering: isCoarser.select(1 / COARSENING, before.anisotropy.oneMinus()),
     absorption: isCoarser.select(COARSENING, 1),
   });
   const { anisotropy } = path.read(WalkMedium);
+  const guide = path.read(WalkGuide);
+  const logGuided = flown.add(guide.logNorm.where(scatters.and(anisotropy.eq(0)), 0));
 
   const [random, ...numbers] = [1, 2, 3, 4].map((nth) => hash(walk.random.add(nth)));
   const [u, v, roulette] = numbers.map(unitOf);
-  const chance = unabsorbed
-    .dot(shares)
-    .mul(1 / ROULETTE_BELOW)
-    .min(1);
+  const left = guide.isGuided.select(1, unabsorbed.dot(shares));
+  const chance = left.mul(1 / ROULETTE_BELOW).min(1);
   const survives = roulette.lt(chance).and(steps.lt(path.read(WalkEnd).maxSteps));
-  path.write(Walk, { shares, steps, unabsorbed: unabsorbed.div(chance), random });
+  path.write(Walk, { shares, steps, unabsorbed: unabsorbed.div(chance), random, logGuided });
 
   const end = hit.origin.add(hit.direction.mul(hit.distance));
   const beyond = scatters.select(0, end.abs().maxComponent().mul(ROUNDING));
-  const scattered = new HenyeyGreenstein(hit.direction, anisotropy).sample(u, v).direction.normalize();
+  const isLed = guide.isGuided.and(anisotropy.eq(0));
+  const cosine = isLed.select(
+    sampleDwivedi(guide.heroKappa, guide.heroNorm, u),
+    new HenyeyGreenstein(hit.direction, anisotropy).sampleCosine(u),
+  );
+  const scattered = directionAround(guide.normal.where(isLed, hit.direction), cosine, v).normalize();
   const ray = { origin: end.add(hit.direction.mul(beyond)), direction: scattered.where(scatters, hit.direction) };
-  path.extend({ ...hit, ...ray, distance: freePath(path, random), kind: RayKind.any }, survives, bool(true));
+  path.extend(
+    { ...hit, ...ray, distance: freePath(path, ray.direction, random), kind: RayKind.any },
+    survives,
+    bool(true),
+  );
 }
 
 /** The walk has met its object's surface. From here on the path seems to have come there from outside. */
 export function endWalk(path: Path): void {
   const { throughput, bsdfPdf } = path.read(Transport);
-  const shares = sharesAfter(path, path.intersection().distance, vec3(1));
-  const weight = shares.mul(path.read(WalkEnd).scale).mul(path.read(Walk).unabsorbed);
+  const { direction, distance } = path.intersection();
+  const shares = sharesAfter(path, distance, vec3(1));
+  const guided = logGuidedAfter(path).sub(logStretch(path, direction)).min(60).map(exp);
+  const density = shares.dot(guided.mul(GUIDED_SHARE).add(1 - GUIDED_SHARE));
+  const weight = shares.mul(path.read(WalkEnd).scale).mul(path.read(Walk).unabsorbed).div(density.max(1e-30));
   path.write(Transport, { throughput: finite(throughput.mul(weight)), bsdfPdf });
   path.reverseRay();
 }

@@ -1,5 +1,5 @@
-import { type Float, sinCosTurns, type Vec3, vec3 } from "@rayfarm/jit";
-import { Basis } from "../basis.js";
+import type { Float, Vec3 } from "@rayfarm/jit";
+import { directionAround } from "../sampling.js";
 
 /** Beyond this the lobe is too narrow for 32-bit floats. */
 const MAX_ANISOTROPY = 0.999;
@@ -33,17 +33,17 @@ export class HenyeyGreenstein {
     return this.#at(this.forward.dot(direction));
   }
 
-  sample(u: Float, v: Float): { direction: Vec3; pdf: Float } {
+  /** With `forward`. */
+  sampleCosine(u: Float): Float {
     // The usual inversion with its division by g cancelled, so that it holds at g = 0 too.
     const [g, even] = [this.#g, u.mul(2).sub(1)];
     const scale = g.mul(even).add(1);
     const shift = g.mul(g.square().oneMinus()).mul(even.square().oneMinus()).div(scale.square().mul(2));
-    const cos = even.add(g).div(scale).add(shift).clamp(-1, 1);
-    const sin = cos.square().oneMinus().sqrt();
-    const turn = sinCosTurns(v);
-    return {
-      direction: Basis.around(this.forward).toWorld(vec3(turn.cos.mul(sin), turn.sin.mul(sin), cos)),
-      pdf: this.#at(cos),
-    };
+    return even.add(g).div(scale).add(shift).clamp(-1, 1);
+  }
+
+  sample(u: Float, v: Float): { direction: Vec3; pdf: Float } {
+    const cos = this.sampleCosine(u);
+    return { direction: directionAround(this.forward, cos, v), pdf: this.#at(cos) };
   }
 }

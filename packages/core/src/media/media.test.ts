@@ -4,6 +4,7 @@ import { scaling, translation } from "@rayfarm/scene/math";
 import { bool, compileColumns, float, vec3 } from "@rayfarm/jit";
 import { describe, expect, onTestFinished, test } from "vitest";
 import { createRenderer } from "../renderer.js";
+import { directionAround } from "../sampling.js";
 import { assertFollowsDensity } from "../testing/chi-square.js";
 import {
   at,
@@ -26,6 +27,7 @@ import { latticePoints } from "../testing/lattice.js";
 import { sphereLight } from "../testing/lights.js";
 import { average, deviation, expectAlike, expectColor, integral, useRenderer } from "../testing/pictures.js";
 import { cube, SPHERE, SQUARE } from "../testing/shapes.js";
+import { dwivediNorm, sampleDwivedi } from "./dwivedi.js";
 import { HenyeyGreenstein } from "./henyey-greenstein.js";
 
 const render = useRenderer();
@@ -57,6 +59,23 @@ const each = (of: (channel: number) => number) => [of(0), of(1), of(2)] as const
 const phase = (g: number, cos: number) => (1 - g * g) / (4 * Math.PI * (1 + g * g - 2 * g * cos) ** 1.5);
 const DOWN = { camera: probe([0, 0, 5], [0, 0, 0]), samples: 256 };
 const BEHIND = place(SQUARE, unlit(1), at([0, 0, -1], 9));
+
+test.each([0.01, 0.3, 0.9])("Dwivedi sampling with κ = %d follows its density", (value) => {
+  const [kappa, normal] = [() => float(value).spread(), () => vec3(0.6, 0, 0.8)];
+  assertFollowsDensity({
+    sample: (u) => ({
+      direction: directionAround(normal(), sampleDwivedi(kappa(), dwivediNorm(kappa()), u.x), u.y),
+      counted: bool(true),
+    }),
+    pdf: (direction) =>
+      dwivediNorm(kappa()).div(
+        kappa()
+          .mul(direction.dot(normal()))
+          .oneMinus()
+          .mul(4 * Math.PI),
+      ),
+  });
+});
 
 test.each([-0.7, 0, 0.001, 0.3, 0.9])(
   "Henyey-Greenstein with g = %d follows its density, and has that mean cosine",
