@@ -86,10 +86,12 @@ async function animation(farm: TestFarm, workers: number, frameCount: number): P
 export default {
   description:
     "simulated workers store 64 KiB buckets (about 3 GB of disk), then an animation. " +
-    'Arguments: workers, milliseconds a bucket; or "animation" for that alone',
-  async run({ quick, args: [workers = quick ? "50" : "1000", bucketMs = "900"] }) {
+    'Arguments: workers and milliseconds a bucket, for the first alone; or "animation" for that alone',
+  async run({ quick, args }) {
+    const [workers = quick ? "50" : "1000", bucketMs = "900"] = args;
     if (workers !== "animation")
       await withFarm(0, (farm) => measure(farm, Number(workers), Number(bucketMs), quick ? 3 : 30));
-    await withFarm(0, (farm) => animation(farm, quick ? 20 : 200, quick ? 40 : 1000));
+    if (workers === "animation" || args.length === 0)
+      await withFarm(0, (farm) => animation(farm, quick ? 20 : 200, quick ? 40 : 1000));
   },
 } satisfies Benchmark;

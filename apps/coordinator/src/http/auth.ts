@@ -24,10 +24,12 @@ export async function settleToken(folder: DataFolder, role: Role, given?: string
   throw new FarmError("rejected", `${VARIABLES[role]} may hold only ASCII letters, digits and punctuation.`);
 }
 
-const digest = (text: string): Buffer => hash("sha256", text, "buffer");
-
-/** Takes the same time wherever the two differ, and whatever their lengths. */
-const isSame = (a: string, b: string): boolean => timingSafeEqual(digest(a), digest(b));
+/** A constant-time comparison. A guess of another length is not compared: the secret is, with itself. */
+function isSame(guess: string, secret: string): boolean {
+  const [given, wanted] = [Buffer.from(guess), Buffer.from(secret)];
+  const isAsLong = given.length === wanted.length;
+  return timingSafeEqual(isAsLong ? given : wanted, wanted) && isAsLong;
+}
 
 const newSecret = (): string => randomBytes(24).toString("hex");
 

@@ -13,6 +13,8 @@ import type { Jobs } from "./jobs.js";
 export class FrameReuse {
   /** Two workers may come to one frame together. */
   private readonly inTurn = pLimit(1);
+  /** The frames that are known to have a key, which spares a query for each bucket. */
+  private readonly keyed = new WeakMap<FarmJob, Set<number>>();
 
   constructor(
     private readonly store: Store,
@@ -32,8 +34,7 @@ export class FrameReuse {
   askForKey(reply: StartReply): StartReply {
     const { task } = reply;
     const job = task && this.jobs.get(task.job);
-    if (!job || !("frame" in task) || this.store.frames.keyOf({ job: job.record.serial, frame: task.frame }))
-      return reply;
+    if (!job || !("frame" in task) || this.hasKey(job, task.frame)) return reply;
     return { ...reply, task: { ...task, wantsKey: true } };
   }
 
@@ -50,11 +51,19 @@ export class FrameReuse {
       if (!job.work?.isBegun(frame)) return buckets.isDone(serial, frame);
       if (metadata) frames.setMetadata(place, metadata);
       // Once it has a key, buckets may be on their way to its file.
-      const same = frames.keyOf(place) === undefined ? frames.find(picture) : undefined;
+      const same = this.hasKey(job, frame) ? undefined : frames.find(picture);
       if (same && (await this.jobs.shareFrame(job, frame, same))) return true;
       frames.setKey(place, key, picture);
       return false;
     });
     return { isDone, hasSums: !isDone && (await this.sums.has(key, samples)), wantsSums: this.sums.maxBytes > 0 };
+  }
+
+  private hasKey(job: FarmJob, frame: number): boolean {
+    const frames = this.keyed.get(job) ?? new Set<number>();
+    if (frames.has(frame)) return true;
+    if (this.store.frames.keyOf({ job: job.record.serial, frame }) === undefined) return false;
+    this.keyed.set(job, frames.add(frame));
+    return true;
   }
 }

@@ -6,7 +6,7 @@ import { bucketCells, costAfter, expectedCellMs, guessedCost } from "../scheduli
 import type { Capacity, CellCost } from "../scheduling/bucket-size.js";
 import { CostMap } from "../scheduling/cost-map.js";
 import type { BucketRecord } from "../store/bucket-store.js";
-import { CellGrid, cellCountOf } from "./cell-grid.js";
+import { CellGrid, cellCountOf, GridSet } from "./cell-grid.js";
 
 /** In pixels. These bound the size of an upload. */
 const LARGEST_BUCKET = 512;
@@ -31,6 +31,8 @@ const currentOf = (steps: StepWork[]): StepWork | undefined => steps.find(({ gri
 /** What is left to do in a job. A frame takes memory only from its first bucket to its last. */
 export class JobWork {
   private readonly steps: FrameStep[];
+  /** One for each step. Their running totals keep the cost of a bucket independent of how many frames are begun. */
+  private readonly gridSets: GridSet[];
   /** Of tracing. */
   private cost: CellCost;
   private readonly costMap: CostMap;
@@ -43,6 +45,8 @@ export class JobWork {
   /** In rising order of frame, but for those that a restart brings back. */
   private readonly begun = new Map<number, StepWork[]>();
   private readonly unbegun: Set<number>;
+  /** Unset when it must be looked for again. */
+  private lowestBegun?: number;
 
   /** `frames` are those that are not done, in rising order. */
   constructor(
@@ -51,6 +55,7 @@ export class JobWork {
     private readonly fixedBucket?: number,
   ) {
     this.steps = frameSteps(render, area);
+    this.gridSets = this.steps.map(({ area, bucketSide }) => new GridSet(area, bucketSide ?? this.tileSide));
     this.cost = guessedCost(render.samples * CELL_SIZE * CELL_SIZE);
     this.cellsPerFrame = cellCountOf(this.steps[0].area);
     this.costMap = new CostMap(this.steps[0].area);
@@ -66,16 +71,12 @@ export class JobWork {
   }
 
   get firstFrame(): number | undefined {
-    return this.begunFrames[0] ?? this.unbegun.values().next().value;
+    return (this.lowestBegun ??= this.begunFrames.at(0)) ?? this.unbegun.values().next().value;
   }
 
   /** How many frames the finished parts of the begun ones add up to. */
   get partialFrames(): number {
-    let sum = 0;
-    for (const steps of this.begun.values()) {
-      for (const { step, grid } of steps) sum += (step.share * grid.done) / grid.total;
-    }
-    return sum;
+    return this.steps.reduce((sum, { share }, index) => sum + share * this.gridSets[index].gridsDone, 0);
   }
 
   get hasFreeCells(): boolean {
@@ -89,11 +90,7 @@ export class JobWork {
 
   /** How many frames' worth of each step is left. */
   get stepsLeft(): { kind: FrameStep["kind"]; frames: number }[] {
-    return this.steps.map(({ kind }, index) => {
-      let frames = this.unbegun.size;
-      for (const { [index]: work } of this.begun.values()) frames += 1 - work.grid.done / work.grid.total;
-      return { kind, frames };
-    });
+    return this.steps.map(({ kind }, index) => ({ kind, frames: this.framesLeft - this.gridSets[index].gridsDone }));
   }
 
   /** The next bucket of the earliest frame that has one, and is wanted. */
@@ -113,7 +110,7 @@ export class JobWork {
 
   /** Gives up a frame: it has failed, or another job has it. False if it was not left to do. */
   drop(frame: number): boolean {
-    return this.begun.delete(frame) || this.unbegun.delete(frame);
+    return this.end(frame) || this.unbegun.delete(frame);
   }
 
   isBegun(frame: number): boolean {
@@ -165,7 +162,7 @@ export class JobWork {
       this.denoised.pixels += areaOf(rect);
       this.denoised.threadMs += ms * threads;
     }
-    return !currentOf(this.begin(frame)) && this.begun.delete(frame);
+    return !currentOf(this.begin(frame)) && this.end(frame);
   }
 
   /** How long a worker with this many threads should need. */
@@ -195,9 +192,7 @@ export class JobWork {
   }
 
   private get freeCells(): number {
-    let cells = this.unbegun.size * this.cellsPerFrame;
-    for (const [{ grid }] of this.begun.values()) cells += grid.free;
-    return cells;
+    return this.unbegun.size * this.cellsPerFrame + this.gridSets[0].free;
   }
 
   private get tileSide(): number {
@@ -221,13 +216,21 @@ export class JobWork {
   /** Empty if the frame is done or is not the job's. */
   private begin(frame: number): StepWork[] {
     if (this.unbegun.delete(frame)) {
-      const work = this.steps.map((step) => ({
+      const work = this.steps.map((step, index) => ({
         step,
         threadMs: 0,
-        grid: new CellGrid(step.area, step.bucketSide ?? this.tileSide),
+        grid: new CellGrid(this.gridSets[index]),
       }));
       this.begun.set(frame, work);
+      if (frame < (this.lowestBegun ?? -Infinity)) this.lowestBegun = frame;
     }
     return this.begun.get(frame) ?? [];
+  }
+
+  /** False if the frame was not begun. */
+  private end(frame: number): boolean {
+    for (const { grid } of this.begun.get(frame) ?? []) grid.close();
+    if (frame === this.lowestBegun) this.lowestBegun = undefined;
+    return this.begun.delete(frame);
   }
 }

@@ -1,9 +1,10 @@
-import { open } from "node:fs/promises";
+import { truncate } from "node:fs/promises";
 import { setTimeout } from "node:timers/promises";
 import type { Rect } from "@rayfarm/protocol";
 import type { BucketTask } from "@rayfarm/protocol/worker";
+import { appendDurably } from "./append.js";
 import type { Database } from "./database.js";
-import { syncFolder, type DataFolder } from "./folder.js";
+import type { DataFolder } from "./folder.js";
 
 export interface BucketRecord {
   kind: BucketTask["kind"];
@@ -40,6 +41,13 @@ interface Arrival {
   pixels: Uint8Array;
   resolve: () => void;
   reject: (error: unknown) => void;
+}
+
+/** Buckets that have been appended to one file, from `start` on. */
+interface Appended {
+  path: string;
+  start: number;
+  batch: Arrival[];
 }
 
 /**
@@ -137,49 +145,45 @@ export class BucketStore {
         const path = this.folder.pixels(arrival.job, arrival.frame);
         (byFile.get(path) ?? byFile.set(path, []).get(path))?.push(arrival);
       }
-      await Promise.all(
-        [...byFile].map(([path, batch]) =>
-          this.write(path, batch).then(
-            () => batch.forEach(({ resolve }) => resolve()),
-            (error: unknown) => batch.forEach(({ reject }) => reject(error)),
-          ),
-        ),
-      );
+      const appended = await Promise.all([...byFile].map(([path, batch]) => append(path, batch)));
+      await this.commit(appended.filter((file) => file !== undefined));
       if (this.arrivals.length > 0) await setTimeout(GATHER_MS);
     }
     this.isWriting = false;
   }
 
-  private async write(path: string, batch: Arrival[]): Promise<void> {
-    const file = await open(path, "a", 0o600);
+  /** Group commit: one transaction and one wait for the disk, however many frames the buckets belong to. */
+  private async commit(files: Appended[]): Promise<void> {
+    const arrivals = files.flatMap(({ batch }) => batch);
+    let isIndexed = false;
     try {
-      const { size } = await file.stat();
-      try {
-        const parts = batch.map(({ pixels }) => pixels);
-        const { bytesWritten } = await file.writev(parts);
-        if (bytesWritten < parts.reduce((sum, part) => sum + part.length, 0)) {
-          throw Object.assign(new Error(`Only part of a bucket fitted in ${path}.`), { code: "ENOSPC" });
-        }
-        await Promise.all([file.datasync(), size === 0 && syncFolder(this.folder.job(batch[0].job))]);
-        this.index(batch, size);
-      } catch (error) {
-        await file.truncate(size).catch(() => {});
-        throw error;
-      }
+      this.database.transaction(() => files.forEach((file) => this.index(file)));
+      isIndexed = true;
       await this.database.sync();
-    } finally {
-      await file.close();
+      for (const { resolve } of arrivals) resolve();
+    } catch (error) {
+      if (!isIndexed) await Promise.allSettled(files.map(({ path, start }) => truncate(path, start)));
+      for (const { reject } of arrivals) reject(error);
     }
   }
 
-  private index(batch: Arrival[], start: number): void {
-    this.database.transaction(() => {
-      let offset = start;
-      for (const { job, frame, info, pixels } of batch) {
-        const bucket = JSON.stringify({ ...info, offset });
-        this.database.run("INSERT INTO buckets (job, frame, bucket) VALUES (?, ?, ?)", job, frame, bucket);
-        offset += pixels.length;
-      }
-    });
+  private index({ start, batch }: Appended): void {
+    let offset = start;
+    for (const { job, frame, info, pixels } of batch) {
+      const bucket = JSON.stringify({ ...info, offset });
+      this.database.run("INSERT INTO buckets (job, frame, bucket) VALUES (?, ?, ?)", job, frame, bucket);
+      offset += pixels.length;
+    }
+  }
+}
+
+/** A file that fails rejects only its own buckets. */
+async function append(path: string, batch: Arrival[]): Promise<Appended | undefined> {
+  try {
+    const parts = batch.map(({ pixels }) => pixels);
+    return { path, start: await appendDurably(path, parts), batch };
+  } catch (error) {
+    for (const { reject } of batch) reject(error);
+    return undefined;
   }
 }

@@ -60,8 +60,7 @@ export class Dispatcher {
 
     jobs.on("rescheduled", (job) => this.reschedule(job));
     jobs.on("frameDropped", (job, frame) => {
-      for (const record of tasks.of(job))
-        if ("rect" in record.task && record.task.frame === frame) tasks.withdraw(record);
+      for (const record of tasks.bucketsOf(job, frame)) tasks.withdraw(record);
     });
     tasks.on("withdrawn", ({ task }, worker) => (worker ? worker.abort(task.id) : queue.remove(task.id)));
     queue.onStalled((id) => {

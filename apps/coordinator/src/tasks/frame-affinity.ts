@@ -75,7 +75,5 @@ export function isAboutToGetWork(
 ): boolean {
   const frame = job.holders.frameOf(worker);
   if (hasStarted || !("rect" in task) || frame === undefined || !job.work?.isBetweenSteps(frame)) return false;
-  return [...tasks.of(job)].every(
-    (other) => !("rect" in other.task) || other.task.frame !== frame || other.worker === worker,
-  );
+  return [...tasks.bucketsOf(job, frame)].every((other) => other.worker === worker);
 }

@@ -72,11 +72,12 @@ export class Planner {
   private planFairShares(capacity: Capacity): void {
     const queued = new Map<number, number>();
     const byOwner = new Map<string | undefined, number>();
-    const count = ({ queuePriority, state, job: { record } }: TaskRecord): void => {
-      if (state !== "running") queued.set(queuePriority, (queued.get(queuePriority) ?? 0) + 1);
-      byOwner.set(record.owner, (byOwner.get(record.owner) ?? 0) + 1);
-    };
-    for (const state of ["pending", "queued", "running"] as const) this.tasks.of(state).forEach(count);
+    const countWaiting = ({ queuePriority }: TaskRecord): void =>
+      void queued.set(queuePriority, (queued.get(queuePriority) ?? 0) + 1);
+    const countOwned = ({ record: { owner } }: FarmJob, count: number): void =>
+      void byOwner.set(owner, (byOwner.get(owner) ?? 0) + count);
+    for (const state of ["pending", "queued"] as const) this.tasks.of(state).forEach(countWaiting);
+    for (const job of this.ordered) countOwned(job, this.tasks.of(job).size);
 
     // A lower priority waits for the next plan, in which it gets only what the higher one has left idle.
     const priority = this.active[0]?.record.priority;
@@ -85,7 +86,8 @@ export class Planner {
       const record = next && next.priority === priority && this.create(next.job, capacity);
       if (!record) return;
       this.lastOwner = next.owner;
-      count(record);
+      countWaiting(record);
+      countOwned(record.job, 1);
     }
   }
 

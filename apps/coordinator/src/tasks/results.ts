@@ -93,8 +93,7 @@ export class Results extends EventEmitter<{ stored: [BucketRecord]; repeated: []
 
   /** The frame turned out to be finished, so the worker's buckets of it are too. Other workers are told to drop theirs. */
   frameFound(worker: WorkerRecord, job: FarmJob, frame: number): void {
-    for (const record of this.tasks.of(job)) {
-      if (!("rect" in record.task) || record.task.frame !== frame) continue;
+    for (const record of this.tasks.bucketsOf(job, frame)) {
       if (record.worker === worker) this.tasks.complete(record);
       else this.tasks.withdraw(record);
     }

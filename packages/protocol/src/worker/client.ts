@@ -78,10 +78,8 @@ export class WorkerClient {
   /** Resolves once the pixels are on the coordinator's disk. */
   async upload({ id, job, kind, frame, rect }: BucketTask, result: BucketResult, signal?: AbortSignal): Promise<void> {
     const { pixels, sums, ...figures } = result;
-    const body = Buffer.concat([
-      new Uint8Array(pixels.buffer, pixels.byteOffset, pixels.byteLength),
-      ...(sums?.parts ?? []),
-    ]);
+    const bytes = new Uint8Array(pixels.buffer, pixels.byteOffset, pixels.byteLength);
+    const body = sums ? Buffer.concat([bytes, ...sums.parts]) : bytes;
     const sumsBytes = body.length - pixels.byteLength;
     const query = { task: id, kind, frame, ...rect, ...figures, key: sums?.key, sumsBytes, hash: sha256(body) };
     const path = apiPath(`${this.root}/jobs/${job}/buckets`, query);
