@@ -3,7 +3,7 @@
 import { createHash } from "node:crypto";
 import { cpSync, readdirSync, readFileSync, rmSync, writeFileSync } from "node:fs";
 import { basename } from "node:path";
-import { build } from "esbuild";
+import { build, transform } from "esbuild";
 import { sceneJsonSchema } from "@rayfarm/scene/json-schema";
 import { copyDeclarations } from "./declarations.js";
 import { licencesOf } from "./licences.js";
@@ -11,6 +11,7 @@ import { WEIGHTS } from "./weights.js";
 
 const LIBRARY = "packages/api/dist/index.js";
 const PROGRAMS = ["apps/cli/dist/main.js", "packages/api/dist/library-process.js"];
+const CODE_CACHE = "packages/api/dist/code-cache.js";
 const DASHBOARD = "apps/dashboard";
 
 const dependenciesOf = (folder) => Object.keys(JSON.parse(readFileSync(`${folder}/package.json`, "utf8")).dependencies);
@@ -37,16 +38,9 @@ function buildHash() {
   return hash.digest("hex");
 }
 
-rmSync("dist", { recursive: true, force: true });
-const { metafile } = await build({
-  entryPoints: [
-    { in: LIBRARY, out: "index" },
-    ...[...PROGRAMS, ...threads].map((path) => ({ in: path, out: basename(path, ".js") })),
-  ],
+const COMMON = {
   outdir: "dist",
   bundle: true,
-  splitting: true,
-  format: "esm",
   platform: "node",
   target: "node20.19",
   define: { RAYFARM_BUILD: JSON.stringify(buildHash()) },
@@ -54,13 +48,56 @@ const { metafile } = await build({
   external: dependenciesOf(".").filter((name) => name !== "zod"),
   // Its default build calls require() in a way that a bundler cannot follow.
   alias: { "jsonc-parser": "jsonc-parser/lib/esm/main.js" },
-  // Bundled CommonJS libraries call require() for Node's own modules.
-  banner: {
-    js: 'import { createRequire as requireFrom } from "node:module"; const require = requireFrom(import.meta.url);',
-  },
   logLevel: "warning",
   metafile: true,
-});
+};
+
+const REQUIRE =
+  'import { createRequire as requireFrom } from "node:module"; const require = requireFrom(import.meta.url);';
+
+function bundleLibrary() {
+  // Bundled CommonJS libraries call require() for Node's own modules.
+  return build({ ...COMMON, entryPoints: [LIBRARY], splitting: true, format: "esm", banner: { js: REQUIRE } });
+}
+
+/** Esbuild splits only ES modules, and only scripts can have a code cache on Node 20. */
+async function toCommonJs({ path, text }) {
+  const ownUrl = text.includes("import.meta.url")
+    ? 'const ownUrl = require("node:url").pathToFileURL(__filename).href;'
+    : "";
+  const { code } = await transform(text, {
+    format: "cjs",
+    supported: { "dynamic-import": false },
+    define: { "import.meta.url": "ownUrl" },
+    banner: `"use strict";${ownUrl}`,
+  });
+  writeFileSync(path, code);
+}
+
+/** Each entry is CommonJS chunks, and a `NAME.js` that starts them. */
+async function bundleEntries() {
+  await build({ ...COMMON, entryPoints: [CODE_CACHE], format: "cjs", outExtension: { ".js": ".cjs" } });
+  const result = await build({
+    ...COMMON,
+    entryPoints: [...PROGRAMS, ...threads].map((path) => ({ in: path, out: basename(path, ".js") })),
+    entryNames: "[name]-[hash]",
+    outExtension: { ".js": ".cjs" },
+    splitting: true,
+    format: "esm",
+    write: false,
+  });
+  await Promise.all(result.outputFiles.map(toCommonJs));
+  for (const [output, { entryPoint }] of Object.entries(result.metafile.outputs)) {
+    const chunk = JSON.stringify(`./${basename(output)}`);
+    const write = (start) => writeFileSync(`dist/${basename(entryPoint)}`, `${REQUIRE}\n${start};\n`);
+    if (PROGRAMS.includes(entryPoint)) write(`require("./code-cache.cjs").runWithCodeCache(require.resolve(${chunk}))`);
+    else if (threads.includes(entryPoint)) write(`require(${chunk})`);
+  }
+  return result;
+}
+
+rmSync("dist", { recursive: true, force: true });
+const bundles = await Promise.all([bundleLibrary(), bundleEntries()]);
 
 cpSync(`${DASHBOARD}/dist`, "dist/dashboard", { recursive: true });
 cpSync(WEIGHTS, "dist/weights", { recursive: true });
@@ -68,7 +105,9 @@ cpSync("packages/scene/dist/basis", "dist/basis", { recursive: true });
 copyDeclarations(LIBRARY, "dist/types");
 writeFileSync("dist/scene.schema.json", `${JSON.stringify(sceneJsonSchema(), undefined, 2)}\n`);
 
-const bundled = Object.values(metafile.outputs).flatMap(({ inputs }) => Object.keys(inputs));
+const bundled = bundles
+  .flatMap(({ metafile }) => Object.values(metafile.outputs))
+  .flatMap(({ inputs }) => Object.keys(inputs));
 const inDashboard = dependenciesOf(DASHBOARD).filter((name) => !name.startsWith("@rayfarm/"));
 writeFileSync(
   "dist/THIRD-PARTY-LICENSES.txt",

@@ -91,11 +91,9 @@ test("--version is the package's", async () => {
 });
 
 test("a local render loads nothing of the farm", async () => {
-  const spy = `export const resolve = (name, context, next) => (process._rawDebug("import " + name), next(name, context));`;
-  const asModule = (code: string) => `data:text/javascript,${encodeURIComponent(code)}`;
-  const hook = `import { register } from "node:module"; register(${JSON.stringify(asModule(spy))});`;
-  const own = new CliSandbox({ "scene.json": ballScene() }, { NODE_OPTIONS: `--import=${asModule(hook)}` });
+  // Node then names each module that is required.
+  const own = new CliSandbox({ "scene.json": ballScene() }, { NODE_DEBUG: "module" });
   const { stderr } = await own.run("render scene.json --threads 1 -o a.exr").finally(() => own.close());
-  expect(stderr).toContain("import node:zlib");
-  expect(stderr).not.toMatch(/import (bullmq|ioredis|fastify|libsql|pino|sharp|node:https?)\b/);
+  expect(stderr).toContain("node:crypto");
+  expect(stderr).not.toMatch(/\b(bullmq|ioredis|fastify|libsql|pino|sharp|node:https?)\b/);
 });

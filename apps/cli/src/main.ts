@@ -9,9 +9,7 @@ program.hook("preAction", (_, command) => {
   wantsJson = command.opts().json === true;
 });
 
-try {
-  await program.parseAsync();
-} catch (error) {
+program.parseAsync().catch((error: unknown) => {
   if (error instanceof CommanderError) {
     // Commander has already printed its help or its complaint.
     process.exitCode = error.exitCode === 0 ? 0 : EXIT_STATUS.badInput;
@@ -20,4 +18,4 @@ try {
     if (wantsJson) printJson({ error: messageOf(error) });
     process.exitCode = exitStatusOf(error);
   }
-}
+});

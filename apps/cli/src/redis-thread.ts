@@ -6,5 +6,4 @@ import { stopSignal } from "./services/stop-signal.js";
 const redis = spawn("redis-server", ["-"], { stdio: ["pipe", "inherit", "inherit"] });
 redis.stdin.end(process.env.RAYFARM_REDIS_SETTINGS);
 redis.on("exit", (status) => process.exit(status ?? 1));
-await stopSignal();
-redis.kill("SIGKILL");
+void stopSignal().then(() => redis.kill("SIGKILL"));

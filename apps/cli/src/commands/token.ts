@@ -1,5 +1,6 @@
 import { UsageError } from "@rayfarm/api/errors";
-import { homePath, localToken, TOKEN_VARIABLES } from "@rayfarm/api/farm/home";
+import { localToken, TOKEN_VARIABLES } from "@rayfarm/api/farm/home";
+import { homePath } from "@rayfarm/scene/home";
 import { readToken } from "@rayfarm/protocol/node";
 import { print } from "../terminal/print.js";
 

@@ -1,6 +1,7 @@
 import { hostname } from "node:os";
 import { join } from "node:path";
-import { homePath, publishTokens, TOKEN_VARIABLES } from "@rayfarm/api/farm/home";
+import { publishTokens, TOKEN_VARIABLES } from "@rayfarm/api/farm/home";
+import { homePath } from "@rayfarm/scene/home";
 import type { Coordinator } from "@rayfarm/coordinator";
 import { DEFAULT_URL } from "@rayfarm/protocol/node";
 import { usableThreads } from "@rayfarm/render";

@@ -1,4 +1,5 @@
-import { farmUrl, findToken, homePath } from "@rayfarm/api/farm/home";
+import { farmUrl, findToken } from "@rayfarm/api/farm/home";
+import { homePath } from "@rayfarm/scene/home";
 import { FarmError } from "@rayfarm/protocol/node";
 import { usableThreads } from "@rayfarm/render";
 import { startWorker } from "@rayfarm/worker";

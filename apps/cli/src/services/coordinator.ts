@@ -1,5 +1,6 @@
 import { fileURLToPath } from "node:url";
-import { homePath, TOKEN_VARIABLES } from "@rayfarm/api/farm/home";
+import { TOKEN_VARIABLES } from "@rayfarm/api/farm/home";
+import { homePath } from "@rayfarm/scene/home";
 import { startCoordinator, type Coordinator, type CoordinatorOptions } from "@rayfarm/coordinator";
 
 /** Starts a coordinator with the environment's tokens and the bundled dashboard. */

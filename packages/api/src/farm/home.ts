@@ -1,17 +1,13 @@
 // What this user's machine remembers about its own farm.
 import { mkdir, readFile, rm, writeFile } from "node:fs/promises";
-import { homedir } from "node:os";
 import { dirname, join } from "node:path";
 import { DEFAULT_URL, readToken, type Role } from "@rayfarm/protocol/node";
+import { homePath } from "@rayfarm/scene/home";
 import { ignoreMissing } from "../errors.js";
 
 export const TOKEN_VARIABLES = { user: "RAYFARM_TOKEN", worker: "RAYFARM_WORKER_TOKEN" } as const;
 
 const LOOPBACK_HOSTS = ["127.0.0.1", "localhost", "[::1]"];
-
-export function homePath(...steps: string[]): string {
-  return join(process.env.RAYFARM_HOME || join(homedir(), ".rayfarm"), ...steps);
-}
 
 export function farmUrl(): string {
   return process.env.RAYFARM_URL || DEFAULT_URL;

@@ -4,12 +4,12 @@
  */
 import { randomBytes } from "node:crypto";
 import * as fs from "node:fs/promises";
-import { homedir } from "node:os";
 import { join } from "node:path";
 import { crc32 } from "node:zlib";
 import { CELL_SIZE, type Rect, type Sums, type SumsKind } from "@rayfarm/core/tile";
 import { areaOf, intersect } from "@rayfarm/image";
 import { SceneError } from "@rayfarm/scene/error";
+import { homePath } from "@rayfarm/scene/home";
 import { boundsOf, cellRect, decodeSums, encodeSums, filterCells } from "./format.js";
 
 /** Neither call ever fails: sums can be traced again. */
@@ -229,9 +229,9 @@ export class SumsCache implements SumsStore {
 
 /** This user's cache, unless the environment switches it off. */
 export function localSumsCache(): SumsCache | undefined {
-  const { RAYFARM_SUMS_CACHE_GIB: given, RAYFARM_SUMS_CACHE: folder, RAYFARM_HOME: home } = process.env;
+  const { RAYFARM_SUMS_CACHE_GIB: given, RAYFARM_SUMS_CACHE: folder } = process.env;
   const gibibytes = given ? Number(given) : DEFAULT_GIB;
   if (!(gibibytes >= 0)) throw new SceneError(`RAYFARM_SUMS_CACHE_GIB is "${given}". It should be a number.`);
   if (gibibytes === 0) return undefined;
-  return new SumsCache(folder || join(home || join(homedir(), ".rayfarm"), "sums"), gibibytes * GIB);
+  return new SumsCache(folder || homePath("sums"), gibibytes * GIB);
 }

@@ -1,5 +1,4 @@
 // What a mesh encloses. These go through every triangle, and are for the few meshes that their boxes single out.
-import { getOrInsert } from "../cache.js";
 import type { Mesh, Vector } from "../frame.js";
 import { cross, dot, subtract } from "../math/index.js";
 import { boxOf, sizeOf } from "./box.js";
@@ -27,25 +26,39 @@ export function inwardness(mesh: Mesh, center: Vector): number {
   return total > 0 ? signed / total : 0;
 }
 
+/** Cells along each axis of the grid that vertices are welded on. Its cube is below 2^53. */
+const WELD_CELLS = 100_000;
+
+/** For each vertex, the first one in the same cell. All of the bottom counts as one cell, which closes it. */
+function weld({ positions }: Mesh, bottomAxis: number | undefined): Uint32Array {
+  const box = boxOf(positions);
+  const grid = sizeOf(box) / WELD_CELLS;
+  const cellAlong = (vertex: number, axis: number): number =>
+    Math.round((positions[3 * vertex + axis] - box[axis]) / grid + 0.123);
+  const firsts = new Map<number, number>();
+  return new Uint32Array(positions.length / 3).map((_, vertex) => {
+    const isBottom = bottomAxis !== undefined && cellAlong(vertex, bottomAxis) < 10;
+    const cell = isBottom
+      ? -1
+      : (cellAlong(vertex, 0) * (WELD_CELLS + 1) + cellAlong(vertex, 1)) * (WELD_CELLS + 1) + cellAlong(vertex, 2);
+    return firsts.get(cell) ?? (firsts.set(cell, vertex), vertex);
+  });
+}
+
 /** Whether every edge is shared, once vertices are welded. The edges at its very bottom need not be, as in a dome. */
 export function isClosed(mesh: Mesh, bottomAxis?: number): boolean {
-  const { positions, indices } = mesh;
-  const box = boxOf(positions);
-  const grid = 1e-5 * sizeOf(box);
-  const numbers = new Map<string, number>();
-  const welded = Uint32Array.from({ length: positions.length / 3 }, (_, vertex) => {
-    const cell = [0, 1, 2].map((axis) => Math.round((positions[3 * vertex + axis] - box[axis]) / grid + 0.123));
-    // All of the bottom counts as one vertex, which closes it.
-    const key = bottomAxis !== undefined && cell[bottomAxis] < 10 ? "" : cell.join();
-    return getOrInsert(numbers, key, () => numbers.size);
-  });
-  const unshared = new Set<number>();
+  const { indices } = mesh;
+  const welded = weld(mesh, bottomAxis);
+  const edges = new Float64Array(indices.length);
+  let count = 0;
   for (let i = 0; i < indices.length; i++) {
-    const [a, b] = [welded[indices[i]], welded[indices[i % 3 === 2 ? i - 2 : i + 1]]];
-    const edge = Math.min(a, b) * numbers.size + Math.max(a, b);
-    if (a !== b && !unshared.delete(edge)) unshared.add(edge);
+    const a = welded[indices[i]];
+    const b = welded[indices[i % 3 === 2 ? i - 2 : i + 1]];
+    if (a !== b) edges[count++] = Math.min(a, b) * welded.length + Math.max(a, b);
   }
-  return unshared.size === 0;
+  // In order, shared edges lie in pairs.
+  const sorted = edges.subarray(0, count).sort();
+  return sorted.every((edge, i) => edge === sorted[i ^ 1]);
 }
 
 /** The distances at which a ray crosses the mesh (Möller and Trumbore 1997). */

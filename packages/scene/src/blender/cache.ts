@@ -4,10 +4,10 @@
  */
 import { createHash, randomUUID } from "node:crypto";
 import * as fs from "node:fs";
-import { homedir } from "node:os";
 import { join } from "node:path";
 import { pipeline } from "node:stream/promises";
 import { SceneError } from "../error.js";
+import { homePath } from "../home.js";
 
 const DEFAULT_GIB = 8;
 
@@ -46,7 +46,7 @@ export function stampOf(path: string): string {
   return `${stats?.size} ${stats?.mtimeMs} ${stats?.ctimeMs}`;
 }
 
-const rootFolder = (): string => join(process.env.RAYFARM_HOME || join(homedir(), ".rayfarm"), "exports");
+const rootFolder = (): string => homePath("exports");
 
 /** What a process has in a folder goes by its id, so that others can tell when it has been left behind. */
 const OWNED = /^(?:lease|scratch|partial)-(\d+)/;
