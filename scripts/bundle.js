@@ -65,7 +65,14 @@ async function toCommonJs({ path, text }) {
   const ownUrl = text.includes("import.meta.url")
     ? 'const ownUrl = require("node:url").pathToFileURL(__filename).href;'
     : "";
-  const { code } = await transform(text, {
+  // Left to esbuild, each use of an import would call two getters, even in hot loops. No export changes: the linter sees to that.
+  const withConstants = text
+    .replaceAll(
+      /^import \{([^}]*)\} from ("\.\/[^"]+");$/gm,
+      (_, names, chunk) => `const {${names.replaceAll(" as ", ": ")}} = require(${chunk});`,
+    )
+    .replaceAll(/^import ("\.\/[^"]+");$/gm, "require($1);");
+  const { code } = await transform(withConstants, {
     format: "cjs",
     supported: { "dynamic-import": false },
     define: { "import.meta.url": "ownUrl" },

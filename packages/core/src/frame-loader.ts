@@ -131,9 +131,11 @@ export class FrameLoader {
     Part.write(this.heap, parts, { variant: 0, flags: 0 });
     world.parts.forEach((part, index) => {
       const { offset, material, object, firstTriangle, flags } = part;
-      const fields = { variant: numbers[index], material: records.get(material), objectId: object.id, firstTriangle };
       Part.write(this.heap, parts + offset, {
-        ...fields,
+        variant: numbers[index],
+        material: records.get(material),
+        objectId: object.id,
+        firstTriangle,
         flags,
         light: lights.ofParts.get(offset) ?? 0,
         object: objectRecords[index],

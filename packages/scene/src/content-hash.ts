@@ -40,8 +40,9 @@ class Hasher {
     else if (typeof value !== "object" || value === null)
       this.#addKnown(Tag.other, value, () => JSON.stringify([value]));
     else if (Symbol.iterator in value) {
+      const items: unknown[] = Array.isArray(value) ? value : [...(value as Iterable<unknown>)];
       this.#numbers.push(Tag.list);
-      for (const item of value as Iterable<unknown>) this.#add(item);
+      for (let i = 0; i < items.length; i++) this.#add(items[i]);
       this.#numbers.push(Tag.end);
     } else {
       this.#numbers.push(Tag.record);
@@ -77,7 +78,7 @@ class Hasher {
   }
 
   #flush(): void {
-    this.#hash.update(Float64Array.from(this.#numbers));
+    this.#hash.update(new Float64Array(this.#numbers));
     this.#numbers.length = 0;
   }
 }

@@ -54,7 +54,9 @@ function placedOnce(shape: Part["shape"], m: Matrix): Box {
   const center = transformPoint(m, centerOf({ low, high }));
   const half = scale(subtract(high, low), 0.5);
   const along = (axis: number): number => {
-    const [x, y, z] = [m[4 * axis] * half[0], m[4 * axis + 1] * half[1], m[4 * axis + 2] * half[2]];
+    const x = m[4 * axis] * half[0];
+    const y = m[4 * axis + 1] * half[1];
+    const z = m[4 * axis + 2] * half[2];
     const reach = shape.type === "sphere" ? length([x, y, z]) : Math.abs(x) + Math.abs(y) + Math.abs(z);
     return reach + PADDING * (reach + Math.abs(center[axis]) + Math.abs(m[4 * axis + 3]));
   };

@@ -33,13 +33,15 @@ export interface SceneObject extends Placement, Pick<Instance, "name" | "asset" 
 export const isBlurred = ({ motion, parts: [{ shape }] }: Pick<SceneObject, "motion" | "parts">): boolean =>
   motion !== undefined || (shape.type === "mesh" && shape.motion !== undefined);
 
+const isVisible = ({ shape }: Part): boolean => shape.type !== "mesh" || shape.indices.length > 0;
+
 /** Empty meshes are left out. */
 export function objectsOf(instances: readonly Instance[]): SceneObject[] {
   const objects: SceneObject[] = [];
   for (const instance of instances) {
     const { parts: all, transform, motion, id, animated, holdout, visibleTo: rays, attributes } = instance;
     const { name, asset, group, neighbors } = instance;
-    const visible = all.filter(({ shape }) => shape.type !== "mesh" || shape.indices.length > 0);
+    const visible = all.every(isVisible) ? all : all.filter(isVisible);
     if (visible.length === 0) continue;
     const parts = holdout === true ? visible.map((part) => ({ ...part, flags: PartFlag.holdout })) : visible;
     const visibleTo = rays?.reduce((bits, ray) => bits | RayKind[ray], 0) ?? RayKind.any;

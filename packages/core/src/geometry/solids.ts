@@ -34,7 +34,7 @@ interface Entry {
 }
 
 function glassPartsOf(part: ObjectPart, glass: Glass, transform: Matrix, hasLamps: boolean): ObjectPart[] {
-  const { shape } = part;
+  const { shape, material, materialName, medium } = part;
   const flags =
     (part.flags ?? 0) | PartFlag.glass | (hasLamps && glass.roughness <= CLEAR_ROUGHNESS ? PartFlag.clear : 0);
   const { interior } = glass;
@@ -43,10 +43,12 @@ function glassPartsOf(part: ObjectPart, glass: Glass, transform: Matrix, hasLamp
   if (shape.type !== "mesh") return [{ ...part, flags, solid: { ...interior, closed: true } }];
   const isSmooth = glass.roughness === 0 && glass.bumpy !== true;
   return solidPiecesOf(shape, transform).map(({ mesh, closed, flat, pane }) => ({
-    ...part,
     shape: mesh,
+    material,
+    materialName,
+    medium,
     flags: flags | (pane && isSmooth ? PartFlag.pane : 0) | (flat && closed ? PartFlag.flat : 0),
-    solid: { ...interior, closed },
+    solid: { closed, ...interior },
   }));
 }
 
@@ -103,7 +105,7 @@ export function withGlass(
   findContacts([...solids.values()]);
 
   return flagged.flatMap((object) => {
-    if (object.parts.every(({ solid }) => solid === undefined)) return [object];
+    if (object.parts.every(({ solid }) => solid === undefined)) return object;
     const moved: SceneObject[] = [];
     const parts = object.parts.filter((part) => {
       const entry = solids.get(part);

@@ -98,10 +98,19 @@ export function arrange(
 
 /** All that a layer is built from. */
 function inputsOf(entries: readonly Entry[], models?: ReadonlyMap<string, StoredModel>): unknown[] {
-  const inputs: unknown[] = [];
+  // Numbers are kept apart, because among other values each would be an object of its own.
+  const lengthOf = ({ object }: Entry): number => 3 + IDENTITY.length * (1 + (object.motion?.length ?? 0));
+  const numbers = new Float64Array(entries.reduce((sum, entry) => sum + lengthOf(entry), 0));
+  const inputs: unknown[] = [numbers];
+  let at = 0;
+  const put = (values: readonly number[]): void => {
+    for (let i = 0; i < values.length; i++) numbers[at++] = values[i];
+  };
   for (const { object, model, offset } of entries) {
-    inputs.push(model?.key, models?.get(model?.key ?? ""), offset, object.visibleTo, ...object.transform);
-    for (const key of object.motion ?? []) inputs.push(...key);
+    inputs.push(model?.key, models?.get(model?.key ?? ""));
+    put([offset, object.visibleTo, object.motion?.length ?? 0]);
+    put(object.transform);
+    object.motion?.forEach(put);
   }
   return inputs;
 }
@@ -194,7 +203,8 @@ export class WorldBuilder {
         curves,
         keys,
         intervals,
-        ...poses,
+        poseRoots: poses.poseRoots,
+        poseIntervals: poses.poseIntervals,
       });
       writeMatrix(heap, instance + TO_WORLD, object.transform);
       writeMatrix(heap, instance + TO_LOCAL, invert(object.transform));

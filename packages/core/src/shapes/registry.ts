@@ -1,3 +1,4 @@
+import { getOrInsert } from "@rayfarm/scene/cache";
 import type { Part } from "@rayfarm/scene/frame";
 import { vertexFormatOf } from "../geometry/layout.js";
 import { curveFormatOf, curveShape } from "./curves.js";
@@ -8,14 +9,17 @@ import { sphereShape } from "./sphere.js";
 const shapes = new Map<string, Shape>();
 
 function shared<Format>(format: Format, make: (format: Format) => Shape): Shape {
-  const key = JSON.stringify(format);
-  const shape = shapes.get(key) ?? make(format);
-  shapes.set(key, shape);
-  return shape;
+  return getOrInsert(shapes, JSON.stringify(format), () => make(format));
 }
+
+const known = new WeakMap<Part["shape"], Shape>();
 
 /** Shapes that take the same code give the same object. */
 export function shapeOf(data: Part["shape"]): Shape {
+  return getOrInsert(known, data, () => findShape(data));
+}
+
+function findShape(data: Part["shape"]): Shape {
   switch (data.type) {
     case "sphere":
       return sphereShape;

@@ -36,10 +36,11 @@ export async function loadContents(resolved: ResolvedScene, fps: number, loaded:
     const { visibleTo, holdout, group } = object;
     const dicing = dicingOf(object, material);
     const materialName = isNamed ? materialNameOf(object) : undefined;
-    const labelled = ({ name, ...item }: SceneObject): SceneObject => ({
+    const labelled = (item: SceneObject): SceneObject => ({
       ...item,
-      ...(isNamed && { name: objectNameOf(object, name), asset: "asset" in object ? object.asset : undefined }),
-      group,
+      name: isNamed ? objectNameOf(object, item.name) : undefined,
+      ...(isNamed && { asset: "asset" in object ? object.asset : undefined }),
+      ...((group ?? item.group) !== undefined && { group }),
     });
     const add = (given: SceneObject): void => {
       const item = isNamed || group || given.name !== undefined ? labelled(given) : given;

@@ -1,6 +1,6 @@
 import type { Matrix, Vector } from "../frame.js";
 import { cosDegrees, sinDegrees } from "./functions.js";
-import { cross, dot, normalize, scale, subtract } from "./vector.js";
+import { cross, normalize, subtract } from "./vector.js";
 
 export const IDENTITY: Matrix = [1, 0, 0, 0, 0, 1, 0, 0, 0, 0, 1, 0];
 
@@ -49,31 +49,43 @@ const term = (a: Matrix, row: number, b: Matrix, i: number): number =>
   a[row] * b[i] + a[row + 1] * b[4 + i] + a[row + 2] * b[8 + i];
 
 /** Negative for a map that mirrors. */
-export const determinant = (m: Matrix): number => dot(column(m, 0), cross(column(m, 1), column(m, 2)));
+export const determinant = (m: Matrix): number =>
+  m[0] * minor(m, 5, 10) + m[4] * minor(m, 9, 2) + m[8] * minor(m, 1, 6);
+
+/** Of the two rows and two columns that meet at the entries `i` and `j`. */
+const minor = (m: Matrix, i: number, j: number): number => m[i] * m[j] - m[(j & 12) | (i & 3)] * m[(i & 12) | (j & 3)];
 
 export function invert(m: Matrix): Matrix {
-  const [adjugate, factor] = [cofactors(m), 1 / determinant(m)];
+  const adjugate = cofactors(m);
+  const factor = 1 / determinant(m);
   const inverse = [];
   for (let i = 0; i < 3; i++) {
-    const row = scale(column(adjugate, i), factor);
-    inverse.push(row[0], row[1], row[2], 0 - dot(row, column(m, 3)));
+    const x = adjugate[i] * factor;
+    const y = adjugate[4 + i] * factor;
+    const z = adjugate[8 + i] * factor;
+    inverse.push(x, y, z, 0 - (x * m[3] + y * m[7] + z * m[11]));
   }
   return inverse;
 }
 
-export function transformDirection(m: Matrix, [x, y, z]: Vector): Vector {
-  return [m[0] * x + m[1] * y + m[2] * z, m[4] * x + m[5] * y + m[6] * z, m[8] * x + m[9] * y + m[10] * z];
+const rowTimes = (m: Matrix, row: number, v: Vector): number => m[row] * v[0] + m[row + 1] * v[1] + m[row + 2] * v[2];
+
+export function transformDirection(m: Matrix, direction: Vector): Vector {
+  return [rowTimes(m, 0, direction), rowTimes(m, 4, direction), rowTimes(m, 8, direction)];
 }
 
 export function transformPoint(m: Matrix, point: Vector): Vector {
-  const [x, y, z] = transformDirection(m, point);
-  return [x + m[3], y + m[7], z + m[11]];
+  return [rowTimes(m, 0, point) + m[3], rowTimes(m, 4, point) + m[7], rowTimes(m, 8, point) + m[11]];
 }
 
 /** Carries oriented areas as `m` carries points. It is the inverse's transpose times the determinant. */
 export function cofactors(m: Matrix): Matrix {
-  const [x, y, z] = [column(m, 0), column(m, 1), column(m, 2)];
-  return fromColumns(cross(y, z), cross(z, x), cross(x, y));
+  // prettier-ignore
+  return [
+    minor(m, 5, 10), minor(m, 6, 8), minor(m, 4, 9), 0,
+    minor(m, 9, 2), minor(m, 10, 0), minor(m, 8, 1), 0,
+    minor(m, 1, 6), minor(m, 2, 4), minor(m, 0, 5), 0,
+  ];
 }
 
 export const sameNumbers = (a: readonly number[], b: readonly number[]): boolean =>

@@ -14,7 +14,7 @@ import type { GltfPrimitive } from "./schema.js";
 
 /** A skin in motion. Its vertices are kept relative to `transform`, which follows the first joint. */
 interface Skeleton {
-  transform(seconds: number): Matrix;
+  transform: (seconds: number) => Matrix;
   jointMatrices(seconds: number): Matrix[];
   jointCount: number;
   moves: boolean;
@@ -65,7 +65,7 @@ export class MeshNodes {
       ),
     );
     // The specification has a skinned mesh ignore its own node's transform.
-    const transform = (seconds: number): Matrix => skeleton?.transform(seconds) ?? this.poses.world(index, seconds);
+    const transform = skeleton?.transform ?? this.poses.world.bind(this.poses, index);
     const animated =
       (skeleton?.moves ?? this.poses.moves(index)) || track?.varies === true || materials.some(({ varies }) => varies);
 
