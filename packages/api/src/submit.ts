@@ -6,7 +6,7 @@ import type { Overrides } from "@rayfarm/scene";
 import { download } from "./farm/download.js";
 import { farmUrl, findToken } from "./farm/home.js";
 import { whyIncomplete } from "./farm/incomplete.js";
-import { blanknessOnFarm, newWarnings } from "./farm/warnings.js";
+import { newWarnings } from "./farm/warnings.js";
 import { writeAtomically } from "./outputs/atomic.js";
 import { packScene } from "./packed-scene.js";
 import { callOnce } from "./process/session.js";
@@ -102,7 +102,7 @@ async function blankFrameWarnings(client: FarmClient, job: Job, frames: number[]
   const blanks = new Map<number, Blankness>();
   const step = Math.ceil(frames.length / JUDGED_FRAMES);
   for (const frame of frames.filter((_, index) => index % step === 0)) {
-    const blankness = await blanknessOnFarm(client, job, frame);
+    const { blankness } = await client.blankness(job.id, frame);
     if (blankness) blanks.set(frame, blankness);
   }
   return job.settings ? blankWarnings(blanks, { label: job.name, frames, output: job.settings.output }) : [];

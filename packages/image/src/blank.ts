@@ -9,7 +9,7 @@ import { channelCountOf, stitch } from "./stitch.js";
 export type Blankness = "empty" | "black";
 
 /** The longer side of the grid. */
-export const BLANKNESS_SIDE = 128;
+const BLANKNESS_SIDE = 128;
 
 /** An empty picture covers less than this share of itself. */
 const LEAST_COVER = 0.001;
@@ -54,15 +54,6 @@ export async function blanknessOf(
     }
   }
   return judge(rows(), width * height, display.transfer);
-}
-
-export async function blanknessOfPng(
-  png: Uint8Array,
-  transfer: DisplayTransform["transfer"],
-): Promise<Blankness | undefined> {
-  const { PNG } = (await import("pngjs")).default;
-  const { data, width, height } = PNG.sync.read(Buffer.from(png));
-  return judge([data], width * height, transfer);
 }
 
 async function sampled(picture: Picture): Promise<Tile> {

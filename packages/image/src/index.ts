@@ -1,4 +1,4 @@
-export { BLANKNESS_SIDE, blanknessOf, blanknessOfPng, type Blankness } from "./blank.js";
+export { blanknessOf, type Blankness } from "./blank.js";
 export { createDeveloper, type DisplayTransform, displayTransformOf, type PixelFormat } from "./develop.js";
 export { halfValue } from "./exr/half.js";
 export { reopenExr } from "./exr/reopen.js";

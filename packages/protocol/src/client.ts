@@ -1,7 +1,7 @@
 // Runs in a browser as in Node, and loads no schema.
 import { createParser } from "eventsource-parser";
 import type { EventQuery, FarmEvent, FarmSample, FarmStatus, FarmWorker, User } from "./farm.js";
-import type { Asset, FrameList, Job, JobPage, JobQuery, JobRequest, PictureQuery } from "./job.js";
+import type { Asset, FrameBlankness, FrameList, Job, JobPage, JobQuery, JobRequest, PictureQuery } from "./job.js";
 import { decodeLive, type LiveBuckets } from "./live-message.js";
 import type { LiveQuery, ThumbnailQuery } from "./live.js";
 import { hasEnded, type JobAction } from "./states.js";
@@ -140,6 +140,12 @@ export class FarmClient {
 
   frames(job: string): Promise<FrameList> {
     return this.call("GET", apiPath(`${jobPath(job)}/frames`));
+  }
+
+  /** Whether a finished frame is black or empty. */
+  blankness(job: string, frame: number): Promise<FrameBlankness> {
+    const path = apiPath(`${jobPath(job)}/frames/${frame}/blankness`);
+    return this.request(() => ({ method: "GET", path, silenceMs: 600_000 }), readJson<FrameBlankness>);
   }
 
   /** A frame's running buckets, and those stored after the cursor with their pixels. Ask again on each job event. */

@@ -129,6 +129,11 @@ export const frameListSchema = z.object({
 });
 export type FrameList = z.infer<typeof frameListSchema>;
 
+export const frameBlanknessSchema = z.object({
+  blankness: z.enum(["empty", "black"]).nullable().describe("Null if the picture shows something."),
+});
+export type FrameBlankness = z.infer<typeof frameBlanknessSchema>;
+
 export const pictureQuerySchema = z.strictObject({
   format: z.enum(["png", "exr", "jpeg", "webp"]).default("png"),
   quality: z.coerce.number().pipe(z.int().min(1).max(100)).optional().describe("For JPEG and WebP. Default: 90."),

@@ -1,6 +1,6 @@
 import { download } from "@rayfarm/api/farm/download";
 import { whyIncomplete } from "@rayfarm/api/farm/incomplete";
-import { blanknessOnFarm, newWarnings } from "@rayfarm/api/farm/warnings";
+import { newWarnings } from "@rayfarm/api/farm/warnings";
 import type { Delivery } from "@rayfarm/api/outputs/delivery";
 import { FarmError, hasEnded, type FarmClient, type Job } from "@rayfarm/protocol/node";
 import { announce, type Outcome } from "../batch/outcomes.js";
@@ -49,7 +49,7 @@ export class Order {
       if (done.length > 0) this.#noteWarnings(this.job.settings ? this.job : await client.job(id));
       for (const frame of done) {
         if (this.#delivery.missingStills(frame).length === 0) continue;
-        const blankness = await blanknessOnFarm(client, this.job, frame);
+        const { blankness } = await client.blankness(id, frame);
         if (blankness) this.#delivery.blanks.set(frame, blankness);
         for (const still of this.#delivery.missingStills(frame)) {
           await this.#delivery.save(still, (partial) => download(client, id, frame, still.format, partial), id);

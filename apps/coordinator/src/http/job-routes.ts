@@ -1,6 +1,6 @@
 import { frameListSchema, JOB_ACTIONS, jobPageSchema, jobQuerySchema, jobRequestSchema } from "@rayfarm/protocol";
 import { jobSchema, liveQuerySchema, pictureQuerySchema, prioritySchema } from "@rayfarm/protocol";
-import { moreSamplesSchema, thumbnailQuerySchema, type JobAction } from "@rayfarm/protocol";
+import { frameBlanknessSchema, moreSamplesSchema, thumbnailQuerySchema, type JobAction } from "@rayfarm/protocol";
 import { pictureFileName } from "@rayfarm/protocol/client";
 import type { FastifyRequest } from "fastify";
 import * as z from "zod";
@@ -118,6 +118,19 @@ export function jobRoutes(api: Api, { store, jobs, views, pictures, notifier }: 
       reply.header("content-disposition", attachment(pictureFileName(job.record, params.frame, query.format)));
       return reply.type(PICTURE_TYPES[query.format]).header("content-length", bytes).send(stream);
     },
+  );
+
+  api.get(
+    "/jobs/:job/frames/:frame/blankness",
+    {
+      schema: {
+        tags,
+        summary: "See whether a finished frame is black or empty",
+        params: frameParams,
+        response: answers(frameBlanknessSchema),
+      },
+    },
+    async ({ params }) => ({ blankness: (await pictures.blankness(jobs.find(params.job), params.frame)) ?? null }),
   );
 
   api.get(

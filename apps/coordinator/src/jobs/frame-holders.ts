@@ -10,8 +10,8 @@ export class FrameHolders {
     return this.byWorker.get(worker);
   }
 
-  of(frame: number): [worker: WorkerRecord, activeAt: number][] {
-    return [...(this.byFrame.get(frame) ?? [])];
+  of(frame: number): Iterable<[worker: WorkerRecord, activeAt: number]> {
+    return this.byFrame.get(frame) ?? [];
   }
 
   hold(worker: WorkerRecord, frame: number, now: number): void {

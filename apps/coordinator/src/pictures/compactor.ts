@@ -1,6 +1,7 @@
 import { existsSync } from "node:fs";
 import { rm } from "node:fs/promises";
 import { availableParallelism } from "node:os";
+import type { Blankness } from "@rayfarm/image";
 import type { Logger } from "pino";
 import type { Clock } from "../clock.js";
 import { isFullDisk } from "../http-error.js";
@@ -71,6 +72,15 @@ export class Compactor {
     return work;
   }
 
+  /** Whether a finished frame is black or empty. It does not wait for the frame's EXR. */
+  async judge(job: FarmJob, source: FrameSource, threads: PictureThreads): Promise<Blankness | undefined> {
+    const { serial, frame } = source;
+    if (this.store.frames.isCompacted({ job: serial, frame })) return job.blanks.get(frame);
+    const blankness = await threads.run((thread) => thread.judge(source));
+    if (blankness) this.jobs.noteBlank(job, frame, blankness);
+    return blankness;
+  }
+
   async close(): Promise<void> {
     this.isClosed = true;
     this.cancelRetry?.();
@@ -112,8 +122,7 @@ export class Compactor {
     const place = { job: job.record.serial, frame };
     if (!this.jobs.isFrameDone(job, frame) || frames.isCompacted(place)) return;
     const [source, { version }] = [this.sourceOf(job, frame), job.record];
-    const blankness = await threads.run((thread) => thread.judge(source));
-    if (blankness) this.jobs.noteBlank(job, frame, blankness);
+    const blankness = await this.judge(job, source, threads);
 
     if (!existsSync(folder.exr(place.job, frame))) {
       const draft = folder.scratchFile();

@@ -2,7 +2,7 @@ import { open, rm } from "node:fs/promises";
 import { availableParallelism } from "node:os";
 import { Readable } from "node:stream";
 import type { Rect } from "@rayfarm/core/tile";
-import { areaOf, restampExr, whyTooLarge, type FileFormat } from "@rayfarm/image";
+import { areaOf, restampExr, whyTooLarge, type Blankness, type FileFormat } from "@rayfarm/image";
 import { encodeLive, type LiveHeader, type PictureQuery } from "@rayfarm/protocol";
 import { PREVIEW_SAMPLES, PREVIEW_SIZE } from "@rayfarm/protocol/worker";
 import { LRUCache } from "lru-cache";
@@ -67,11 +67,7 @@ export class Pictures {
     frame: number,
     { format, half, bitDepth, quality }: Required<Omit<PictureQuery, "quality">> & PictureQuery,
   ): Promise<{ stream: Readable; bytes: number }> {
-    const { id, state } = job.record;
-    const source = this.sourceOf(job, frame);
-    if (!this.jobs.isFrameDone(job, frame)) {
-      throw new HttpError(409, `Frame ${frame} of job ${id} is not done; the job's state is ${state}.`);
-    }
+    const source = this.finishedSourceOf(job, frame);
     const type: FileFormat =
       format === "png"
         ? { type: format, depth: bitDepth }
@@ -109,6 +105,10 @@ export class Pictures {
     } finally {
       await rm(path, { force: true });
     }
+  }
+
+  blankness(job: FarmJob, frame: number): Promise<Blankness | undefined> {
+    return this.compactor.judge(job, this.finishedSourceOf(job, frame), this.encoders);
   }
 
   noisy(job: FarmJob, frame: number, rect: Rect): Promise<Float32Array> {
@@ -158,6 +158,13 @@ export class Pictures {
   /** Changes whenever the frame's pixels may have. */
   private versionOf(job: FarmJob, frame: number): string {
     return `${job.record.serial} ${frame} ${this.jobs.isFrameDone(job, frame) ? "done" : job.record.revision}`;
+  }
+
+  private finishedSourceOf(job: FarmJob, frame: number): FrameSource {
+    const { id, state } = job.record;
+    const source = this.sourceOf(job, frame);
+    if (this.jobs.isFrameDone(job, frame)) return source;
+    throw new HttpError(409, `Frame ${frame} of job ${id} is not done; the job's state is ${state}.`);
   }
 
   private sourceOf(job: FarmJob, frame: number): FrameSource {

@@ -32,21 +32,26 @@ export function fitToWorker(
   if (task.frame === own) return true;
   const terms = capacity();
 
-  const isOn = ({ task: other }: TaskRecord, frame: number): boolean => "rect" in other && other.frame === frame;
-  const holdersOf = (frame: number, withinMs: number, orRunning: boolean): WorkerRecord[] =>
-    holders.of(frame).flatMap(([holder, activeAt]) => {
-      if (!holder.takesWork || holder.hungUpAt !== undefined) return [];
-      const isRunning = orRunning && [...tasks.of(holder)].some((other) => other.job === job && isOn(other, frame));
-      return isRunning || now - activeAt < withinMs ? [holder] : [];
-    });
-  const isFree = (frame: number): boolean =>
-    holdersOf(frame, KEPT_BUCKETS * terms.bucketMs + loadMs, true).length === 0;
+  const isAtHand = (holder: WorkerRecord): boolean => holder.takesWork && holder.hungUpAt === undefined;
+  const isRunning = (holder: WorkerRecord, frame: number): boolean =>
+    [...tasks.of(holder)].some((other) => tasks.bucketsOf(job, frame).has(other));
+  const keptSince = now - (KEPT_BUCKETS * terms.bucketMs + loadMs);
+  // This is asked of every waiting task and begun frame, so it allocates nothing in the usual case.
+  const isFree = (frame: number): boolean => {
+    for (const [holder, activeAt] of holders.of(frame))
+      if (isAtHand(holder) && (activeAt > keptSince || isRunning(holder, frame))) return false;
+    return true;
+  };
 
-  const swapFor = (isWanted: (frame: number) => boolean): boolean => {
-    for (const other of tasks.of(job)) {
-      if (other.hasStarted || other === record || !("rect" in other.task) || !isWanted(other.task.frame)) continue;
-      tasks.swap(record, other);
-      return true;
+  const swapFor = (candidates: Iterable<TaskRecord>, isWanted: (frame: number) => boolean): boolean => {
+    let refused: number | undefined;
+    for (const other of candidates) {
+      if (other.hasStarted || other === record || !("rect" in other.task) || other.task.frame === refused) continue;
+      if (isWanted(other.task.frame)) {
+        tasks.swap(record, other);
+        return true;
+      }
+      refused = other.task.frame;
     }
     return false;
   };
@@ -54,15 +59,17 @@ export function fitToWorker(
   if (own !== undefined && work.isBegun(own)) {
     const bucket = work.takeFrom(own, terms);
     if (bucket) tasks.reassign(record, bucket);
-    if (bucket || swapFor((frame) => frame === own)) return true;
+    if (bucket || swapFor(tasks.bucketsOf(job, own), () => true)) return true;
   }
   if (isFree(task.frame)) return true;
-  if (swapFor(isFree)) return true;
+  if (swapFor(tasks.of(job), isFree)) return true;
   const bucket = work.take(terms, isFree);
   if (bucket) tasks.reassign(record, bucket);
   if (bucket || loadMs < CHEAP_LOAD_MS) return true;
 
-  const active = holdersOf(task.frame, 2 * (loadMs + terms.bucketMs), false);
+  const active = [...holders.of(task.frame)].flatMap(([holder, activeAt]) =>
+    isAtHand(holder) && now - activeAt < 2 * (loadMs + terms.bucketMs) ? [holder] : [],
+  );
   const threadMs = work.threadMsLeft(task.frame).reduce((sum, step) => sum + step.threadMs, 0);
   return threadMs >= WORTH_LOADS * loadMs * active.reduce((sum, { threads }) => sum + threads, 0);
 }

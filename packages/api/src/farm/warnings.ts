@@ -1,8 +1,6 @@
 import { realpath } from "node:fs/promises";
 import { dirname, isAbsolute, relative, sep } from "node:path";
-import { buffer } from "node:stream/consumers";
-import type { Blankness } from "@rayfarm/image";
-import { thumbnailPath, type FarmClient, type Job, type Rect } from "@rayfarm/protocol/client";
+import type { FarmClient, Job, Rect } from "@rayfarm/protocol/client";
 import type { RenderSettings, SceneOutline, SceneSource } from "@rayfarm/scene";
 import { printable } from "@rayfarm/scene/error";
 import { ignoreMissing } from "../errors.js";
@@ -52,13 +50,4 @@ export async function lackOfRoomWarnings(
   // It may have been opened by now, and then counts among what is needed.
   const others = disk.neededBytes - ((await client.job(job.id)).settings ? own : 0);
   return roomWarnings(job.name, { own, others: Math.max(0, others), free: disk.freeBytes + disk.sumsBytes });
-}
-
-/** Judges a finished frame by its thumbnail, which costs the same whatever size and format is downloaded. */
-export async function blanknessOnFarm(client: FarmClient, job: Job, frame: number): Promise<Blankness | undefined> {
-  const { BLANKNESS_SIDE, blanknessOfPng } = await import("@rayfarm/image");
-  const path = thumbnailPath(job.id, { frame, size: BLANKNESS_SIDE });
-  const png = await client.request(() => ({ method: "GET", path, silenceMs: 600_000 }), buffer);
-  const { settings } = job.settings ? job : await client.job(job.id);
-  return blanknessOfPng(png, settings?.output.transfer ?? "srgb");
 }
