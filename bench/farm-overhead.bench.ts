@@ -72,10 +72,12 @@ async function turntable(farm: TestFarm, quick: boolean): Promise<void> {
 }
 
 export default {
-  description: "two one-thread workers against a two-thread render; a slow worker; a turntable. Argument: a scene",
+  description:
+    "two one-thread workers against a two-thread render; a slow worker; a turntable. " +
+    'Argument: a scene, or "turntable" for that alone',
   run: ({ quick, args: [scene = SCENE] }) =>
     withFarm(2, async (farm) => {
-      await compareWithLocal(farm, resolve(scene), quick);
+      if (scene !== "turntable") await compareWithLocal(farm, resolve(scene), quick);
       await turntable(farm, quick);
     }),
 } satisfies Benchmark;

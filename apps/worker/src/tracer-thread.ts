@@ -1,6 +1,6 @@
 // A child process that holds one scene at a time. Its crash, or its lack of memory, costs the worker only a task.
 import { readFile } from "node:fs/promises";
-import { CELL_SIZE, type Rect, type Sums, type Tile } from "@rayfarm/core/tile";
+import type { Rect, Sums, Tile } from "@rayfarm/core/tile";
 import { areaOf, contentMetadataOf } from "@rayfarm/image";
 import type { JobSpec } from "@rayfarm/protocol";
 import { MOST_SUMS_BYTES, sha256 } from "@rayfarm/protocol/worker";
@@ -11,6 +11,7 @@ import { openScene, SceneError, SharedLoad, storedFiles, type Files, type Scene 
 import { createBirpc } from "birpc";
 import { describe, preview } from "./setup-tasks.js";
 import { TaskError, type Outcome } from "./executor.js";
+import { Prefetch } from "./prefetch.js";
 import { UsageReporter } from "./usage-reporter.js";
 
 /** What the worker does for this process. */
@@ -150,15 +151,11 @@ async function renderBucket(scene: Scene, task: BucketTask, signal: AbortSignal,
   const isFirst = !entered.isLoaded;
   entered.isLoaded = true;
   signal.throwIfAborted();
-  let pixelsLeft = areaOf(task.rect);
-  // Once every thread is on its last cell, there is just time to fetch the next bucket.
-  let lastPixels = Math.min(threads * CELL_SIZE * CELL_SIZE, pixelsLeft / 4);
-  const onProgress = (pixels: number): void => {
-    if ((pixelsLeft -= pixels) > lastPixels) return;
-    lastPixels = -Infinity;
-    void worker.nearlyDone.asEvent(task.id);
-  };
   const startedAt = performance.now();
+  const prefetch = new Prefetch(areaOf(task.rect), threads, startedAt);
+  const onProgress = (pixels: number): void => {
+    if (prefetch.isDue(pixels, performance.now())) void worker.nearlyDone.asEvent(task.id);
+  };
   const kept: Sums[] = [];
   const onSums = (sums: Sums): void => {
     if (sums.samples === scene.render.samples) kept.push(sums);

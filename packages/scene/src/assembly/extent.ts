@@ -2,7 +2,7 @@ import type { Instance, Material, Matrix, Mesh, Part, Vector } from "../frame.js
 import { add, cofactors, determinant, length, pow, scale, transformDirection } from "../math/index.js";
 import { getOrInsert } from "../cache.js";
 import { curveBounds } from "../curves.js";
-import type { Box } from "./box.js";
+import { type Box, boxOf } from "./box.js";
 
 /** With more vertices than this in all, a mesh that is used many times is measured by its box. */
 const MOST_VERTICES = 2_000_000;
@@ -128,6 +128,10 @@ function itemSupport({ instance: { transform: m }, points }: Item, x: number, y:
 }
 
 function supportOf(points: Float32Array, x: number, y: number, z: number): number {
+  // Most directions are axes, which the cached box answers without another pass over a large mesh.
+  const axis = y === 0 && z === 0 ? 0 : x === 0 && z === 0 ? 1 : x === 0 && y === 0 ? 2 : undefined;
+  const factor = x + y + z;
+  if (axis !== undefined && factor !== 0) return factor * boxOf(points)[factor > 0 ? axis + 3 : axis];
   let most = -Infinity;
   for (let i = 0; i < points.length; i += 3) {
     const along = x * points[i] + y * points[i + 1] + z * points[i + 2];
