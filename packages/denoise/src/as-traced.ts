@@ -1,6 +1,6 @@
 /** The pixels whose traced colour is better than the network's. */
 import type { Tile } from "@rayfarm/core/tile";
-import { channelCountOf } from "@rayfarm/image";
+import { channelCountOf, pixelIndexOf } from "@rayfarm/image";
 import { GUIDE_CHANNELS } from "./network.js";
 import { BRIGHTEST } from "./transfer.js";
 
@@ -17,7 +17,7 @@ const FIREFLY_RATIO = 2;
 export function staysAsTracedIn(noisy: Tile, scale: number): (x: number, y: number, denoised: number) => boolean {
   const { pixels, rect } = noisy;
   const stride = channelCountOf(noisy);
-  const indexOf = (x: number, y: number): number => ((y - rect.y) * rect.width + x - rect.x) * stride;
+  const indexOf = (x: number, y: number): number => pixelIndexOf(noisy, x, y) * stride;
   const brightestAt = (at: number): number => Math.max(pixels[at], pixels[at + 1], pixels[at + 2]);
 
   function hasNeighbourBelow(x: number, y: number, limit: number): boolean {

@@ -3,8 +3,10 @@ import { createRenderer, type Rect, type Tile } from "@rayfarm/core";
 import { rectOf, stitch } from "@rayfarm/image";
 import fc from "fast-check";
 import { afterAll, describe, expect, test } from "vitest";
+import { NATIVE_BLOCK } from "./convolution.js";
 import { denoiseSource, spansFor } from "./footprint.js";
 import { Denoiser, type DenoiseSettings } from "./index.js";
+import { Network } from "./network.js";
 import { scheduleOf } from "./schedule.js";
 
 const renderers = [1, 5].map((threads) => createRenderer({ threads }));
@@ -44,6 +46,9 @@ function random(seed: number): () => number {
   return () => (seed = (seed * 48_271) % 2_147_483_647) / 2_147_483_647;
 }
 
+/** A few pixels gain far more red than their neighbours have. */
+const withFireflies = (pixel: number[], next: () => number): number[] => pixel.with(0, pixel[0] + (next() < 1 / 2000 ? 300 : 0));
+
 // Five pixels and the mean, from the same network computed in NumPy by plain sums.
 test.each([
   [
@@ -69,7 +74,11 @@ test.each([
     ],
   ],
 ] as const)("the %s weights give what Open Image Denoise's network does", async (weights, expected) => {
-  const clean = await denoise(paint(45, 37, checks), { weights });
+  const noisy = paint(45, 37, checks);
+  const clean = stitch(noisy.rect, 4);
+  const onRow = (_: number, y: number, row: Float32Array) => clean.pixels.set(row, y * row.length);
+  const network = new Network(renderers[0].threads, NATIVE_BLOCK);
+  await network.infer(noisy.rect, { noisy, picture: noisy.rect, weights, scale: 1, isAlpha: false, onRow });
   const mean = [0, 1, 2].map(
     (c) => clean.pixels.reduce((sum, value, i) => sum + (i % 4 === c ? value : 0), 0) / (45 * 37),
   );
@@ -88,7 +97,7 @@ describe("the bytes are the same", () => {
   test("on every processor and version of Node", async () => {
     const { pixels } = await denoise(paint(45, 37, checks), { weights: "standard" });
     expect(createHash("sha256").update(pixels).digest("hex")).toMatchInlineSnapshot(
-      `"518acd542cbcb513650d26bce8cdde02b8bb63b569efd74e7911f1d66c90b5f5"`,
+      `"a0c20349488cd4382d2b23b70bf323129217d1cec4c8624c51b7331b4e5b7dca"`,
     );
   });
 
@@ -97,7 +106,7 @@ describe("the bytes are the same", () => {
     [21, 700],
   ])("for any part of %i by %i pixels, from its source alone", async (width, height) => {
     const next = random(1);
-    const noisy = paint(width, height, (x, y) => checks(x, y).with(3, x + y > 300 ? next() : 1));
+    const noisy = paint(width, height, (x, y) => withFireflies(checks(x, y), next).with(3, x + y > 300 ? next() : 1));
     const settings = settingsFor(noisy, { transparent: true });
     const whole = await denoiser.denoise(noisy, noisy.rect, settings);
     const span = (length: number) =>
@@ -113,8 +122,8 @@ describe("the bytes are the same", () => {
   });
 
   test("across the strips of a wide picture", async () => {
-    const noisy = paint(2100, 5, checks);
-    const seam = { x: 1000, y: 0, width: 100, height: 5 };
+    const noisy = paint(2300, 5, checks);
+    const seam = { x: 1100, y: 0, width: 100, height: 5 };
     const part = await denoiser.denoise(noisy, seam, settingsFor(noisy));
     expect(bytesOf(part).equals(bytesOf(stitch(seam, 4, [await denoise(noisy)])))).toBe(true);
   });
@@ -174,6 +183,19 @@ test("lamps of a few pixels keep their light, and a firefly does not", async () 
   const clean = await denoise(noisy);
   expect([10, 11, 22, 35].map((x) => pixelAt(clean, x, 22)[0])).toEqual([150, 150, 150, 150]);
   expect(pixelAt(clean, 54, 20)[0]).toBeLessThan(8);
+});
+
+test("the light of sparse fireflies is spread, and a lone huge one leaves no blotch", async () => {
+  const next = random(5);
+  const grey = () => [1 + 0.2 * next(), 1, 1, 1, 0.5, 0.5, 0.5, 0, 1, 0];
+  const redOf = (tile: Tile) => Array.from(stitch(tile.rect, 1, [tile]).pixels);
+  const sumOf = (tile: Tile) => redOf(tile).reduce((sum, value) => sum + value);
+  const sparse = paint(192, 192, () => withFireflies(grey(), next));
+  const clean = await denoise(sparse, { scale: 0.2 });
+  expect(sumOf(sparse) / sumOf(paint(192, 192, grey))).toBeGreaterThan(1.1);
+  expect(Math.abs(sumOf(clean) / sumOf(sparse) - 1)).toBeLessThan(0.04);
+  const lone = paint(192, 192, (x, y) => (x === 70 && y === 70 ? grey().with(0, 1e5) : grey()));
+  expect(pixelAt(await denoise(lone, { scale: 0.2 }), 90, 90)[0]).toBeLessThan(1.1 * 1.3);
 });
 
 test("a sun keeps its light, and spoils no pixel around it", async () => {

@@ -9,6 +9,9 @@ import { COARSEST_PIXEL, FEATURES, type Layer, LAYERS, OUTPUT } from "./unet.js"
 /** The side of the tiles that a convolution is computed in. */
 export const TILE = 4;
 
+/** The pixels between the nodes of the grid that lost light is given back on. It too starts at the top left. */
+export const GAIN_GRID = 64;
+
 /** Columns or rows, from `start` up to but without `end`. */
 export interface Span {
   start: number;
@@ -49,8 +52,17 @@ export function spansFor(wanted: Span, length: number): Record<string, Span> {
   return spans;
 }
 
-/** The noisy pixels that denoising `rect` reads: 108 more on each side if it lies on multiples of 64, else up to 168. */
-export function denoiseSource({ x, y, width, height }: Rect, picture: Size): Rect {
+/** What the network must denoise to tell the gains within `rect`: the grid's squares that it touches, and those around them. */
+export function balancedArea({ x, y, width, height }: Rect, picture: Size): Rect {
+  const [left, top] = [x, y].map((start) => Math.max(0, roundDown(start, GAIN_GRID) - GAIN_GRID));
+  const right = Math.min(picture.width, roundUp(x + width, GAIN_GRID) + GAIN_GRID);
+  const bottom = Math.min(picture.height, roundUp(y + height, GAIN_GRID) + GAIN_GRID);
+  return { x: left, y: top, width: right - left, height: bottom - top };
+}
+
+/** The noisy pixels that denoising `rect` reads: 172 more on each side if it lies on multiples of 64, else up to 235. */
+export function denoiseSource(rect: Rect, picture: Size): Rect {
+  const { x, y, width, height } = balancedArea(rect, picture);
   const columns = spansFor({ start: x, end: x + width }, picture.width)[FEATURES];
   const rows = spansFor({ start: y, end: y + height }, picture.height)[FEATURES];
   return { x: columns.start, y: rows.start, width: columns.end - columns.start, height: rows.end - rows.start };

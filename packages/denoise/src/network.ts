@@ -3,7 +3,7 @@ import type { Rect, Tile } from "@rayfarm/core/tile";
 import { channelCountOf, intersect, paste, type Size } from "@rayfarm/image";
 import { type HostFields, LANES, Module, type Fields, type Struct, WORD } from "@rayfarm/jit";
 import { BATCH_TILES, type Block, ConvolutionJob, defineConvolution, WORKSPACE_BYTES } from "./convolution.js";
-import { convolvedFor, roundUp, scaled, type Span, spansFor, tilesOver } from "./footprint.js";
+import { convolvedFor, GAIN_GRID, roundUp, scaled, type Span, spansFor, tilesOver } from "./footprint.js";
 import { scheduleOf } from "./schedule.js";
 import { Tensor } from "./tensor.js";
 import { defineTransfer, TransferJob } from "./transfer.js";
@@ -14,7 +14,7 @@ import { type LayerWeights, loadWeights, type WeightsName } from "./weights.js";
 export const GUIDE_CHANNELS = 6;
 
 /** Wider rectangles are cut into strips, each of which computes the margin beside it again. */
-const WIDEST_STRIP = 2048;
+const WIDEST_STRIP = 2048 + 2 * GAIN_GRID;
 
 /** Threads meet after each band, so more of them need taller ones. */
 const bandRowsFor = (threads: number): number => (threads === 1 ? 16 : threads <= 16 ? 64 : 128);
@@ -24,7 +24,7 @@ const batchTilesFor = (tileCount: number, threads: number, block: Block): number
   threads === 1 ? BATCH_TILES : Math.min(BATCH_TILES, roundUp(tileCount / (4 * threads), block.tiles));
 
 export interface Inference {
-  /** It covers the `denoiseSource` of the rectangle. */
+  /** It covers the features that `spansFor` gives for the rectangle. */
   noisy: Tile;
   picture: Size;
   weights: WeightsName;

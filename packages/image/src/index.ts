@@ -8,5 +8,5 @@ export { type ContentMetadata, contentMetadataOf, type FrameMetadata } from "./m
 export { meterExposure } from "./meter.js";
 export { BAND_ROWS, pictureOf, type Picture, type PictureShape } from "./picture.js";
 export { areaOf, cellsAround, intersect, planBuckets, rectOf, type Size } from "./rects.js";
-export { channelCountOf, paste, stitch } from "./stitch.js";
+export { channelCountOf, paste, pixelIndexOf, stitch } from "./stitch.js";
 export { encodeImage, encodePng, writeImage, type FileFormat, type ImageFormat } from "./write.js";

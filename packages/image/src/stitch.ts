@@ -5,13 +5,18 @@ export function channelCountOf(tile: Tile): number {
   return tile.pixels.length / areaOf(tile.rect);
 }
 
+/** Where the picture's pixel (x, y) is among the tile's. */
+export function pixelIndexOf({ rect }: Tile, x: number, y: number): number {
+  return (y - rect.y) * rect.width + x - rect.x;
+}
+
 /** Copies the pixels that the two tiles share. If `from` has more channels, its last ones are left out. */
 export function paste(from: Tile, into: Tile): void {
   const { x, y, width, height } = intersect(from.rect, into.rect);
   if (width === 0) return;
   const [source, target] = [from.pixels, into.pixels];
   const [stride, channelCount] = [channelCountOf(from), channelCountOf(into)];
-  const indexIn = ({ rect }: Tile, row: number): number => (row - rect.y) * rect.width + x - rect.x;
+  const indexIn = (tile: Tile, row: number): number => pixelIndexOf(tile, x, row);
   for (let row = y; row < y + height; row++) {
     const [start, end] = [indexIn(from, row) * stride, (indexIn(from, row) + width) * stride];
     let to = indexIn(into, row) * channelCount;

@@ -7,7 +7,7 @@ import type { OutputSettings, RenderSettings } from "@rayfarm/scene";
 import { SceneError } from "@rayfarm/scene/error";
 import { formatFrames } from "@rayfarm/scene/settings";
 
-/** The margin around one adds about a tenth to its cost. The rows of 1080p fit in one, and those of 4K in two. */
+/** The margin around one adds a tenth to its cost, and up to a third in a large frame. The rows of 1080p fit in one, and those of 4K in two. */
 const DENOISE_BUCKET = 1088;
 
 /** The part of a frame's progress that denoising stands for. */
