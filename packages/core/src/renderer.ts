@@ -1,4 +1,4 @@
-import { withLateOptimisation, WORD } from "@rayfarm/jit";
+import { WORD } from "@rayfarm/jit";
 import type { Frame } from "@rayfarm/scene/frame";
 import { estimateMemory } from "./estimate.js";
 import { FrameLoader } from "./frame-loader.js";
@@ -82,7 +82,7 @@ class ThreadedRenderer implements Renderer {
   }
 
   async load(frame: Frame): Promise<void> {
-    this.#frame = Promise.allSettled(this.#calls).then(() => withLateOptimisation(() => this.#load(frame)));
+    this.#frame = Promise.allSettled(this.#calls).then(() => this.#load(frame));
     await this.#track(this.#frame);
   }
 

@@ -1,4 +1,5 @@
 import { type Bytes, op, remembered, unsigned, ValueType } from "./opcodes.js";
+import { withLateOptimisation } from "./tiering.js";
 
 /** A `pure` instruction may move or go, a `read` may only go if it is unused, and an `effect` stays where it is. */
 type Purity = "constant" | "pure" | "read" | "effect";
@@ -67,7 +68,7 @@ export class Body {
     const outer = Body.#current;
     Body.#current = this;
     try {
-      return stage();
+      return withLateOptimisation(stage);
     } finally {
       Body.#current = outer;
       this.#scope.open = false;

@@ -23,6 +23,5 @@ export {
 export { callShared, Module } from "./module.js";
 export * from "./run.js";
 export * from "./struct.js";
-export * from "./tiering.js";
 export { Bool, bool, type BoolLike, Float, float, type FloatLike, Int, int, type IntLike, LANES } from "./values.js";
 export * from "./vec3.js";

@@ -2,6 +2,7 @@ import { Body, type Node } from "./body.js";
 import { PAGE_BYTES, RESERVED_BYTES } from "./instance.js";
 import { ZERO_BYTES } from "./memory.js";
 import { type Bytes, op, signed, unsigned, ValueType } from "./opcodes.js";
+import { withLateOptimisation } from "./tiering.js";
 import { Float, Int, type Value } from "./values.js";
 
 /** The singular kinds are uniform. The host can call only functions that have no others. */
@@ -157,7 +158,7 @@ export class Module {
     });
     const resultTypes = results.map((result) => result.node.type as ValueType);
     const signature = [0x60, ...sized(types), ...sized(resultTypes)];
-    const index = this.#functions.push({ name, signature, code: sized(body.encode()) }) - 1;
+    const index = this.#functions.push({ name, signature, code: sized(withLateOptimisation(() => body.encode())) }) - 1;
     return { index, call: [...op.call, ...unsigned(index)], types, results };
   }
 

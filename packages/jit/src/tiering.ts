@@ -9,14 +9,14 @@ const HAS_BUDGET = Number.parseInt(process.versions.v8) === 11;
 let callers = 0;
 
 /**
- * Has V8 optimise only the JavaScript that runs for long, until `work` ends. Staging is over in milliseconds, but looks
+ * Has V8 optimise only the JavaScript that runs for long, during `work`. Staging is over in milliseconds, but looks
  * hot to Node 20, which then spends more on optimising it than on running it. It sets V8's flags, as `compile` does.
  */
-export async function withLateOptimisation<T>(work: () => Promise<T>): Promise<T> {
+export function withLateOptimisation<T>(work: () => T): T {
   if (!HAS_BUDGET) return work();
   if (callers++ === 0) setFlagsFromString(`--interrupt-budget=${INTERRUPT_BUDGET.patient}`);
   try {
-    return await work();
+    return work();
   } finally {
     if (--callers === 0) setFlagsFromString(`--interrupt-budget=${INTERRUPT_BUDGET.usual}`);
   }
