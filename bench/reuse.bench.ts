@@ -5,7 +5,7 @@ import { editedShot } from "../test/farm/scenes.js";
 import type { TestFarm } from "../test/farm/test-farm.js";
 import type { Benchmark } from "./benchmark.js";
 import { mebibytes, quantile, report, seconds, withFarm } from "./farm/figures.js";
-import { cpuSecondsOf } from "./farm/usage.js";
+import { cpuSecondsOf, usageOf } from "./farm/usage.js";
 
 const CACHED = { RAYFARM_SUMS_CACHE_GIB: "4" };
 
@@ -40,12 +40,14 @@ async function steps(farm: TestFarm, command: string, [width, height]: number[])
 
 async function interrupted(farm: TestFarm, size: string, samples: number): Promise<void> {
   const line = (seed: number): string => `render shot.json --size ${size} --samples ${samples} --seed ${seed} -o b.png`;
-  const whole = await seconds(() => run(farm, line(2)));
-  const killed = farm.spawn(line(3).split(" "), CACHED);
-  await sleep(800 * whole);
-  await killed.kill();
-  const lost = (await seconds(() => run(farm, line(3)))) - 0.2 * whole;
-  report(`lost by a kill at 80% of ${whole.toFixed(0)} s, with the new start`, `${lost.toFixed(1)} s`, "30 s");
+  const whole = await cpuSecondsOf(() => run(farm, line(2)));
+  const inTwo = await cpuSecondsOf(async () => {
+    const killed = farm.spawn(line(3).split(" "), CACHED);
+    while (usageOf(killed).cpuSeconds < 0.8 * whole) await sleep(50);
+    await killed.kill();
+    await run(farm, line(3));
+  });
+  report(`processor time lost by a kill at 80% of ${whole.toFixed(0)} s`, `${(inTwo - whole).toFixed(1)} s`, "30 s");
 }
 
 async function costOfKeeping(farm: TestFarm, size: string): Promise<void> {

@@ -1,5 +1,6 @@
 import { readdir, writeFile } from "node:fs/promises";
 import { join } from "node:path";
+import { setTimeout as sleep } from "node:timers/promises";
 import { expect, test } from "vitest";
 import { FaultyFarm } from "./faulty-farm.js";
 import { until } from "./service.js";
@@ -51,6 +52,23 @@ test("the same bucket's worker is killed five times", async () => {
   }
   rig.allowUploads(Infinity);
   await rig.expectLocalBytes(id);
+});
+
+test("a worker is killed while it trains a guiding field", async () => {
+  // Training covers the whole picture, so for a small region it is nearly all of the work.
+  const overrides = { width: 768, height: 768, samples: 6, guiding: true };
+  const region = { x: 368, y: 368, width: 32, height: 32 };
+  const flags = ["--size", "768x768", "--samples", "6", "--guiding", "--region", "368,368,32,32"];
+  const loads = rig.worker("a").log("Loading a scene").length;
+  rig.allowUploads(0);
+  const { id } = await rig.farm.submit(rig.scene, overrides, { bucket: 16, region });
+  await until("the load", () => rig.worker("a").log("Loading a scene").length > loads);
+  await sleep(300);
+  expect(rig.relay("a").uploadsWaiting).toBe(0);
+  await rig.worker("a").kill();
+  rig.allowUploads(Infinity);
+  await Promise.all([rig.startWorker("a"), rig.farm.run("render", rig.scene, ...flags, "-o", "guided.exr")]);
+  expect((await rig.farm.result(id)).equals(await rig.farm.read("guided.exr"))).toBe(true);
 });
 
 test("a bucket that outlasts its lease keeps its lock and its worker", async () => {

@@ -72,12 +72,13 @@ export const Globals = struct({
   sky: "int",
   backdrop: "int",
 
-  /** The guiding field of each stage of samples, and that of the training paths. 0 is none. */
+  /** The guiding field of each stage of samples. 0 is none. */
   field0: "int",
   field1: "int",
   field2: "int",
   field3: "int",
-  trainingField: "int",
+  field4: "int",
+  field5: "int",
 
   workspaces: "int",
   workspaceSize: "int",

@@ -47,7 +47,8 @@ function random(seed: number): () => number {
 }
 
 /** A few pixels gain far more red than their neighbours have. */
-const withFireflies = (pixel: number[], next: () => number): number[] => pixel.with(0, pixel[0] + (next() < 1 / 2000 ? 300 : 0));
+const withFireflies = (pixel: number[], next: () => number): number[] =>
+  pixel.with(0, pixel[0] + (next() < 1 / 2000 ? 300 : 0));
 
 // Five pixels and the mean, from the same network computed in NumPy by plain sums.
 test.each([

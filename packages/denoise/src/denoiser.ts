@@ -57,14 +57,20 @@ export class Denoiser {
       onRow(x, y, clean) {
         for (let i = 0; i < clean.length; i += 4, x++) {
           const grey = (clean[i] + clean[i + 1] + clean[i + 2]) / 3;
-          if (noisyAlpha.has(x, y)) result.pixels[pixelIndexOf(result, x, y) * (stride - GUIDE_CHANNELS) + 3] = Math.min(1, grey);
+          if (noisyAlpha.has(x, y))
+            result.pixels[pixelIndexOf(result, x, y) * (stride - GUIDE_CHANNELS) + 3] = Math.min(1, grey);
         }
       },
     });
     return result;
   }
 
-  async #denoiseColor(noisy: Tile, rect: Rect, { picture, weights, scale }: DenoiseSettings, { signal, onProgress }: DenoiseOptions): Promise<Tile> {
+  async #denoiseColor(
+    noisy: Tile,
+    rect: Rect,
+    { picture, weights, scale }: DenoiseSettings,
+    { signal, onProgress }: DenoiseOptions,
+  ): Promise<Tile> {
     const stride = channelCountOf(noisy);
     const resultStride = stride - GUIDE_CHANNELS;
     const area = balancedArea(rect, picture);

@@ -61,7 +61,10 @@ class ChannelBalance {
     const [noisyStride, stride] = [channelCountOf(noisy), channelCountOf(clean)];
     this.#forEachRun(({ x, y, width }, node, down) => {
       const [from, first] = [pixelIndexOf(noisy, x, y), pixelIndexOf(clean, x, y)];
-      let loss = 0, rightLoss = 0, base = 0, rightBase = 0;
+      let loss = 0,
+        rightLoss = 0,
+        base = 0,
+        rightBase = 0;
       for (let i = 0; i < width; i++) {
         if (kept[first + i] === 1) continue;
         const light = clean.pixels[(first + i) * stride + channel];
@@ -81,7 +84,8 @@ class ChannelBalance {
     const { clean, kept, channel, saturation } = this;
     const stride = channelCountOf(clean);
     const gains = this.#losses.map((loss, node) => (loss > 0 ? Math.min(loss / this.#bases[node], MOST_GAIN) : 0));
-    const gainAt = (node: number, down: number): number => gains[node] * (1 - down) + gains[node + this.#nodesAcross] * down;
+    const gainAt = (node: number, down: number): number =>
+      gains[node] * (1 - down) + gains[node + this.#nodesAcross] * down;
     this.#forEachRun(({ x, y, width }, node, down) => {
       const [left, right] = [gainAt(node, down), gainAt(node + 1, down)];
       if (left === 0 && right === 0) return;

@@ -101,6 +101,15 @@ export function takeOfferedLobes(path: Path, takes: Bool): void {
   if (tracksLobes(path)) writeWhere(path, takes, SampledLobes, path.read(OfferedLobes));
 }
 
+/** The offered lobes stand in for the BSDF sample's while `use` runs. */
+export function withOfferedLobes(path: Path, use: () => void): void {
+  if (!tracksLobes(path)) return use();
+  const sampled = path.read(SampledLobes);
+  path.write(SampledLobes, path.read(OfferedLobes));
+  use();
+  path.write(SampledLobes, sampled);
+}
+
 /** Keeps the vertex's lobes if the path scatters there for the first time, and does not only `pass` it. */
 export function recordFirstScattering(path: Path, passes: Bool): void {
   if (!tracksLobes(path)) return;

@@ -22,7 +22,7 @@ import { sampleLights, shadowRoulette, traceShadowRays, weighLightSamples } from
 import { emissionMisWeight } from "./emission.js";
 import { loseSightOf, recordFirstHitOf } from "./first-hit.js";
 import { loseGuidesOf, recordGuidesOf } from "./guides.js";
-import { isGuided, resampleDirection, rouletteScaleOf, sampleField } from "./guiding/guided-sample.js";
+import { isGuided, resampleDirection, rouletteScaleOf, sampleField, splitDirections } from "./guiding/guided-sample.js";
 import { emitterOf } from "./light-layers.js";
 import { scatterInMedium } from "./medium.js";
 import { lightMisWeight } from "./mis.js";
@@ -32,7 +32,7 @@ import { catchShadows, isShadowCatcher } from "./shadow-catcher.js";
 import type { Path, Steps } from "./state.js";
 import { enterSubsurface } from "./subsurface.js";
 import { holdOut, passThrough } from "./transparency.js";
-import { finite, Scattered, Transport } from "./transport.js";
+import { finite, ROULETTE_BELOW, Scattered, Transport } from "./transport.js";
 import { findVertexOf, markEmerged, materialPointAt, randomNumbers, Vertex } from "./vertex.js";
 
 /** The path's ray has hit a surface. */
@@ -83,7 +83,12 @@ function sampleLightsAndBsdf(steps: Steps, variant: ShaderVariant, flags: number
   const guided = !allDelta && isGuided(steps.scene, variant);
   if (guided) steps.run(sampleField);
   steps.run(scatter, variant);
-  if (guided) steps.run(resampleDirection);
+  if (guided)
+    when(
+      steps.maySplit(),
+      () => steps.run(split, flags),
+      () => steps.run(resampleDirection),
+    );
   if (samplesLights) steps.run(traceShadowRays, flags, Radiance);
 }
 
@@ -107,10 +112,7 @@ function scatter(path: Path, variant: ShaderVariant): Pick<Bsdf, "allDelta" | "t
   return { allDelta: bsdf.allDelta, transmits: bsdf.transmits };
 }
 
-/** A path goes on for sure while its throughput is above this; below, with the chance that brings it back up to this. */
-const ROULETTE_BELOW = 1 / 8;
-
-/** On curves, among which a ray costs several times as much. */
+/** In place of `ROULETTE_BELOW` on curves, among which a ray costs several times as much. */
 const ROULETTE_BELOW_AMONG_CURVES = 1 / 3;
 
 /** β *= f |cos θ| / p_bsdf / q. `flags` are those that the vertex's part may have. */
@@ -125,6 +127,11 @@ function playRoulette(path: Path, flags: number, threshold: number): void {
     .min(1);
   path.write(Transport, { throughput: throughput.div(chance), bsdfPdf: departure.bsdfPdf });
   departure.send(roulette.lt(chance));
+}
+
+/** The guiding field's direction becomes a branch beside the BSDF's. */
+function split(path: Path, flags: number): void {
+  splitDirections(path, (branch) => playRoulette(branch, flags, ROULETTE_BELOW));
 }
 
 /** The path has scattered in a medium before its ray's end. `medium.ts` has taken the light samples. */

@@ -94,6 +94,11 @@ export interface Path {
    * beneath a surface, which adds nothing to its depth.
    */
   extend(ray: Ray, survives: Bool, walks?: Bool): void;
+  /**
+   * Where the steps `maySplit`: a second path at the same vertex, with the path states that this one arrived with. If it
+   * is extended, the light that it finds is added to this one's.
+   */
+  branch(): Path;
   /** As if the ray had come to its hit from the other side. */
   reverseRay(): void;
 }
@@ -132,6 +137,8 @@ export type Step<Arguments extends unknown[], Result = void> = (path: Path, ...a
 export interface Steps {
   readonly scene: StagedScene;
   readonly depth: Int;
+  /** False for branches, and in a scene that is not guided. */
+  maySplit(): Bool;
   run<Arguments extends unknown[]>(step: Step<Arguments, unknown>, ...args: Arguments): void;
   /** Emits a step that runs later, and gives the plain data that it returned about its own code. */
   inspect<Arguments extends unknown[], Result>(step: Step<Arguments, Result>, ...args: Arguments): Result;

@@ -32,3 +32,6 @@ export const LastReceiver = pathState({ position: "vec3", transmits: "bool", nor
 
 /** No NaN or infinity reaches a pixel, even summed over a million samples. */
 export const finite = (light: Vec3): Vec3 => light.map((channel) => channel.clamp(0, 1e30));
+
+/** A path goes on for sure while its throughput is above this; below, with the chance that brings it back up to this. */
+export const ROULETTE_BELOW = 1 / 8;

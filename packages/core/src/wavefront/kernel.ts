@@ -24,7 +24,8 @@ import { BatchMemory } from "./batch-memory.js";
 import { type Batch, CellFilm } from "./cell-film.js";
 import { assignSample, defineCameraStage, definePathLoop } from "./path-loop.js";
 import { RECORD_BYTES } from "./records.js";
-import { defineTrainingJob, DepartureLog } from "./training-job.js";
+import { DepartureLog } from "./departure-log.js";
+import { defineTrainingJob } from "./training-job.js";
 
 /** A rectangle to trace, and where its channels go. The job's items are the cells that it touches, row by row. */
 export const TileJob = struct({

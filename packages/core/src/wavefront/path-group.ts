@@ -15,6 +15,7 @@ import type {
 import { pathState } from "../integrator/state.js";
 import type { Group, Queue } from "../runtime/queue.js";
 import type { BatchMemory } from "./batch-memory.js";
+import { BRANCH_OFFSET } from "./records.js";
 
 /** If nothing blocks the shadow ray, `light` is added at the address `target`. */
 export const ShadowLight = pathState({ light: "vec3", target: "int" });
@@ -34,7 +35,7 @@ const RAYS_PER_VERTEX = 5;
 export interface GroupPlace extends Group {
   /** See `VertexRecords`. */
   vertices: Int;
-  queues: Record<"live" | "shadows", Queue> & { walking?: Queue };
+  queues: Record<"live" | "shadows", Queue> & { walking?: Queue; branches?: Queue };
 }
 
 /** Four paths in the lanes of a vector, which the integrator takes for one. */
@@ -120,6 +121,12 @@ export class PathGroup implements Path {
     const goesOn = survives.and(valid);
     if (walks?.constant !== 1) queues.live.pushLanes(addresses, goesOn.and(walks?.not() ?? true));
     if (walks !== undefined) queues.walking?.pushLanes(addresses, goesOn.and(walks));
+  }
+
+  branch(): Path {
+    const { addresses, queues } = this.place;
+    const own = { addresses: addresses.add(BRANCH_OFFSET), queues: { ...queues, live: queues.branches as Queue } };
+    return new PathGroup(this.scene, this.memory, { ...this.place, ...own }, this.depth);
   }
 
   reverseRay(): void {

@@ -14,18 +14,20 @@ import type { StagedScene } from "../integrator/scene.js";
 import type { Steps } from "../integrator/state.js";
 import { forEachGroup } from "../runtime/queue.js";
 import type { BatchMemory } from "./batch-memory.js";
+import { followBranches, prepareBranches } from "./branch-loop.js";
 import { intersectors } from "./intersect.js";
 import { defineMediumLoop } from "./medium-loop.js";
 import { defineShadowLoop } from "./shadow-loop.js";
 import { Stages } from "./stages.js";
 import { defineSubsurfaceLoop } from "./subsurface-loop.js";
-import type { DepartureLog } from "./training-job.js";
+import type { DepartureLog } from "./departure-log.js";
 
-/** Drops the shadow rays, and the paths that have found the denoiser's guides. */
+/** Drops the shadow rays, the branches, and the paths that have found the denoiser's guides. */
 function keepGuideSeekers(memory: BatchMemory, workspace: Int): void {
   const live = memory.queue(workspace, "live");
   const { start, end } = live;
   memory.queue(workspace, "shadows").clear();
+  memory.queue(workspace, "branches").clear();
   live.clear();
   if (!memory.paths.states.includes(SpecularChain)) return;
   live.open((queue) =>
@@ -55,23 +57,30 @@ export function definePathLoop(
   const shade = stages.defineHandlers("shade", new Map(handlers.entries()));
   const walkBeneath = defineSubsurfaceLoop(module, stages, traversal, traceShadows);
 
-  return module.define("tracePaths", ["int", "int"], (workspace, guidesOnly) => {
+  const bounce = module.define("bounce", ["int", "int", "int"], (workspace, depth, guidesOnly) => {
     const live = memory.queue(workspace, "live");
+    traversal.findHits(workspace, live.address, depth.eq(0).toInt());
+    log?.note(workspace);
+    onRay(stages.stepsOver(workspace, live.start, live.end, depth));
+    crossMedia?.(workspace, depth);
+    prepareBranches(stages, workspace);
+    traversal.sortHits(workspace, live, scatters ? toMedium : undefined);
+    shade(workspace, depth);
+    when(guidesOnly.ne(0), () => keepGuideSeekers(memory, workspace));
+    traceShadows(workspace);
+    walkBeneath?.(workspace, depth);
+  });
+
+  return module.define("tracePaths", ["int", "int"], (workspace, guidesOnly) => {
     const depth = uniformVariable(int(0));
-    memory.queue(workspace, "shadows").clear();
-    if (walkBeneath !== undefined) memory.queue(workspace, "walking").clear();
+    for (const name of ["shadows", "walking", "branches"] as const) memory.queue(workspace, name).clear();
+    memory.allowSplitting(workspace, true);
     repeatWhile(
-      () => live.hasAny().and(isWorthTracing(scene, depth.get())),
+      () => memory.queue(workspace, "live").hasAny().and(isWorthTracing(scene, depth.get())),
       () => {
-        traversal.findHits(workspace, live.address, depth.get().eq(0).toInt());
-        onRay(stages.stepsOver(workspace, live.start, live.end, depth.get()));
-        crossMedia?.(workspace, depth.get());
-        traversal.sortHits(workspace, live, scatters ? toMedium : undefined);
-        shade(workspace, depth.get());
-        when(guidesOnly.ne(0), () => keepGuideSeekers(memory, workspace));
-        traceShadows(workspace);
-        walkBeneath?.(workspace, depth.get());
-        log?.note(workspace, depth.get());
+        bounce(workspace, depth.get(), guidesOnly);
+        when(depth.get().eq(0), () => log?.noteDirectLight(workspace));
+        if (memory.splits) followBranches(stages, workspace, depth.get(), (own) => bounce(workspace, own, int(0)), log);
         depth.update((count) => count.add(1));
       },
     );

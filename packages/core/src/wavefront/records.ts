@@ -18,6 +18,9 @@ const CACHE_LINE = 64;
 /** A path's or a shadow ray's record: its ray, and then its states. An odd number of lines spreads them over the cache. */
 export const RECORD_BYTES = 7 * CACHE_LINE;
 
+/** From a path's record to that of its branch, where paths split. */
+export const BRANCH_OFFSET = BATCH_PATHS * RECORD_BYTES;
+
 /** A state's fields as words, filled up to whole rows: those are written much faster than single words. */
 function rowsOf({ fields }: State): Struct<jit.Fields> {
   const words: jit.Fields = {};
@@ -31,6 +34,7 @@ function rowsOf({ fields }: State): Struct<jit.Fields> {
 export class PathRecords {
   readonly #first: number;
   readonly #bytes: number;
+  readonly #slotBytes: number;
   readonly #places = new Map<State, { rows: Struct<jit.Fields>; offset: number }>();
   /** Offsets from a record. When it is full, another set of records is laid out for the rest. */
   #free = { start: RAY_BYTES, end: RECORD_BYTES };
@@ -38,8 +42,10 @@ export class PathRecords {
   constructor(
     readonly layout: WorkspaceLayout,
     shadowRays: number,
+    splits: boolean,
   ) {
-    this.#bytes = (1 + shadowRays) * BATCH_PATHS * RECORD_BYTES + CACHE_LINE;
+    this.#slotBytes = (splits ? 2 : 1) * BATCH_PATHS * RECORD_BYTES;
+    this.#bytes = (1 + shadowRays) * this.#slotBytes + CACHE_LINE;
     this.#first = layout.reserve(this.#bytes);
   }
 
@@ -53,7 +59,7 @@ export class PathRecords {
   }
 
   shadowRays(paths: Int, slot: number): Int {
-    return paths.add((slot + 1) * BATCH_PATHS * RECORD_BYTES);
+    return paths.add((slot + 1) * this.#slotBytes);
   }
 
   placeOf(state: State): { rows: Struct<jit.Fields>; offset: number } {

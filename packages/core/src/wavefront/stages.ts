@@ -2,7 +2,7 @@ import { forRange, type Int, int, type Module, ROW, uniformVariable, when, WORD 
 import { PartFlag } from "../geometry/part-flags.js";
 import type { StagedScene } from "../integrator/scene.js";
 import type { Step, Steps } from "../integrator/state.js";
-import { forEachGroup, type StoredQueue } from "../runtime/queue.js";
+import { forEachGroup, type Queue, type StoredQueue } from "../runtime/queue.js";
 import type { BatchMemory } from "./batch-memory.js";
 import { type GroupPlace, PathGroup } from "./path-group.js";
 import { CHUNK_PATHS } from "./records.js";
@@ -32,6 +32,7 @@ export class Stages {
     return {
       scene: this.scene,
       depth: chunk[3],
+      maySplit: () => this.memory.maySplit(chunk[0]),
       run: (step, ...args) => this.#stageOf(step, args).call(...chunk),
       inspect: (step, ...args) => this.#stageOf(step, args).result as never,
     };
@@ -74,12 +75,19 @@ export class Stages {
 
   #withQueues(workspace: Int, use: (queues: GroupPlace["queues"]) => void): void {
     const { scene, memory } = this;
-    memory.queue(workspace, "live").open((live) =>
-      memory.queue(workspace, "shadows").open((shadows) => {
-        if (!scene.hasParts(PartFlag.subsurface)) return use({ live, shadows });
-        memory.queue(workspace, "walking").open((walking) => use({ live, shadows, walking }));
-      }),
-    );
+    const openIf = (isUsed: boolean, name: "walking" | "branches", fill: (queue?: Queue) => void): void =>
+      isUsed ? memory.queue(workspace, name).open(fill) : fill();
+    memory
+      .queue(workspace, "live")
+      .open((live) =>
+        memory
+          .queue(workspace, "shadows")
+          .open((shadows) =>
+            openIf(scene.hasParts(PartFlag.subsurface), "walking", (walking) =>
+              openIf(memory.splits, "branches", (branches) => use({ live, shadows, walking, branches })),
+            ),
+          ),
+      );
   }
 
   #define(name: string, step: Step<[], unknown>): Stage {

@@ -1,24 +1,18 @@
 /** The job `train`: each item traces one batch at pixels from all over the picture, and reports where its light came from. */
-import * as jit from "@rayfarm/jit";
 import {
+  type Bool,
   type Float,
   float,
   forRange,
   type Int,
   int,
-  loadInt,
   type Module,
-  struct,
+  type StructView,
   uniformVariable,
   when,
-  WORD,
 } from "@rayfarm/jit";
-import { originOf, rayState } from "../bvh/ray.js";
-import { luminance } from "../color.js";
 import { BATCH_SAMPLES } from "../film/pixel.js";
-import { Radiance } from "../film/radiance.js";
 import { globals } from "../globals.js";
-import { Guiding } from "../integrator/guiding/guided-sample.js";
 import {
   BATCH_CAPACITY,
   SAMPLES_OFFSET,
@@ -29,72 +23,9 @@ import {
   TrainingPixel,
   TrainingSample,
 } from "../integrator/guiding/layout.js";
-import { pathState } from "../integrator/state.js";
-import { hash } from "../sampler/sampler.js";
-import type { BatchMemory } from "./batch-memory.js";
-import { BATCH_PATHS, RECORD_BYTES } from "./records.js";
-
-/** A ray that left a vertex, with its path and the luminance that the path had found before it. */
-const Departure = struct({ position: "vec3", before: "float", direction: "vec3", facing: "int", path: "int" });
-const LOG_CAPACITY = 8 * BATCH_PATHS;
-
-/** The luminance that a training path had found by its first vertex, which no guiding can change. */
-const DirectLight = pathState({ direct: "float" });
-
-/** `end` is 0 unless the batch is for training. */
-const Log = struct({ end: "int" });
-
-/** The rays of a training batch, in a thread's workspace. */
-export class DepartureLog {
-  readonly #offset: number;
-
-  constructor(
-    readonly memory: BatchMemory,
-    readonly isGuided: boolean,
-  ) {
-    this.#offset = memory.layout.reserve(Log.size + (isGuided ? LOG_CAPACITY * Departure.size : 0));
-  }
-
-  start(workspace: Int): Int {
-    return workspace.add(this.#offset + Log.size);
-  }
-
-  header(workspace: Int): jit.StructView<typeof Log.fields> {
-    return Log.at(workspace, this.#offset);
-  }
-
-  /** Notes the live paths' rays, once their vertices' shadow rays are in. */
-  note(workspace: Int, depth: Int): void {
-    const { paths } = this.memory;
-    when(depth.eq(0).and(this.header(workspace).get("end").ne(0)), () => {
-      const first = paths.firstPath(workspace);
-      forRange(first, first.add(BATCH_PATHS * RECORD_BYTES), RECORD_BYTES, (path) =>
-        paths.write(path, DirectLight, { direct: luminance(paths.read(path, Radiance).radiance) }),
-      );
-    });
-    if (!this.isGuided) return;
-    const [live, header] = [this.memory.queue(workspace, "live"), this.header(workspace)];
-    const limit = this.start(workspace).add((LOG_CAPACITY - BATCH_PATHS) * Departure.size);
-    const end = uniformVariable(header.get("end"));
-    when(end.get().ne(0).and(end.get().below(limit)), () => {
-      forRange(live.start, live.end, WORD, (entry) => {
-        const path = loadInt(entry);
-        const { facing } = paths.read(path, Guiding);
-        const before = luminance(paths.read(path, Radiance).radiance);
-        Departure.at(end.get()).write({
-          position: originOf(path),
-          direction: rayState(path).get("direction"),
-          before,
-          facing,
-          path,
-        });
-        end.update((address) => address.add(facing.ge(0).toInt().mul(Departure.size)));
-        paths.write(path, Guiding, { facing: -1 });
-      });
-      header.write({ end: end.get() });
-    });
-  }
-}
+import { hash, unitOf } from "../sampler/sampler.js";
+import { Departure, type DepartureLog, DirectLight, LOG_CAPACITY, luminanceOf } from "./departure-log.js";
+import { RECORD_BYTES } from "./records.js";
 
 /** Roberts' R2 sequence, in 32-bit fixed point. */
 function pixelOf(number: Int): [Int, Int] {
@@ -105,6 +36,25 @@ function pixelOf(number: Int): [Int, Int] {
 /** A sample weighs what it added, over the picture's mean luminance plus this much of its own pixel's. */
 const OWN_PIXEL = 0.25;
 
+/** Of one pixel's paths. */
+class Moments {
+  readonly #sum = uniformVariable(float(0));
+  readonly #squares = uniformVariable(float(0));
+
+  add(value: Float): void {
+    this.#sum.update((old) => old.add(value));
+    this.#squares.update((old) => old.add(value.square()));
+  }
+
+  variance(): Float {
+    return this.#squares
+      .get()
+      .sub(this.#sum.get().square().div(BATCH_SAMPLES))
+      .max(0)
+      .div(BATCH_SAMPLES - 1);
+  }
+}
+
 export interface BatchSteps {
   assignSample(path: Int, x: Int, y: Int, sample: Int): void;
   trace(workspace: Int): void;
@@ -112,7 +62,6 @@ export interface BatchSteps {
 
 export function defineTrainingJob(module: Module, log: DepartureLog, steps: BatchSteps): void {
   const { memory } = log;
-  const luminanceOf = (path: Int): Float => luminance(memory.paths.read(path, Radiance).radiance).min(1e15);
 
   module.define("train", ["int", "int", "int", "int"], (thread, argument, item) => {
     const { workspaces, workspaceSize } = globals().read();
@@ -133,19 +82,22 @@ export function defineTrainingJob(module: Module, log: DepartureLog, steps: Batc
         live.push(path);
       });
     });
-    log.header(workspace).write({ end: log.start(workspace) });
+    log.header(workspace).write({ end: log.start(workspace), rays: 0 });
     steps.trace(workspace);
-    const end = log.header(workspace).get("end");
+    log.close(workspace, log.start(workspace));
+    const { end, rays } = log.header(workspace).read();
 
-    const pixelAt = (pixel: Int): jit.StructView<typeof TrainingPixel.fields> =>
+    const pixelAt = (pixel: Int): StructView<typeof TrainingPixel.fields> =>
       TrainingPixel.at(batch.add(pixel.mul(TrainingPixel.size)), TrainingBatch.size);
     forRange(0, PIXELS, 1, (pixel) => {
-      const [sum, most, squares] = [0, 1, 2].map(() => uniformVariable(float(0)));
+      const [sum, most] = [0, 1].map(() => uniformVariable(float(0)));
+      const [direct, indirect] = [new Moments(), new Moments()];
       forEachPath(pixel, (path) => {
-        const own = luminanceOf(path);
+        const [own, first] = [luminanceOf(memory, path), memory.paths.read(path, DirectLight).direct];
         sum.update((old) => old.add(own));
         most.update((old) => old.max(own));
-        squares.update((old) => old.add(own.sub(memory.paths.read(path, DirectLight).direct).max(0).square()));
+        direct.add(first);
+        indirect.add(own.sub(first));
       });
       pixelAt(pixel).write({
         mean: sum.get().div(BATCH_SAMPLES),
@@ -153,40 +105,52 @@ export function defineTrainingJob(module: Module, log: DepartureLog, steps: Batc
           .get()
           .sub(most.get())
           .div(BATCH_SAMPLES - 1),
-        indirectSquare: squares.get().div(BATCH_SAMPLES),
+        directVariance: direct.variance(),
+        indirectVariance: indirect.variance(),
       });
     });
 
     const [count, weight] = [uniformVariable(int(0)), uniformVariable(float(0))];
     if (log.isGuided) {
       forRange(log.start(workspace), end, Departure.size, (entry) => {
-        const { position, direction, facing, before, path } = Departure.at(entry).read();
-        const pixel = path.sub(firstPath).quotient(int(BATCH_SAMPLES * RECORD_BYTES));
-        const brightness = pixelAt(pixel).get("mean").mul(OWN_PIXEL).add(job.luminance);
-        const own = luminanceOf(path).sub(before).div(brightness).max(0);
+        const { position, direction, facing, light, path, throughput, bsdfPdf, arrived, distance } =
+          Departure.at(entry).read();
+        // A branch's record lies a whole batch after its path's.
+        const pixel = path
+          .sub(firstPath)
+          .quotient(int(BATCH_SAMPLES * RECORD_BYTES))
+          .and(PIXELS - 1);
+        const brightness = pixelAt(pixel).get("trimmedMean").mul(OWN_PIXEL).add(job.luminance);
+        const own = light.div(brightness).max(0);
         weight.update((old) => old.add(own));
         const number = job.first
           .add(item)
           .mul(LOG_CAPACITY * Departure.size)
           .add(entry.sub(log.start(workspace)));
-        const least = hash(number)
-          .shr(8)
-          .toFloat()
-          .mul(job.threshold)
-          .mul(1 / (1 << 24));
-        when(own.gt(least).and(count.get().lt(BATCH_CAPACITY)), () => {
-          const sample = batch.add(count.get().mul(TrainingSample.size));
-          TrainingSample.at(sample, SAMPLES_OFFSET).write({
-            position,
-            direction,
-            facing: facing.toFloat(),
-            weight: own.max(job.threshold),
+        const keep = (isWanted: Bool, kept: Float): void =>
+          when(isWanted.and(count.get().lt(BATCH_CAPACITY)), () => {
+            const sample = batch.add(count.get().mul(TrainingSample.size));
+            TrainingSample.at(sample, SAMPLES_OFFSET).write({
+              position,
+              direction,
+              facing: facing.toFloat(),
+              weight: kept,
+              bsdfPdf,
+              nearness: distance.reciprocal().min(1e15),
+              radiance: light.div(throughput).clamp(0, 1e15),
+            });
+            count.update((old) => old.add(1));
           });
-          count.update((old) => old.add(1));
-        });
+        keep(own.gt(unitOf(hash(number)).mul(job.threshold)), own.max(job.threshold));
+        keep(
+          unitOf(hash(number.add(1)))
+            .lt(job.visitShare)
+            .and(throughput.gt(0)),
+          throughput.div(arrived).min(1e6).neg(),
+        );
       });
     }
-    TrainingBatch.at(batch).write({ weight: weight.get(), count: count.get() });
+    TrainingBatch.at(batch).write({ weight: weight.get(), count: count.get(), rays });
     log.header(workspace).write({ end: 0 });
     return [int(0)];
   });

@@ -1,11 +1,19 @@
-/** Fits one region's mixture to weighted directions, by expectation-maximisation with a prior against sharp lobes. */
-import { LOBES } from "./layout.js";
+/**
+ * Fits one region's mixture to weighted directions, by expectation-maximisation with a prior against sharp lobes. The
+ * BSDF's own density is one more component, of fixed shape, so the lobes go to the light that BSDF samples miss.
+ */
+import { WORD } from "@rayfarm/jit";
+import { LOBES, TrainingSample } from "./layout.js";
 
-/** A sample's numbers: position, weight, direction and facing, as in `TrainingSample`. */
-export const STRIDE = 8;
-export const WEIGHT = 3;
-const DIRECTION = 4;
-export const FACING = 7;
+/** A `TrainingSample`'s words. */
+export const STRIDE = TrainingSample.size / WORD;
+const wordOf = (field: keyof typeof TrainingSample.fields): number => TrainingSample.offsets[field] / WORD;
+export const WEIGHT = wordOf("weight");
+export const FACING = wordOf("facing");
+export const RADIANCE = wordOf("radiance");
+const DIRECTION = wordOf("direction");
+const BSDF_PDF = wordOf("bsdfPdf");
+const NEARNESS = wordOf("nearness");
 
 export interface FittedLobe {
   axis: [number, number, number];
@@ -14,20 +22,31 @@ export interface FittedLobe {
   weight: number;
 }
 
-const ITERATIONS = 6;
+const ITERATIONS = 10;
 const FIRST_SHARPNESS = 6;
 const MAX_SHARPNESS = 20_000;
 
-/** Each lobe is fitted as if it also had so many samples of a broad one, and so many that show no parallax. */
+/** Each lobe is fitted as if it also had so many samples of a broad one, and so many whose parallax is what its rays' lengths say. */
 const PRIOR_SAMPLES = 1;
-const PARALLAX_PRIOR_SAMPLES = 2;
+const PARALLAX_PRIOR_SAMPLES = 1;
 
 /**
  * The sums that one lobe's next parameters follow from. The first three are of the responsibilities, of those times the
  * weights, and of those times (1 − cos θ) / (1 + κ (1 − cos θ)). In the rest each responsibility is divided by that
- * falloff, and multiplies 1, the direction d, the offset x, and the parts across the axis of x · x and of d · x.
+ * falloff, and multiplies 1, the direction d, the offset x, the parts across the axis of x · x and of d · x, and the nearness.
  */
-const Sum = { mass: 0, squares: 1, spread: 2, weight: 3, direction: 4, offset: 7, xx: 10, dx: 11, length: 12 } as const;
+const Sum = {
+  mass: 0,
+  squares: 1,
+  spread: 2,
+  weight: 3,
+  direction: 4,
+  offset: 7,
+  xx: 10,
+  dx: 11,
+  nearness: 12,
+  length: 13,
+} as const;
 
 /** A lobe's numbers while samples are shared out. */
 const Packed = { axis: 0, parallax: 3, sharpness: 4, amplitude: 5, length: 6 } as const;
@@ -44,14 +63,13 @@ function update(lobe: FittedLobe, sums: Float64Array, radius: number): FittedLob
   const [mass, squares, spreadSum, weight] = sums;
   if (!(weight > 0 && squares > 0)) return { ...lobe, weight: 0 };
   const samples = (mass * mass) / squares;
-  const [dx, dy, dz, x, y, z, xx, dDotX] = sums.subarray(Sum.direction).map((sum) => sum / weight);
+  const [dx, dy, dz, x, y, z, xx, dDotX, nearness] = sums.subarray(Sum.direction).map((sum) => sum / weight);
   const [ax, ay, az] = lobe.axis;
   const [meanAlong, directionAlong] = [x * ax + y * ay + z * az, dx * ax + dy * ay + dz * az];
   const variance = xx - (x * x + y * y + z * z - meanAlong * meanAlong);
   const covariance = dDotX - (dx * x + dy * y + dz * z - directionAlong * meanAlong);
-  const slope =
-    (-covariance / (Math.max(variance, 0) + 0.01 * radius * radius + 1e-30)) *
-    (samples / (samples + PARALLAX_PRIOR_SAMPLES));
+  const priorVariance = radius * radius * (0.01 + PARALLAX_PRIOR_SAMPLES / samples) + 1e-30;
+  const slope = (priorVariance * nearness - covariance) / (Math.max(variance, 0) + priorVariance);
   const parallax = Math.max(-0.5 / radius, Math.min(2 / radius, slope));
   const across: [number, number, number] = [x - meanAlong * ax, y - meanAlong * ay, z - meanAlong * az];
   const axis: [number, number, number] = [
@@ -73,9 +91,10 @@ function update(lobe: FittedLobe, sums: Float64Array, radius: number): FittedLob
 
 const [DENSITIES, HEIGHTS] = [new Float64Array(LOBES), new Float64Array(LOBES)];
 
-/** The expectation step, over samples whose positions are offsets from the region's centre. */
-function shareOut(samples: Float32Array, packed: Float64Array, sums: Float64Array): void {
+/** The expectation step, over samples whose positions are offsets from the region's centre. Gives the BSDF's weight. */
+function shareOut(samples: Float32Array, packed: Float64Array, sums: Float64Array, bsdfShare: number): number {
   const count = packed.length / Packed.length;
+  let bsdfMass = 0;
   for (let at = 0; at < samples.length; at += STRIDE) {
     const x = samples[at];
     const y = samples[at + 1];
@@ -83,7 +102,8 @@ function shareOut(samples: Float32Array, packed: Float64Array, sums: Float64Arra
     const dx = samples[at + DIRECTION];
     const dy = samples[at + DIRECTION + 1];
     const dz = samples[at + DIRECTION + 2];
-    let density = 1e-30;
+    const bsdfDensity = bsdfShare * 4 * Math.PI * samples[at + BSDF_PDF];
+    let density = bsdfDensity + 1e-30;
     for (let k = 0, lobe = 0; k < count; k++, lobe += Packed.length) {
       const tx = packed[lobe] - packed[lobe + Packed.parallax] * x;
       const ty = packed[lobe + 1] - packed[lobe + Packed.parallax] * y;
@@ -93,6 +113,7 @@ function shareOut(samples: Float32Array, packed: Float64Array, sums: Float64Arra
       HEIGHTS[k] = height;
       density += DENSITIES[k] = packed[lobe + Packed.amplitude] / (falloff * falloff * falloff);
     }
+    bsdfMass += (samples[at + WEIGHT] * bsdfDensity) / density;
     for (let k = 0, lobe = 0, own = 0; k < count; k++, lobe += Packed.length, own += Sum.length) {
       if (DENSITIES[k] < 0.03 * density) continue;
       const mass = (samples[at + WEIGHT] * DENSITIES[k]) / density;
@@ -109,10 +130,12 @@ function shareOut(samples: Float32Array, packed: Float64Array, sums: Float64Arra
       sums[own + Sum.offset] += weight * x;
       sums[own + Sum.offset + 1] += weight * y;
       sums[own + Sum.offset + 2] += weight * z;
+      sums[own + Sum.nearness] += weight * samples[at + NEARNESS];
       sums[own + Sum.xx] += weight * (x * x + y * y + z * z - along * along);
       sums[own + Sum.dx] += weight * (dx * x + dy * y + dz * z - along * cosine);
     }
   }
+  return bsdfMass;
 }
 
 export function meanOf(samples: Float32Array, word: number): number {
@@ -121,47 +144,59 @@ export function meanOf(samples: Float32Array, word: number): number {
   return (sum * STRIDE) / samples.length;
 }
 
+export const weightOf = (samples: Float32Array): number => (meanOf(samples, WEIGHT) * samples.length) / STRIDE;
+
 export function varianceOf(samples: Float32Array, word: number, mean: number): number {
   let sum = 0;
   for (let at = word; at < samples.length; at += STRIDE) sum += (samples[at] - mean) * (samples[at] - mean);
   return (sum * STRIDE) / samples.length;
 }
 
-/** Lobes start at directions that are evenly spaced through the samples' weight. */
+/** Lobes start toward the ends of rays that are evenly spaced through the samples' weight. */
 function firstLobes(samples: Float32Array): FittedLobe[] {
-  const total = (meanOf(samples, WEIGHT) * samples.length) / STRIDE;
+  const total = weightOf(samples);
   const lobes: FittedLobe[] = [];
   for (let at = 0, passed = 0; at < samples.length && lobes.length < LOBES; at += STRIDE) {
     passed += samples[at + WEIGHT];
     if (passed < ((lobes.length + 0.5) / LOBES) * total) continue;
-    const [x, y, z] = samples.subarray(at + DIRECTION, at + DIRECTION + 3);
-    lobes.push({ axis: [x, y, z], parallax: 0, sharpness: FIRST_SHARPNESS, weight: 1 });
+    const [x, y, z] = [0, 1, 2].map(
+      (axis) => samples[at + DIRECTION + axis] + samples[at + axis] * samples[at + NEARNESS],
+    );
+    const length = Math.sqrt(x * x + y * y + z * z) + 1e-20;
+    lobes.push({
+      axis: [x / length, y / length, z / length],
+      parallax: samples[at + NEARNESS] / length,
+      sharpness: FIRST_SHARPNESS,
+      weight: 1,
+    });
   }
   return lobes;
 }
 
-/** The weights sum to 1. The samples' positions become offsets from the centre. */
-export function fitMixture(samples: Float32Array): { center: number[]; lobes: FittedLobe[] } {
+/** The lobes' weights sum to 1. The samples' positions become offsets from the centre. */
+export function fitMixture(samples: Float32Array): { center: number[]; bsdfShare: number; lobes: FittedLobe[] } {
   const center = [0, 1, 2].map((axis) => Math.fround(meanOf(samples, axis)));
   const radius = Math.sqrt(center.reduce((sum, mean, axis) => sum + varianceOf(samples, axis, mean), 1e-24));
   for (let at = 0; at < samples.length; at += STRIDE)
     for (let axis = 0; axis < 3; axis++) samples[at + axis] -= center[axis];
 
   let lobes = firstLobes(samples);
+  let bsdfShare = 0.5;
   for (let iteration = 0; iteration < ITERATIONS; iteration++) {
     const [packed, sums] = [
       new Float64Array(lobes.length * Packed.length),
       new Float64Array(lobes.length * Sum.length),
     ];
+    const scale = (1 - bsdfShare) / lobes.reduce((sum, { weight }) => sum + weight, 0);
     lobes.forEach(({ axis, parallax, sharpness, weight }, k) => {
-      const amplitude = (weight * (1 + 2 * sharpness) * (1 + 2 * sharpness)) / (1 + sharpness);
+      const amplitude = (scale * weight * (1 + 2 * sharpness) * (1 + 2 * sharpness)) / (1 + sharpness);
       packed.set([axis[0], axis[1], axis[2], parallax, sharpness, amplitude], k * Packed.length);
     });
-    shareOut(samples, packed, sums);
+    bsdfShare = shareOut(samples, packed, sums, bsdfShare) / weightOf(samples);
     lobes = lobes
       .map((lobe, k) => update(lobe, sums.subarray(k * Sum.length, (k + 1) * Sum.length), radius))
       .filter(({ weight }) => weight > 0);
   }
   const mass = lobes.reduce((sum, { weight }) => sum + weight, 0);
-  return { center, lobes: lobes.map((lobe) => ({ ...lobe, weight: lobe.weight / mass })) };
+  return { center, bsdfShare, lobes: lobes.map((lobe) => ({ ...lobe, weight: lobe.weight / mass })) };
 }

@@ -1,5 +1,6 @@
 /** Traces one round of training paths, and reads what they found in order. */
 import { WORD } from "@rayfarm/jit";
+import { BATCH_SAMPLES } from "../../film/pixel.js";
 import { Arena, type Heap } from "../../runtime/heap.js";
 import type { Kernel } from "../../runtime/job.js";
 import type { Pool } from "../../runtime/pool.js";
@@ -12,6 +13,7 @@ import {
   TrainingJob,
   TrainingPixel,
 } from "./layout.js";
+import type { PathStatistics } from "./payoff.js";
 
 /** So many batches are traced at a time, which bounds their memory. */
 const BATCHES_AT_ONCE = 256;
@@ -19,13 +21,13 @@ const BATCHES_AT_ONCE = 256;
 /** A pixel's noise is measured against its own luminance, but at least this share of the picture's. */
 const DARK_SHARE = 0.3;
 
-export interface Round {
-  /** The mean square of one sample's indirect light, relative to its pixel. It is about 1 where that light is even. */
-  noise: number;
+type PixelField = keyof typeof TrainingPixel.fields;
+
+export interface Round extends PathStatistics {
   /** The mean over the picture. */
   luminance: number;
-  /** Of the samples, for each batch. */
-  weight: number;
+  /** Of the samples of one batch, kept or not. */
+  weightPerBatch: number;
   samples: Float32Array[];
 }
 
@@ -36,6 +38,7 @@ export interface RoundRequest {
   count: number;
   luminance: number;
   threshold: number;
+  visitShare: number;
 }
 
 export async function traceRound(
@@ -45,7 +48,7 @@ export async function traceRound(
 ): Promise<Round> {
   const pixels = new Float32Array((count * TRAINING_PIXELS * TrainingPixel.size) / WORD);
   const samples: Float32Array[] = [];
-  let weight = 0;
+  let [weight, rays] = [0, 0];
   const arena = new Arena(heap);
   try {
     const address = arena.allocate(TrainingJob.size);
@@ -58,6 +61,7 @@ export async function traceRound(
         const batch = batches + index * TRAINING_BATCH_BYTES;
         const start = (batch + SAMPLES_OFFSET) / WORD;
         weight += TrainingBatch.read(heap, batch, "weight");
+        rays += TrainingBatch.read(heap, batch, "rays");
         pixels.set(
           heap.floats.subarray((batch + TrainingBatch.size) / WORD, start),
           ((done + index) * pixels.length) / count,
@@ -69,9 +73,9 @@ export async function traceRound(
     arena.free();
   }
 
-  const meanOverPixels = (of: (field: (name: keyof typeof TrainingPixel.fields) => number) => number): number => {
+  const meanOverPixels = (of: (field: (name: PixelField) => number) => number): number => {
     let [sum, at] = [0, 0];
-    const field = (name: keyof typeof TrainingPixel.fields): number => pixels[at + TrainingPixel.offsets[name] / WORD];
+    const field = (name: PixelField): number => pixels[at + TrainingPixel.offsets[name] / WORD];
     for (; at < pixels.length; at += TrainingPixel.size / WORD) sum += of(field);
     return sum / (count * TRAINING_PIXELS);
   };
@@ -81,10 +85,30 @@ export async function traceRound(
     Math.min(field("mean"), Math.max(10 * plainMean, field("mean") - field("trimmedMean"))),
   );
   const dark = DARK_SHARE * luminance;
-  const noise = meanOverPixels(
-    (field) => field("indirectSquare") / (field("trimmedMean") * field("trimmedMean") + dark * dark),
-  );
-  return { noise: luminance > 0 ? noise : 0, luminance, weight: weight / count, samples };
+  const relative = (variance: PixelField, mean: PixelField): number =>
+    luminance > 0 ? meanOverPixels((field) => field(variance) / (field(mean) * field(mean) + dark * dark)) : 0;
+  return {
+    // A firefly must not hide itself by raising the mean. The edge of a lamp may, since stratified samples resolve it.
+    directVariance: relative("directVariance", "mean"),
+    indirectVariance: relative("indirectVariance", "trimmedMean"),
+    rays: rays / (count * TRAINING_PIXELS * BATCH_SAMPLES),
+    luminance,
+    weightPerBatch: weight / count,
+    samples,
+  };
+}
+
+/** Joins the visits among the samples. */
+export function visitsAmong(parts: readonly Float32Array[]): Float32Array {
+  const visits = new Float32Array(parts.reduce((sum, { length }) => sum + length, 0));
+  let end = 0;
+  for (const samples of parts) {
+    for (let at = 0; at < samples.length; at += STRIDE) {
+      if (samples[at + WEIGHT] >= 0) continue;
+      for (let word = 0; word < STRIDE; word++) visits[end++] = samples[at + word] * (word === WEIGHT ? -1 : 1);
+    }
+  }
+  return visits.subarray(0, end);
 }
 
 /** Joins the samples, with systematic resampling of those that weigh less than `threshold`. */
@@ -94,6 +118,7 @@ export function thinned(parts: readonly Float32Array[], threshold: number): Floa
   for (const samples of parts) {
     for (let at = 0; at < samples.length; at += STRIDE) {
       const weight = samples[at + WEIGHT];
+      if (weight <= 0) continue;
       if (weight < threshold) {
         if ((owed += weight) < threshold) continue;
         owed -= threshold;

@@ -11,40 +11,35 @@ import type { Kernel } from "../../runtime/job.js";
 import type { Pool } from "../../runtime/pool.js";
 import { storeField } from "./build.js";
 import { STAGE_STARTS, TRAINING_PIXELS } from "./layout.js";
-import { type Round, thinned, traceRound } from "./rounds.js";
+import { type Effort, effortFor, FULL_EFFORT, pays, Tally } from "./payoff.js";
+import { type Round, thinned, traceRound, visitsAmong } from "./rounds.js";
 
-/** In batches: the first round, and all rounds together. */
-const FIRST_ROUND = 32;
+/** In batches: the first round, all rounds together, and the trial. */
+const FIRST_ROUND = 16;
 const MOST_BATCHES = 4096;
+const MOST_TRIAL_BATCHES = 256;
 
-/** A stage's field has cost at most this share of the paths that the picture has had before the stage. */
-const TRAINING_SHARE = 0.5;
-
-/** Until guiding has begun, each stage spends this share of its budget on a trial of whether it could pay. */
-const TRIAL_SHARE = 1 / 16;
-
-/** Below this `noise`, the most that guiding could gain is about what it costs. */
-const HARD_NOISE = 40;
-
-/** Guiding is dropped if, after so many batches, it leaves more than this share of the noise. */
-const JUDGED_BATCHES = 256;
-const WORTHWHILE = 0.7;
+/** Until guiding has begun, this share of the paths before each stage goes to a trial of whether it could pay. */
+const TRIAL_SHARE = 1 / 32;
 
 /** A field is fitted to about so many samples for each batch, up to a limit. */
 const SAMPLES_PER_BATCH = 128;
 const MOST_SAMPLES = 150_000;
 
-/** How many batches may have been traced for each stage that these settings reach. */
-function budgetsOf({ width, height, samples }: RenderSettings): number[] {
+/** A round keeps at most as many visits as so many batches have rays. */
+const VISITED_BATCHES = 24;
+
+/** For each stage that these settings reach, the picture's paths before it, in batches. */
+function batchesBeforeStages({ width, height, samples }: RenderSettings): number[] {
   const batchesPerSample = (width * height) / (TRAINING_PIXELS * BATCH_SAMPLES);
-  return STAGE_STARTS.filter((start) => start < samples).map((start) =>
-    Math.min(MOST_BATCHES, TRAINING_SHARE * start * batchesPerSample),
-  );
+  return STAGE_STARTS.filter((start) => start < samples).map((start) => start * batchesPerSample);
 }
+
+const affords = ({ share, least }: Effort, before: number): boolean => share * before >= least;
 
 /** Whether any sample of such a frame could be guided. */
 export const mayGuide = (settings: RenderSettings): boolean =>
-  settings.guiding !== false && budgetsOf(settings).some((budget) => budget >= FIRST_ROUND);
+  settings.guiding !== false && batchesBeforeStages(settings).some((before) => affords(FULL_EFFORT, before));
 
 export interface Trainer {
   pool: Pool;
@@ -60,12 +55,10 @@ class Training {
   #field = 0;
   readonly #scratch: Arena;
   #samples: Float32Array = new Float32Array(0);
-  /** Counts of batches. */
-  #tried = 0;
+  /** Batches whose samples went into the field. */
   #trained = 0;
-  /** The mean noise of all unguided batches, and of all guided ones. */
-  #unguided = 0;
-  #guided = 0;
+  readonly #unguided = new Tally();
+  readonly #guided = new Tally();
   #last: Round | undefined;
 
   constructor(
@@ -79,45 +72,53 @@ class Training {
     Globals.write(this.arena.heap, GLOBALS_ADDRESS, values);
   }
 
-  async #trace(kernel: Kernel, count: number, threshold: number): Promise<Round> {
+  #useFields([field0 = 0, field1 = 0, field2 = 0, field3 = 0, field4 = 0, field5 = 0]: number[]): void {
+    this.#set({ field0, field1, field2, field3, field4, field5 });
+  }
+
+  async #trace(kernel: Kernel, count: number, threshold: number, visitShare = 0): Promise<Round> {
     const request = {
       kernel,
-      first: this.#tried + this.#trained,
+      first: this.#unguided.batches + this.#guided.batches,
       count,
       threshold,
+      visitShare,
       luminance: this.#last?.luminance ?? 1,
     };
     const round = await traceRound(this.arena.heap, this.trainer.pool, request);
+    (this.#field === 0 ? this.#unguided : this.#guided).add(round, count);
     if (round.luminance > 0) this.#last = round;
     return round;
   }
 
-  async #isHard(budget: number): Promise<boolean> {
-    const count = Math.ceil(Math.max(budget * TRIAL_SHARE, FIRST_ROUND / 2)) - this.#tried;
-    if (count > 0) {
-      const { noise } = await this.#trace(this.trainer.trialKernel, count, 0);
-      this.#unguided += ((noise - this.#unguided) * count) / (this.#tried + count);
-      this.#tried += count;
-    }
-    return this.#unguided > HARD_NOISE || (this.trainer.settings.guiding === true && this.#last !== undefined);
+  /** Gives the effort with which training begins at this stage, if it does. */
+  async #try(before: number): Promise<Effort | undefined> {
+    if (!affords(FULL_EFFORT, before)) return undefined;
+    const wanted = Math.min(Math.max(before * TRIAL_SHARE, FIRST_ROUND), MOST_TRIAL_BATCHES);
+    const count = Math.ceil(wanted) - this.#unguided.batches;
+    if (count > 0) await this.#trace(this.trainer.trialKernel, count, 0);
+    if (this.#last === undefined) return undefined;
+    const effort =
+      this.trainer.settings.guiding === true ? { ...FULL_EFFORT, judged: Infinity } : effortFor(this.#unguided);
+    return effort !== undefined && affords(effort, before) ? effort : undefined;
   }
 
   /** Tells whether guiding pays. */
-  async #train(budget: number): Promise<boolean> {
+  async #train({ share, judged }: Effort, before: number): Promise<boolean> {
     const kernel = await this.trainer.guidedKernel();
+    const budget = Math.min(MOST_BATCHES, share * before);
     for (let count; this.#trained + (count = Math.max(FIRST_ROUND, this.#trained)) <= budget;) {
       const batches = this.#trained + count;
-      const threshold = ((this.#last?.weight ?? 0) * batches) / Math.min(MOST_SAMPLES, batches * SAMPLES_PER_BATCH);
-      const round = await this.#trace(kernel, count, threshold);
-      if (this.#trained === 0) this.#unguided += ((round.noise - this.#unguided) * count) / (this.#tried + count);
-      else this.#guided += ((round.noise - this.#guided) * count) / (batches - FIRST_ROUND);
+      const threshold =
+        ((this.#last?.weightPerBatch ?? 0) * batches) / Math.min(MOST_SAMPLES, batches * SAMPLES_PER_BATCH);
+      const visitShare = Math.min(1 / 16, VISITED_BATCHES / count);
+      const round = await this.#trace(kernel, count, threshold, visitShare);
       this.#trained = batches;
-      const isNoBetter = batches >= JUDGED_BATCHES && this.#guided > WORTHWHILE * this.#unguided;
-      if (isNoBetter && this.trainer.settings.guiding !== true) return false;
+      if (batches >= judged && !pays(this.#guided, this.#unguided)) return false;
       this.#samples = thinned([this.#samples, ...round.samples], threshold);
       this.#scratch.free();
-      this.#field = storeField(this.#scratch, this.#samples);
-      this.#set({ trainingField: this.#field });
+      this.#field = storeField(this.#scratch, this.#samples, visitsAmong(round.samples));
+      this.#useFields(STAGE_STARTS.map(() => this.#field));
     }
     return true;
   }
@@ -128,19 +129,20 @@ class Training {
     const fields: number[] = [];
     try {
       // Another seed, so that no sample of the picture is guided by what it has found itself.
-      this.#set({ seed: (settings.seed ^ 0x5bd1e995) >>> 0, trainingField: 0 });
-      for (const budget of budgetsOf(settings)) {
-        const trains = budget >= FIRST_ROUND && (this.#trained > 0 || (await this.#isHard(budget)));
-        if (trains && !(await this.#train(budget))) break;
+      this.#set({ seed: (settings.seed ^ 0x5bd1e995) >>> 0 });
+      this.#useFields([]);
+      let effort: Effort | undefined;
+      for (const before of batchesBeforeStages(settings)) {
+        effort ??= await this.#try(before);
+        if (effort !== undefined && !(await this.#train(effort, before))) break;
         fields.push(this.#field);
         this.arena.adopt(this.#scratch);
       }
     } finally {
       this.#scratch.free();
-      this.#set({ seed: settings.seed, trainingField: 0 });
+      this.#set({ seed: settings.seed });
+      this.#useFields(fields);
     }
-    const [field0 = 0, field1 = 0, field2 = 0, field3 = 0] = fields;
-    this.#set({ field0, field1, field2, field3 });
     return fields;
   }
 }
