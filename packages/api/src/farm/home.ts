@@ -1,6 +1,6 @@
 // What this user's machine remembers about its own farm.
 import { mkdir, readFile, rm, writeFile } from "node:fs/promises";
-import { dirname, join } from "node:path";
+import { dirname } from "node:path";
 import { DEFAULT_URL, readToken, type Role } from "@rayfarm/protocol/node";
 import { homePath } from "@rayfarm/scene/home";
 import { ignoreMissing } from "../errors.js";
