@@ -9,7 +9,7 @@ export interface PathStatistics {
   rays: number;
 }
 
-/** The mean of several rounds. */
+/** The mean of several rounds of paths. */
 export class Tally implements PathStatistics {
   batches = 0;
   directVariance = 0;
@@ -30,13 +30,15 @@ export interface Effort {
   /** In batches: no field is used that has had fewer, and none is judged that has had fewer. */
   least: number;
   judged: number;
+  /** Guiding is dropped when so many rounds in a row have not paid. */
+  failures: number;
 }
 
-/** For light that few paths find, as through a door. Even a rough field helps, and it takes long to tell how much. */
-export const FULL_EFFORT: Effort = { share: 1 / 2, least: 16, judged: 256 };
+/** For light that few paths find, as through a door. Even a rough field helps, and one firefly can spoil a round's figures. */
+export const FULL_EFFORT: Effort = { share: 1 / 2, least: 16, judged: 256, failures: 3 };
 
 /** For a room that is lit mostly by its own walls. The gain is small or none, so it is judged before it is used. */
-const SMALL_EFFORT: Effort = { share: 1 / 4, least: 64, judged: 64 };
+const SMALL_EFFORT: Effort = { share: 1 / 4, least: 64, judged: 64, failures: 1 };
 
 /** From unguided paths. None if the most that guiding could gain is about what it costs. */
 export function effortFor({ directVariance, indirectVariance }: PathStatistics): Effort | undefined {

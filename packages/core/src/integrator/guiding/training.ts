@@ -55,10 +55,11 @@ class Training {
   #field = 0;
   readonly #scratch: Arena;
   #samples: Float32Array = new Float32Array(0);
-  /** Batches whose samples went into the field. */
+  /** Counts of batches: all, and those whose samples went into the field. */
+  #traced = 0;
   #trained = 0;
   readonly #unguided = new Tally();
-  readonly #guided = new Tally();
+  #failures = 0;
   #last: Round | undefined;
 
   constructor(
@@ -79,14 +80,15 @@ class Training {
   async #trace(kernel: Kernel, count: number, threshold: number, visitShare = 0): Promise<Round> {
     const request = {
       kernel,
-      first: this.#unguided.batches + this.#guided.batches,
+      first: this.#traced,
       count,
       threshold,
       visitShare,
       luminance: this.#last?.luminance ?? 1,
     };
     const round = await traceRound(this.arena.heap, this.trainer.pool, request);
-    (this.#field === 0 ? this.#unguided : this.#guided).add(round, count);
+    this.#traced += count;
+    if (this.#field === 0) this.#unguided.add(round, count);
     if (round.luminance > 0) this.#last = round;
     return round;
   }
@@ -104,7 +106,7 @@ class Training {
   }
 
   /** Tells whether guiding pays. */
-  async #train({ share, judged }: Effort, before: number): Promise<boolean> {
+  async #train({ share, judged, failures }: Effort, before: number): Promise<boolean> {
     const kernel = await this.trainer.guidedKernel();
     const budget = Math.min(MOST_BATCHES, share * before);
     for (let count; this.#trained + (count = Math.max(FIRST_ROUND, this.#trained)) <= budget;) {
@@ -114,7 +116,8 @@ class Training {
       const visitShare = Math.min(1 / 16, VISITED_BATCHES / count);
       const round = await this.#trace(kernel, count, threshold, visitShare);
       this.#trained = batches;
-      if (batches >= judged && !pays(this.#guided, this.#unguided)) return false;
+      this.#failures = batches < judged || pays(round, this.#unguided) ? 0 : this.#failures + 1;
+      if (this.#failures === failures) return false;
       this.#samples = thinned([this.#samples, ...round.samples], threshold);
       this.#scratch.free();
       this.#field = storeField(this.#scratch, this.#samples, visitsAmong(round.samples));
