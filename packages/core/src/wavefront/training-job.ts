@@ -16,9 +16,9 @@ import { globals } from "../globals.js";
 import {
   BATCH_CAPACITY,
   SAMPLES_OFFSET,
-  TRAINING_BATCH_BYTES,
   TRAINING_PIXELS as PIXELS,
   TrainingBatch,
+  trainingBatchBytes,
   TrainingJob,
   TrainingPixel,
   TrainingSample,
@@ -67,7 +67,10 @@ export function defineTrainingJob(module: Module, log: DepartureLog, steps: Batc
     const { workspaces, workspaceSize } = globals().read();
     const workspace = workspaces.add(thread.mul(workspaceSize));
     const job = TrainingJob.at(argument).read();
-    const [firstPath, batch] = [memory.paths.firstPath(workspace), job.batches.add(item.mul(TRAINING_BATCH_BYTES))];
+    const [firstPath, batch] = [
+      memory.paths.firstPath(workspace),
+      job.batches.add(item.mul(trainingBatchBytes(log.isGuided))),
+    ];
     const forEachPath = (pixel: Int, step: (path: Int, sample: Int) => void): void =>
       forRange(0, BATCH_SAMPLES, 1, (sample) =>
         step(firstPath.add(pixel.mul(BATCH_SAMPLES).add(sample).mul(RECORD_BYTES)), sample),

@@ -64,7 +64,10 @@ export const TrainingBatch = struct({
 });
 export const SAMPLES_OFFSET = TrainingBatch.size + TRAINING_PIXELS * TrainingPixel.size;
 export const BATCH_CAPACITY = 2048;
-export const TRAINING_BATCH_BYTES = SAMPLES_OFFSET + BATCH_CAPACITY * TrainingSample.size;
+
+/** The trial keeps no samples. */
+export const trainingBatchBytes = (keepsSamples: boolean): number =>
+  SAMPLES_OFFSET + (keepsSamples ? BATCH_CAPACITY * TrainingSample.size : 0);
 
 export const TrainingJob = struct({
   /** The number of its first batch, which chooses the pixels. */

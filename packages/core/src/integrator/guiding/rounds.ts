@@ -7,9 +7,9 @@ import type { Pool } from "../../runtime/pool.js";
 import { STRIDE, WEIGHT } from "./fit.js";
 import {
   SAMPLES_OFFSET,
-  TRAINING_BATCH_BYTES,
   TRAINING_PIXELS,
   TrainingBatch,
+  trainingBatchBytes,
   TrainingJob,
   TrainingPixel,
 } from "./layout.js";
@@ -33,6 +33,8 @@ export interface Round extends PathStatistics {
 
 export interface RoundRequest {
   kernel: Kernel;
+  /** Whether it is the guided kernel. */
+  keepsSamples: boolean;
   /** Of batches. */
   first: number;
   count: number;
@@ -44,21 +46,22 @@ export interface RoundRequest {
 export async function traceRound(
   heap: Heap,
   pool: Pool,
-  { kernel, first, count, ...job }: RoundRequest,
+  { kernel, keepsSamples, first, count, ...job }: RoundRequest,
 ): Promise<Round> {
   const pixels = new Float32Array((count * TRAINING_PIXELS * TrainingPixel.size) / WORD);
   const samples: Float32Array[] = [];
   let [weight, rays] = [0, 0];
+  const batchBytes = trainingBatchBytes(keepsSamples);
   const arena = new Arena(heap);
   try {
     const address = arena.allocate(TrainingJob.size);
-    const batches = arena.allocate(Math.min(count, BATCHES_AT_ONCE) * TRAINING_BATCH_BYTES);
+    const batches = arena.allocate(Math.min(count, BATCHES_AT_ONCE) * batchBytes);
     for (let done = 0; done < count; done += BATCHES_AT_ONCE) {
       const size = Math.min(BATCHES_AT_ONCE, count - done);
       TrainingJob.write(heap, address, { ...job, first: first + done, batches });
       await pool.run(kernel, "train", address, size);
       for (let index = 0; index < size; index++) {
-        const batch = batches + index * TRAINING_BATCH_BYTES;
+        const batch = batches + index * batchBytes;
         const start = (batch + SAMPLES_OFFSET) / WORD;
         weight += TrainingBatch.read(heap, batch, "weight");
         rays += TrainingBatch.read(heap, batch, "rays");

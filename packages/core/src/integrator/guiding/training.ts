@@ -80,6 +80,7 @@ class Training {
   async #trace(kernel: Kernel, count: number, threshold: number, visitShare = 0): Promise<Round> {
     const request = {
       kernel,
+      keepsSamples: kernel !== this.trainer.trialKernel,
       first: this.#traced,
       count,
       threshold,
