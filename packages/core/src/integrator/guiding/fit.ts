@@ -144,7 +144,7 @@ export function meanOf(samples: Float32Array, word: number): number {
   return (sum * STRIDE) / samples.length;
 }
 
-export const weightOf = (samples: Float32Array): number => (meanOf(samples, WEIGHT) * samples.length) / STRIDE;
+const weightOf = (samples: Float32Array): number => (meanOf(samples, WEIGHT) * samples.length) / STRIDE;
 
 export function varianceOf(samples: Float32Array, word: number, mean: number): number {
   let sum = 0;

@@ -35,7 +35,7 @@ export interface Effort {
 }
 
 /** For light that few paths find, as through a door. Even a rough field helps, and one firefly can spoil a round's figures. */
-export const FULL_EFFORT: Effort = { share: 1 / 2, least: 16, judged: 256, failures: 3 };
+export const FULL_EFFORT: Effort = { share: 1 / 2, least: 16, judged: 256, failures: 2 };
 
 /** For a room that is lit mostly by its own walls. The gain is small or none, so it is judged before it is used. */
 const SMALL_EFFORT: Effort = { share: 1 / 4, least: 64, judged: 64, failures: 1 };
