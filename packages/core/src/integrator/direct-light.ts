@@ -43,7 +43,7 @@ export function sampleLights(path: Path, transmits: boolean, lampsOnly: boolean)
       const step = nth.toFloat();
       const strata = (u: Float): Float => u.add(step).div(count);
       const lattice = (u: Float, by: number): Float => fraction(u.add(step.mul(by)));
-      const u = vec3(group.choosesLights ? lattice(x, Math.SQRT2) : strata(x), lattice(y, GOLDEN_RATIO), strata(z));
+      const u = vec3(lattice(x, Math.SQRT2), lattice(y, GOLDEN_RATIO), strata(z));
       const { position, normal, time } = path.read(Vertex);
       const receiver = { position, normal, transmits: bool(transmits), time: scene.features.motion ? time : undefined };
       const sample = group.sample({ ...receiver, depth: bouncesOf(path), lampsOnly }, u, nth);

@@ -11,7 +11,6 @@ import { chanceOfLight, chooseLight } from "./tree.js";
 /** Lights that have a place. */
 export abstract class PlacedLights extends LightsOfKinds implements LightGroup {
   readonly distant = false;
-  readonly choosesLights = true;
 
   constructor(
     kinds: readonly LightKind[],
@@ -105,7 +104,6 @@ export class FewLamps extends PlacedLights {
 /** Directional lights, chosen by their power. */
 export class DistantLights extends LightsOfKinds implements LightGroup {
   readonly distant = true;
-  readonly choosesLights = true;
 
   constructor(
     kinds: readonly LightKind[],

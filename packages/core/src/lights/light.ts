@@ -147,9 +147,7 @@ export interface LightGroup {
   readonly distant: boolean;
   /** Whether its samples have `visibleTo`. */
   readonly restricted: boolean;
-  /** False if it is one light, and has no use for `u.z`. */
-  readonly choosesLights: boolean;
-  /** `u.x` and `u.y` are stratified together, and `u.z` is for choosing a light. `index` counts the candidates, where all are drawn. */
+  /** `u.x` and `u.y` are stratified together, and `u.z` is for choosing a light, or a part of the sky. `index` counts the candidates, where all are drawn. */
   sample(receiver: Receiver, u: Vec3, index?: Int): LightSample;
 }
 

@@ -1,21 +1,20 @@
-/** Stores an environment image, with a pyramid of weights for sampling it. */
+/** Stores an environment image, with a table for sampling it. */
 import { struct, WORD } from "@rayfarm/jit";
 import type { EnvironmentImage } from "@rayfarm/scene/frame";
 import { sin } from "@rayfarm/scene/math";
 import type { Arena } from "../runtime/heap.js";
+import { storeStrata } from "./sky-strata.js";
 
-/**
- * The weights lie on a grid of 2^levels squared. A level is rows of four children (top left, top right, bottom
- * left, bottom right), in the order of their parents; `pyramid` is the coarsest, and each finer one follows.
- * `weights` is the finest again, row by row, as densities over the unit square.
- */
+/** `weights` is a grid of 2^levels squared, row by row: the density of the samples over the unit square. */
 export const SkyMap = struct({
   pixels: "int",
   width: "int",
   height: "int",
   levels: "int",
-  pyramid: "int",
   weights: "int",
+  /** Equally likely `Stratum`s. */
+  strata: "int",
+  strataCount: "int",
 });
 
 /** A cell for each column of a small image, and coarser ones for a large image, whose suns span more pixels. */
@@ -102,23 +101,11 @@ export function storeSkyMap(arena: Arena, image: EnvironmentImage): number {
   weigh(cells, side);
 
   const [header, pixels] = [arena.allocate(SkyMap.size), arena.allocate(image.pixels.byteLength)];
-  const [weights, pyramid] = [arena.allocate(cells.byteLength), arena.allocate((cells.byteLength * 4) / 3)];
+  const weights = arena.allocate(cells.byteLength);
+  const table = storeStrata(arena, cells, side);
   const { heap } = arena;
-  const { floats } = heap;
-  floats.set(image.pixels, pixels / WORD);
-  floats.set(cells, weights / WORD);
-  // Entry i of the pyramid has its children at 4i + 4 and the three after.
-  const fill = (entry: number, x: number, y: number, size: number): number => {
-    if (size === 1) return cells[y * side + x];
-    const half = size >> 1;
-    let sum = 0;
-    for (let child = 0; child < 4; child++) {
-      const index = 4 * entry + 4 + child;
-      sum += floats[pyramid / WORD + index] = fill(index, x + (child & 1) * half, y + (child >> 1) * half, half);
-    }
-    return sum;
-  };
-  fill(-1, 0, 0, side);
-  SkyMap.write(heap, header, { pixels, width, height, levels, pyramid, weights });
+  heap.floats.set(image.pixels, pixels / WORD);
+  heap.floats.set(cells, weights / WORD);
+  SkyMap.write(heap, header, { pixels, width, height, levels, weights, ...table });
   return header;
 }

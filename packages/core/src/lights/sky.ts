@@ -1,5 +1,5 @@
 import * as jit from "@rayfarm/jit";
-import { type Float, float, type Int, int, struct, variable, type Vec3, vec3, WORD } from "@rayfarm/jit";
+import { type Float, float, int, struct, type Vec3, vec3, WORD } from "@rayfarm/jit";
 import { Basis } from "../basis.js";
 import { FAR } from "../bvh/ray.js";
 import { Affine } from "../geometry/affine.js";
@@ -8,6 +8,7 @@ import { globals } from "../globals.js";
 import type { LightGroup, LightSample } from "./light.js";
 import { SkyMap } from "./sky-map.js";
 import { SkyRecord, type SkyType } from "./sky-record.js";
+import { Stratum } from "./sky-strata.js";
 
 /** What rays that leave the scene see. `pdf` is that of the sky's light samples, if it has any. */
 export interface Sky {
@@ -18,7 +19,6 @@ export interface Sky {
 type Stored = jit.StagedFields<typeof SkyRecord.fields>;
 
 const Pixel = struct({ color: "vec3" });
-const Quarters = struct({ topLeft: "float", topRight: "float", bottomLeft: "float", bottomRight: "float" });
 
 function rotationOf({ rotation }: Stored): Basis {
   const [x, y, z] = Affine.at(rotation).rows;
@@ -46,39 +46,16 @@ function radianceAt({ map, gain }: Stored, { u, v }: Uv): Vec3 {
   return upper.mix(lower, y.sub(y.floor())).mul(gain);
 }
 
-/** Per solid angle, in a cell of the weights' grid, where the sine of the angle from +y is `sine`. */
-function pdfIn({ map }: Stored, column: Int, row: Int, sine: Float): Float {
-  const { weights, levels } = SkyMap.at(map).read();
-  return jit.loadFloat(row.shl(levels).add(column).shl(2).add(weights)).div(sine.max(1e-6).mul(2 * Math.PI * Math.PI));
-}
+/** Of a density over the unit square, where the sine of the angle from +y is `sine`. */
+const perSolidAngle = (density: Float, sine: Float): Float => density.div(sine.max(1e-6).mul(2 * Math.PI * Math.PI));
 
-/** Takes the second of two weights or the first, and stretches the random number so that it can be used again. */
-function choose(first: Float, second: Float, u: Float): { taken: jit.Bool; rest: Float } {
-  const target = u.mul(first.add(second));
-  const taken = target.ge(first).and(second.gt(0));
-  return { taken, rest: target.sub(taken.select(first, 0)).div(taken.select(second, first)) };
-}
-
-/** Clarberg et al. 2005, "Wavelet Importance Sampling": warping down the pyramid keeps samples stratified. */
 function sampleMap(sky: Stored, random: Vec3): LightSample {
-  const { pyramid, levels } = SkyMap.at(sky.map).read();
-  const [entry, column, row] = [variable(int(0)), variable(int(0)), variable(int(0))];
-  const [u, v] = [variable(random.x), variable(random.y)];
-  jit.forRange(0, levels, 1, () => {
-    const { topLeft, topRight, bottomLeft, bottomRight } = Quarters.at(entry.get().shl(2).add(pyramid)).read();
-    const right = choose(topLeft.add(bottomLeft), topRight.add(bottomRight), u.get());
-    const down = choose(right.taken.select(topRight, topLeft), right.taken.select(bottomRight, bottomLeft), v.get());
-    u.set(right.rest);
-    v.set(down.rest);
-    column.update((x) => x.add(x).add(right.taken.toInt()));
-    row.update((y) => y.add(y).add(down.taken.toInt()));
-    entry.update((index) => index.add(right.taken.toInt()).add(down.taken.toInt().shl(1)).add(1).shl(2));
-  });
-  const cell = int(1).shl(levels).toFloat().reciprocal();
-  const at = (index: Int, within: Float): Float => index.toFloat().add(within.clamp(0, 1)).mul(cell);
-  const uv = { u: at(column.get(), u.get()), v: at(row.get(), v.get()) };
+  const { strata, strataCount } = SkyMap.at(sky.map).read();
+  const index = random.z.mul(strataCount.toFloat()).toInt().min(strataCount.sub(1));
+  const { left, top, size, density } = Stratum.at(index.mul(Stratum.size).add(strata)).read();
+  const uv = { u: left.add(random.x.mul(size)), v: top.add(random.y.mul(size)) };
   const [around, polar] = [jit.sinCosTurns(uv.u.sub(0.5)), jit.sinCosTurns(uv.v.mul(0.5))];
-  const pdf = pdfIn(sky, column.get(), row.get(), polar.sin);
+  const pdf = perSolidAngle(density, polar.sin);
   return {
     direction: rotationOf(sky).toWorld(vec3(around.cos.mul(polar.sin), polar.cos, around.sin.mul(polar.sin))),
     distance: float(FAR),
@@ -90,10 +67,12 @@ function sampleMap(sky: Stored, random: Vec3): LightSample {
 function seenInMap(sky: Stored, direction: Vec3): ReturnType<Sky["seen"]> {
   const local = rotationOf(sky).toLocal(direction);
   const uv = sphereUv(local);
-  const side = int(1).shl(SkyMap.at(sky.map).get("levels"));
+  const { weights, levels } = SkyMap.at(sky.map).read();
+  const side = int(1).shl(levels);
   const [column, row] = [uv.u, uv.v].map((x) => x.mul(side.toFloat()).toInt().clamp(0, side.sub(1)));
   const sine = local.x.square().add(local.z.square()).sqrt();
-  return { radiance: radianceAt(sky, uv), pdf: pdfIn(sky, column, row, sine) };
+  const density = jit.loadFloat(row.shl(levels).add(column).shl(2).add(weights));
+  return { radiance: radianceAt(sky, uv), pdf: perSolidAngle(density, sine) };
 }
 
 /** `visibleTo` goes with its light samples. */
@@ -106,7 +85,7 @@ export function stagedSky(type: SkyType, which: "sky" | "backdrop", visibleTo?: 
     });
     const restricted = visibleTo !== undefined;
     return {
-      lights: { candidates: [4, 2], distant: true, choosesLights: false, restricted, sample },
+      lights: { candidates: [4, 2], distant: true, restricted, sample },
       seen: (direction) => seenInMap(stored(), direction),
     };
   }
