@@ -8,6 +8,7 @@ export * from "./math.js";
 export {
   addressOf,
   atomicAdd,
+  laneAddresses,
   loadByte,
   loadFirstLane,
   loadFloat,

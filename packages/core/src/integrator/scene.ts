@@ -47,7 +47,7 @@ export class StagedScene {
     this.surfaces = new SurfaceProbe(variants, features.camera.projection);
     this.sky = stagedSky(features.sky.type, "sky", features.sky.visibleTo);
     this.backdrop = stagedSky(features.sky.backdrop, "backdrop");
-    this.nearLights = near.kinds.length > 0 ? new NearLights(near.kinds, near.candidates, this.surfaces) : undefined;
+    this.nearLights = near.kinds.length > 0 ? new NearLights(near, this.surfaces) : undefined;
     this.distantLights = distant.count > 0 ? new DistantLights(distant.kinds, distant.count, this.surfaces) : undefined;
     const few = lamps.count > 0 ? new FewLamps(lamps.kinds, [lamps.count, lamps.count], this.surfaces) : undefined;
     this.crossableLights = [few, this.nearLights].find((group) => group?.crossable === true);

@@ -208,8 +208,9 @@ export function area(light: Light & { type: "area" }): LightEntry<Fields> {
   const entry = {
     kind: spread < SPREAD_MARGIN ? collimatedKind(shape) : areaKind(shape, spreads),
     fields: { position, halfWidth, right, halfHeight, up, slope, radiance },
-    // Over the directions that it lights, it shows half its area.
-    power: (meanOf(intensity) * halfWidth * halfHeight * (shape === "ellipse" ? Math.PI : 4)) / 2,
+    // Over the directions that it lights, it shows half its area, which is a quarter over all.
+    power: (meanOf(intensity) * halfWidth * halfHeight * (shape === "ellipse" ? Math.PI : 4)) / 4,
+    facing: { normal: direction, from: 0 },
     bounds: boxAround(position, add(reach(right, halfWidth), reach(up, halfHeight))),
   };
   const fading = withFalloff(entry, light);

@@ -1,6 +1,6 @@
 import { WORD } from "@rayfarm/jit";
 import type { Color, Vector } from "@rayfarm/scene/frame";
-import { column, cross, determinant, length, subtract, transformPoint } from "@rayfarm/scene/math";
+import { column, cross, determinant, length, scale, subtract, transformPoint } from "@rayfarm/scene/math";
 import { meanOf } from "../color.js";
 import { boxOf, placedBounds } from "../geometry/box.js";
 import { closedFacing } from "../geometry/closed.js";
@@ -48,6 +48,7 @@ export function* emittersOf(
   // Copies in the world's space are wound anew if they are mirrored. Where a fold turns a deforming mesh inside
   // out, the density of its samples is 0, so scattered rays bring all of that light.
   const outward = opaque ? closedFacing(shape) * (instance === 0 ? 1 : Math.sign(determinant(object.transform))) : 0;
+  const diagonal = length(subtract(high, low));
   const stillKind = triangleCountOf(shape) <= PANEL_TRIANGLES ? largeTriangleLight : triangleLight;
   const { floats, ints } = heap;
   const corner = (word: number, back = 0): Vector => {
@@ -62,6 +63,7 @@ export function* emittersOf(
     const keys = object.motion ?? (poses && [object.transform]);
     const swept = keys?.flatMap((key) => (poses?.flat() ?? stored).map((point) => transformPoint(key, point)));
     const [a, b, c] = swept === undefined ? placed : stored;
+    const [ab, ac] = [subtract(b, a), subtract(c, a)];
     const areas = poses?.map((pose) => areaOf(pose.map((point) => transformPoint(object.transform, point))));
     const area =
       areas === undefined
@@ -69,10 +71,14 @@ export function* emittersOf(
         : areas.reduce((sum, each) => sum + each, areaOf(placed)) / (areas.length + 1);
     yield {
       kind: swept === undefined ? stillKind : poses === undefined ? blurredTriangleLight : deformingTriangleLight,
-      fields: { a, ab: subtract(b, a), ac: subtract(c, a), part: offset, triangle, instance, low, high, outward },
+      fields: { a, ab, ac, part: offset, triangle, instance, low, high, outward },
       // Over all directions, a flat light shows half its area, or a quarter if one side is shut in.
       power: (meanOf(emission) * area) / (outward === 0 ? 2 : 4),
       bounds: boxOf(swept ?? placed),
+      facing:
+        outward !== 0 && swept === undefined
+          ? { normal: scale(cross(ab, ac), outward / (2 * area)), from: diagonal }
+          : undefined,
     };
   }
 }

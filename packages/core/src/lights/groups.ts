@@ -5,8 +5,8 @@ import { forEachCrossable } from "./crossable.js";
 import { crossingOf, forEachKind, groupVariable, type LightRay, LightsOfKinds, sampleChosen } from "./kinds.js";
 import { type LightGroup, LightHeader, type LightHit, type LightKind } from "./light.js";
 import type { LightSample, LightTally, Receiver } from "./light.js";
-import { strideOf } from "./light-table.js";
-import { chanceOfLight, chooseLight } from "./tree.js";
+import { type LightFeatures, strideOf } from "./light-table.js";
+import { chanceOfLight, chooseLight, type LightTree } from "./tree.js";
 
 /** Lights that have a place. */
 export abstract class PlacedLights extends LightsOfKinds implements LightGroup {
@@ -61,12 +61,23 @@ export abstract class PlacedLights extends LightsOfKinds implements LightGroup {
 
 /** Emitting surfaces, and the lamps beside them or where there are many, chosen through the tree. */
 export class NearLights extends PlacedLights {
+  readonly #oriented: boolean;
+
+  constructor({ kinds, candidates, oriented }: LightFeatures["nearLights"], surfaces: SurfaceProbe) {
+    super(kinds, candidates, surfaces);
+    this.#oriented = oriented;
+  }
+
+  get #tree(): LightTree {
+    return { root: globals().get("lightTree"), oriented: this.#oriented };
+  }
+
   sample(receiver: Receiver, u: Vec3): LightSample {
-    return sampleChosen(this.kinds, chooseLight(globals().get("lightTree"), receiver, u.z), receiver, u, this.surfaces);
+    return sampleChosen(this.kinds, chooseLight(this.#tree, receiver, u.z), receiver, u, this.surfaces);
   }
 
   protected drawsOf(light: Int, receiver: Receiver, candidates: Float): Float {
-    return chanceOfLight(light.spread(), globals().get("lightTree"), receiver).mul(candidates);
+    return chanceOfLight(light.spread(), this.#tree, receiver).mul(candidates);
   }
 
   /** The density with which one candidate is this point of this light. */
@@ -75,7 +86,7 @@ export class NearLights extends PlacedLights {
     forEachKind(this.kinds, light, (kind, fields) => pdf.set(kind.pdf?.(fields, receiver, hit) ?? 0));
     return pdf
       .get()
-      .mul(chanceOfLight(light, globals().get("lightTree"), receiver))
+      .mul(chanceOfLight(light, this.#tree, receiver))
       .max(0);
   }
 }

@@ -1,13 +1,14 @@
 import type { TreeBuilder } from "../bvh/build.js";
 import type { Arena, Heap } from "../runtime/heap.js";
+import { buildLightTree, TreeLights } from "./build-tree.js";
 import { type CrossableLight, storeCrossable } from "./crossable.js";
 import { EMITTER_BYTES } from "./emitter-kinds.js";
 import { type LightEntry, type LightGroup, LightHeader, type LightKind, recordBytesOf } from "./light.js";
-import { buildLightTree, candidatesAmong, TreeLights } from "./tree.js";
+import { candidatesAmong } from "./tree.js";
 
 /** What decides the kernel's code. A record's kind is its index among its group's `kinds`, plus 1. */
 export interface LightFeatures {
-  nearLights: { kinds: readonly LightKind[]; candidates: LightGroup["candidates"] };
+  nearLights: { kinds: readonly LightKind[]; candidates: LightGroup["candidates"]; oriented: boolean };
   lamps: { kinds: readonly LightKind[]; count: number };
   distantLights: { kinds: readonly LightKind[]; count: number };
 }
@@ -85,7 +86,7 @@ export async function storeLights(
   );
   const add = (light: LightEntry, bytes: number): void => {
     near.write(next, light);
-    if (light.power > 0 && light.bounds !== undefined) lit.add(next, light.power, light.bounds);
+    if (light.power > 0 && light.bounds !== undefined) lit.add(next, light.power, light.bounds, light.facing);
     next += bytes;
   };
   const firstLights = emitters.map(({ entries }) => {
@@ -109,6 +110,7 @@ export async function storeLights(
       nearLights: {
         kinds: lit.count > 0 ? near.kinds : [],
         candidates: candidatesAmong(lit.count, emitters.length + lamps.length),
+        oriented: lit.oriented,
       },
       lamps: { kinds: row.kinds, count: few.length },
       distantLights: { kinds: distant.kinds, count: suns.length },

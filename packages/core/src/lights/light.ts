@@ -1,6 +1,6 @@
 import { type Bool, type Fields, type Float, type HostFields, type Int, int, type IntLike, struct } from "@rayfarm/jit";
 import type { StagedFields, Struct, Vec3 } from "@rayfarm/jit";
-import type { Mesh } from "@rayfarm/scene/frame";
+import type { Mesh, Vector } from "@rayfarm/scene/frame";
 import type { SceneObject } from "../geometry/scene-object.js";
 import type { Box } from "../geometry/box.js";
 import type { SurfaceProbe } from "../shading/variants.js";
@@ -77,6 +77,13 @@ export interface LightKind<F extends Fields = Fields> {
   intersect?(light: StagedFields<F>, receiver: Receiver, direction: Vec3, surfaces: SurfaceProbe): LightCrossing;
 }
 
+/** Of a flat light that shines to one side. */
+export interface Facing {
+  normal: Vector;
+  /** Nearer than this, its back may be seen too: inside a closed mesh. */
+  from: number;
+}
+
 /** One light, as the host describes it. */
 export interface LightEntry<F extends Fields = Fields> {
   kind: LightKind<F>;
@@ -89,6 +96,7 @@ export interface LightEntry<F extends Fields = Fields> {
   card?: Mesh;
   /** Absent for a distant light. */
   bounds?: Box;
+  facing?: Facing;
   /** Anything of it that rays can hit. */
   objects?: SceneObject[];
 }
