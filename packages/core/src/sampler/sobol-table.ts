@@ -25,12 +25,20 @@ function sobolColumns(): [number[], number[]] {
   return [first, second];
 }
 
-/** Owen 1995: each digit is flipped or not by a coin that depends on the digits before it. */
-function scramble(digits: number, seed: number): number {
-  let flips = 0;
-  for (let below = MAX_BITS; below > 0; below--)
-    flips = 2 * flips + (mix(seed + ((digits | (1 << MAX_BITS)) >> below)) & 1);
-  return ((digits ^ flips) << (32 - MAX_BITS)) | (mix(seed - digits - 1) >>> MAX_BITS);
+/**
+ * Owen 1995: each digit is flipped or not by a coin that depends on the digits before it. The coins are the nodes of a
+ * binary tree, whose first `bits` levels many points share, and so are kept in `flips`.
+ */
+function scrambler(bits: number, seed: number, flips: Int32Array): (digits: number) => number {
+  for (let node = 1; node < 1 << bits; node++)
+    flips[2 * node] = flips[2 * node + 1] = 2 * flips[node] + (mix(seed + node) & 1);
+  return (digits) => {
+    let node = (digits | (1 << MAX_BITS)) >> (MAX_BITS - bits);
+    let flipped = flips[node];
+    for (let below = MAX_BITS - bits; below > 0; node = (digits | (1 << MAX_BITS)) >> --below)
+      flipped = 2 * flipped + (mix(seed + node) & 1);
+    return ((digits ^ flipped) << (32 - MAX_BITS)) | (mix(seed - digits - 1) >>> MAX_BITS);
+  };
 }
 
 /**
@@ -49,7 +57,8 @@ function digitFactor(weight: number): (digits: number) => number {
 /** How much a pair matters: directions more than the choices beside them, and early bounces more than late ones. */
 const weightOf = (pair: number): number => (pair % 2 === 0 ? 0.3 : 0.15) / (1 + 0.3 * (pair >> 1));
 
-const TRIED_ORDERS = 32;
+/** Few paths reach the late pairs, and those bring little light. */
+const triedOrders = (pair: number): number => (pair < 32 ? 32 : 4);
 
 /**
  * Every pair takes the points of Sobol's first two dimensions, in an order that an upper triangular matrix gives, so
@@ -62,7 +71,7 @@ function nextPair(pair: number, products: Float64Array): [Int32Array, Int32Array
   const [first, second] = sobolColumns();
   for (let bit = 0, count = 1; count < products.length; bit++, count *= 2) {
     let best = { error: Infinity, x: 0, y: 0 };
-    for (let attempt = 0; attempt < Math.min(count, TRIED_ORDERS); attempt++) {
+    for (let attempt = 0; attempt < Math.min(count, triedOrders(pair)); attempt++) {
       const earlier = (mix(pair * MAX_BITS + bit + 1) + attempt * 0x9e3779b1) & (count - 1);
       const [x, y] = [first[bit] ^ xs[earlier], second[bit] ^ ys[earlier]];
       let error = 0;
@@ -78,11 +87,13 @@ function nextPair(pair: number, products: Float64Array): [Int32Array, Int32Array
 export function sobolTable(bits: number, seed: number): Uint32Array {
   const table = new Uint32Array((GROUPS * 4) << bits);
   const products = new Float64Array(1 << bits).fill(1);
+  const flips = new Int32Array(2 << bits);
   for (let pair = 0; pair < GROUPS * 2; pair++) {
     nextPair(pair, products).forEach((points, axis) => {
       const key = mix(mix(seed + 1) + 2 * pair + axis);
       const start = ((pair >> 1) << (bits + 2)) + 2 * (pair & 1) + axis;
-      points.forEach((digits, index) => (table[start + 4 * index] = scramble(digits, key)));
+      const scramble = scrambler(bits, key, flips);
+      for (let index = 0; index < points.length; index++) table[start + 4 * index] = scramble(points[index]);
     });
   }
   return table;
