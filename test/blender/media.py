@@ -69,7 +69,8 @@ def milk() -> None:
 
 def noise_cloud(bounces: int = 2) -> None:
     lit_table()
-    bpy.context.scene.cycles.volume_bounces = bounces
+    # Blender 4 marches rays, and its default steps are too long for these puffs.
+    assign(bpy.context.scene.cycles, volume_bounces=bounces, volume_step_rate=0.25)
 
     def puffs(graph: Graph) -> Any:
         noise = graph("TexNoise", {"Scale": 3, "Detail": 3})
