@@ -4,6 +4,7 @@ import math
 import random
 from typing import Any
 
+import bmesh
 import bpy
 from kit import add, assign, glow, grid, shape, showing, surface, world
 from scenes import geometry_nodes
@@ -31,6 +32,8 @@ def lock(place: Any, material: Any, count: int = 3, radius: float = 0.16, points
 def fur(item: Any, material: Any, **settings: Any) -> Any:
     item.data.materials.append(material)
     system = item.modifiers.new("Fur", "PARTICLE_SYSTEM").particle_system
+    # With one seed, two systems would grow strands in the same places.
+    system.seed = len(item.particle_systems) - 1
     assign(system.settings, type="HAIR", material=len(item.data.materials), **settings)
     return item
 
@@ -69,7 +72,15 @@ def particle_hair() -> None:
     young = {**plain, "count": 12, "rendered_child_count": 5}
 
     def ball(index: int) -> Any:
-        return shape("uv_sphere", places[index], skin, radius=0.45, segments=8, ring_count=6)
+        item = shape("uv_sphere", places[index], skin, radius=0.45, segments=8, ring_count=6)
+        # A UV sphere's faces come in another order on each run, and hairs are placed by that order.
+        mesh = bmesh.new()
+        mesh.from_mesh(item.data)
+        for rank, face in enumerate(sorted(mesh.faces, key=lambda face: sorted(v.index for v in face.verts))):
+            face.index = rank
+        mesh.faces.sort()
+        mesh.to_mesh(item.data)
+        return item
 
     along, each = showing("HairInfo", "Intercept"), showing("HairInfo", "Random")
     fur(ball(0), along, **plain)
