@@ -1,5 +1,5 @@
 /** Each light's samples, and the tree's choice among lights, follow the density that MIS is told. */
-import { bool, type Float, float, int, type Vec3, vec3 } from "@rayfarm/jit";
+import { type Float, float, int, type Vec3, vec3 } from "@rayfarm/jit";
 import type { Matrix, Vector } from "@rayfarm/scene/frame";
 import {
   add,
@@ -14,39 +14,19 @@ import {
   transformPoint,
 } from "@rayfarm/scene/math";
 import { describe, expect, test } from "vitest";
-import { FrameLoader } from "../frame-loader.js";
 import { Part } from "../geometry/layout.js";
 import { Globals } from "../globals.js";
-import { StagedScene } from "../integrator/scene.js";
-import { GLOBALS_ADDRESS, Heap } from "../runtime/heap.js";
-import { Pool } from "../runtime/pool.js";
+import { GLOBALS_ADDRESS } from "../runtime/heap.js";
 import { assertFollowsDensity } from "../testing/chi-square.js";
-import { at, chain, colorOf, frameOf, type FrameParts, glowing, lamp, matte, place, sun } from "../testing/frames.js";
+import { at, chain, colorOf, type FrameParts, glowing, lamp, place, sun } from "../testing/frames.js";
 import { areaLight, sphereLight } from "../testing/lights.js";
 import { mapSky } from "../testing/images.js";
 import { meshOf, randomSource, SPHERE } from "../testing/shapes.js";
-import type { Receiver } from "./light.js";
-
-const spread = (vector: Vector) => vec3(vector).map((part) => part.spread());
-const receiver = (transmits = false): Receiver => ({
-  position: spread([0, 0, 0]),
-  normal: spread([0, 0, 1]),
-  transmits: bool(transmits),
-  depth: int(0),
-  time: undefined,
-});
-
-/** The only body that stays still, which keeps the tracer's origin at the scene's. Lights are animated. */
-const ANCHOR = place(SPHERE, matte(0.5), at([0, 0, 0], 1e-3));
+import { receiver, stageLights } from "../testing/staged-lights.js";
 
 /** Stages a frame's one group of lights. `lightOf` gives the address of an instance's first light. */
-async function load({ instances = [], ...parts }: FrameParts) {
-  const heap = new Heap();
-  const frame = frameOf({
-    ...parts,
-    instances: [ANCHOR, ...instances.map((instance) => ({ ...instance, animated: true }))],
-  });
-  const scene = new StagedScene(await new FrameLoader(heap, new Pool(heap.memory, 1)).load(frame, "both"));
+async function load(parts: FrameParts) {
+  const { heap, scene } = await stageLights(parts);
   const lightOf = (index: number) =>
     int(Part.read(heap, Globals.read(heap, GLOBALS_ADDRESS, "parts") + (index + 2) * Part.size, "light")).spread();
   const check = (pdf: (direction: Vec3) => Float, transmits = false) => {

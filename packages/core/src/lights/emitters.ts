@@ -2,7 +2,7 @@ import { WORD } from "@rayfarm/jit";
 import type { Color, Vector } from "@rayfarm/scene/frame";
 import { column, cross, determinant, length, scale, subtract, transformPoint } from "@rayfarm/scene/math";
 import { meanOf } from "../color.js";
-import { boxOf, placedBounds } from "../geometry/box.js";
+import { boxOf, diagonalOf, placedBounds } from "../geometry/box.js";
 import { closedFacing } from "../geometry/closed.js";
 import { Triangle } from "../geometry/layout.js";
 import { triangleCountOf } from "../geometry/meshes.js";
@@ -48,7 +48,7 @@ export function* emittersOf(
   // Copies in the world's space are wound anew if they are mirrored. Where a fold turns a deforming mesh inside
   // out, the density of its samples is 0, so scattered rays bring all of that light.
   const outward = opaque ? closedFacing(shape) * (instance === 0 ? 1 : Math.sign(determinant(object.transform))) : 0;
-  const diagonal = length(subtract(high, low));
+  const diagonal = diagonalOf({ low, high });
   const stillKind = triangleCountOf(shape) <= PANEL_TRIANGLES ? largeTriangleLight : triangleLight;
   const { floats, ints } = heap;
   const corner = (word: number, back = 0): Vector => {

@@ -70,8 +70,9 @@ export function storeStrata(arena: Arena, cells: Float32Array, side: number): { 
   for (const { x, y, size, copies } of leaves) {
     const density = (copies * side * side) / (strataCount * size * size);
     Stratum.write(arena.heap, next, { left: x / side, top: y / side, size: size / side, density });
-    const [second, end] = [(next + Stratum.size) / WORD, (next += copies * Stratum.size) / WORD];
-    for (let word = second; word < end; word++) floats[word] = floats[word - Stratum.size / WORD];
+    const end = next + copies * Stratum.size;
+    for (let at = next + Stratum.size; at < end; at += WORD) floats[at / WORD] = floats[(at - Stratum.size) / WORD];
+    next = end;
     for (let row = y; row < y + size; row++)
       for (let column = x; column < x + size; column++) cells[row * side + column] = density;
   }

@@ -1,27 +1,18 @@
 /** The tree's choice is nearly in proportion to what each light gives, whichever way they face. */
-import { bool, compileColumns, type Float, int, vec3 } from "@rayfarm/jit";
+import { compileColumns, type Float, vec3 } from "@rayfarm/jit";
 import { expect, test } from "vitest";
-import { FrameLoader } from "../frame-loader.js";
-import { StagedScene } from "../integrator/scene.js";
-import { Heap } from "../runtime/heap.js";
-import { Pool } from "../runtime/pool.js";
-import { at, frameOf, type FrameParts, glowing, matte, place } from "../testing/frames.js";
+import { at, type FrameParts, glowing, place } from "../testing/frames.js";
 import { areaLight } from "../testing/lights.js";
-import { facetedBall, randomSource, SPHERE } from "../testing/shapes.js";
+import { facetedBall, randomSource } from "../testing/shapes.js";
+import { receiver, stageLights } from "../testing/staged-lights.js";
 
-/** The only body that stays still, which keeps the tracer's origin at the scene's. */
-const ANCHOR = place(SPHERE, matte(0.5), at([0, 0, 0], 1e-3));
 const COUNT = 1 << 14;
 
 /** The mean and the relative variance of single samples of the irradiance at the origin. */
-async function irradianceFrom({ instances = [], lights = [] }: FrameParts) {
-  const heap = new Heap();
-  const frame = frameOf({ lights, instances: [ANCHOR, ...instances.map((each) => ({ ...each, animated: true }))] });
-  const scene = new StagedScene(await new FrameLoader(heap, new Pool(heap.memory, 1)).load(frame, "both"));
+async function irradianceFrom(parts: FrameParts) {
+  const { heap, scene } = await stageLights(parts);
   const stage = (x: Float, y: Float, z: Float) => {
-    const [position, normal] = [vec3(0), vec3(0, 0, 1)].map((vector) => vector.map((part) => part.spread()));
-    const receiver = { position, normal, transmits: bool(false), depth: int(0), time: undefined };
-    const { direction, weight } = scene.lightGroups[0].sample(receiver, vec3(x, y, z));
+    const { direction, weight } = scene.lightGroups[0].sample(receiver(), vec3(x, y, z));
     return [weight.x.mul(direction.z.max(0)).max(0)];
   };
   const random = randomSource(77);

@@ -25,20 +25,12 @@ function sobolColumns(): [number[], number[]] {
   return [first, second];
 }
 
-/**
- * Owen 1995: each digit is flipped or not by a coin that depends on the digits before it. The coins are the nodes of a
- * binary tree, whose first `bits` levels many points share, and so are kept in `flips`.
- */
-function scrambler(bits: number, seed: number, flips: Int32Array): (digits: number) => number {
-  for (let node = 1; node < 1 << bits; node++)
-    flips[2 * node] = flips[2 * node + 1] = 2 * flips[node] + (mix(seed + node) & 1);
-  return (digits) => {
-    let node = (digits | (1 << MAX_BITS)) >> (MAX_BITS - bits);
-    let flipped = flips[node];
-    for (let below = MAX_BITS - bits; below > 0; node = (digits | (1 << MAX_BITS)) >> --below)
-      flipped = 2 * flipped + (mix(seed + node) & 1);
-    return ((digits ^ flipped) << (32 - MAX_BITS)) | (mix(seed - digits - 1) >>> MAX_BITS);
-  };
+/** Owen 1995: each digit is flipped or not by a coin that depends on the digits before it. */
+function scramble(digits: number, seed: number): number {
+  let flips = 0;
+  for (let below = MAX_BITS; below > 0; below--)
+    flips = 2 * flips + (mix(seed + ((digits | (1 << MAX_BITS)) >> below)) & 1);
+  return ((digits ^ flips) << (32 - MAX_BITS)) | (mix(seed - digits - 1) >>> MAX_BITS);
 }
 
 /**
@@ -87,13 +79,11 @@ function nextPair(pair: number, products: Float64Array): [Int32Array, Int32Array
 export function sobolTable(bits: number, seed: number): Uint32Array {
   const table = new Uint32Array((GROUPS * 4) << bits);
   const products = new Float64Array(1 << bits).fill(1);
-  const flips = new Int32Array(2 << bits);
   for (let pair = 0; pair < GROUPS * 2; pair++) {
     nextPair(pair, products).forEach((points, axis) => {
       const key = mix(mix(seed + 1) + 2 * pair + axis);
       const start = ((pair >> 1) << (bits + 2)) + 2 * (pair & 1) + axis;
-      const scramble = scrambler(bits, key, flips);
-      for (let index = 0; index < points.length; index++) table[start + 4 * index] = scramble(points[index]);
+      points.forEach((digits, index) => (table[start + 4 * index] = scramble(digits, key)));
     });
   }
   return table;
